@@ -1,0 +1,1 @@
+//! Tomcat's configuration, loader tree and deployment.

@@ -1,0 +1,1 @@
+//! Borrowing, bounds-checked reading of Java class files and bytecode.

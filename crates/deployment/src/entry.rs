@@ -1,0 +1,129 @@
+//! Entry points: the classes that a container or framework loads by name, and what it does with them.
+
+use loader::{LoaderId, Name};
+
+use crate::Place;
+
+/// One class that something outside the application's code loads by name.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Entry {
+    /// What it is to people: `listener`, `servlet`, `Spring bean`.
+    pub role: String,
+    pub class: Name,
+    /// The loaders that are asked for the class, until one has it.
+    pub loaders: Vec<LoaderId>,
+    /// Where the class is named.
+    pub declared_at: Option<Place>,
+    pub phase: Phase,
+    pub action: Action,
+    /// The class must be a subtype of this one, as this loader sees it, or the container's cast fails.
+    pub must_extend: Option<(Name, LoaderId)>,
+    pub on_failure: OnFailure,
+    /// All must hold for the entry to run.
+    pub guards: Vec<Guard>,
+}
+
+impl Entry {
+    /// An entry at start-up whose failure stops the application.
+    pub fn new(role: impl Into<String>, class: Name, loader: LoaderId, action: Action) -> Self {
+        Self {
+            role: role.into(),
+            class,
+            loaders: vec![loader],
+            declared_at: None,
+            phase: Phase::Startup,
+            action,
+            must_extend: None,
+            on_failure: OnFailure::Fatal,
+            guards: Vec::new(),
+        }
+    }
+}
+
+/// When an entry runs. Every application starts before the first request.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub enum Phase {
+    Startup,
+    Request,
+    Shutdown,
+}
+
+/// What is done with an entry's class, once it has loaded.
+#[derive(Clone, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub enum Action {
+    /// Nothing more.
+    Load,
+    /// `getDeclaredFields` and `getDeclaredMethods` on the class and its superclasses, which links them and loads every
+    /// type in their signatures.
+    Introspect,
+    /// Runs its static initialiser.
+    Initialise,
+    /// Constructs an instance, unless an earlier entry of the same role and class did, and makes these calls on it.
+    Use(Vec<Call>),
+    /// Initialises the class and makes these static calls.
+    CallStatic(Vec<Call>),
+}
+
+/// A call with unknown arguments. It is skipped if the class has no such method, and made for each overload if
+/// `descriptor` is `None`.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub struct Call {
+    pub name: Name,
+    pub descriptor: Option<Name>,
+    /// The interface, as the loader of [`Entry::must_extend`] sees it, through which the container calls. The call is
+    /// skipped if the class does not implement it.
+    pub through: Option<Name>,
+}
+
+impl Call {
+    pub fn new(name: &str, descriptor: Option<&str>) -> Self {
+        Self { name: Name::new(name), descriptor: descriptor.map(Name::new), through: None }
+    }
+
+    pub fn through(self, interface: Name) -> Self {
+        Self { through: Some(interface), ..self }
+    }
+}
+
+/// What the caller does when an entry throws.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum OnFailure {
+    /// The application does not start.
+    Fatal,
+    /// This entry does not work, and the others go on.
+    Logged,
+    /// The failure is expected, and swallowed.
+    Ignored,
+}
+
+/// A condition on an entry.
+#[derive(Clone, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub enum Guard {
+    ClassPresent(Name),
+    ClassAbsent(Name),
+    /// Something that cannot be known from files, in words that complete "only if".
+    Unknown(String),
+}
+
+/// A method of the container's API through which code adds an entry point, such as `ServletContext.addListener`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Registration {
+    /// The class or interface that the call names.
+    pub owner: Name,
+    pub method: Name,
+    /// Which argument, not counting the receiver, is the instance, its class, or its class's name.
+    pub argument: usize,
+    /// The entries that the call adds, but for their class and place.
+    pub entries: Vec<Entry>,
+}
+
+impl Registration {
+    pub fn new(owner: Name, method: Name, argument: usize, entries: Vec<Entry>) -> Self {
+        Self { owner, method, argument, entries }
+    }
+}

@@ -1,0 +1,12 @@
+//! What every container describes: its loaders, its applications, their entry points, and the changes that a
+//! person could make. Containers produce this, and diagnoses read it; neither knows the other.
+
+mod change;
+mod entry;
+mod input;
+mod model;
+
+pub use change::{Change, Container};
+pub use entry::{Action, Call, Entry, Guard, OnFailure, Phase, Registration};
+pub use input::{InputError, Place};
+pub use model::{Application, Deployment, Platform, Problem, ProblemKind};

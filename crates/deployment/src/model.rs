@@ -1,0 +1,136 @@
+//! A deployment as a container sets it up, before any of its code runs.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use loader::{Failure, LoaderId, Location, Source, World};
+
+use crate::{Entry, Place, Registration};
+
+/// One JVM with everything that is deployed in it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Deployment {
+    pub world: World,
+    pub platform: Platform,
+    /// Reports give paths relative to this folder.
+    pub root: PathBuf,
+    /// In the order in which they start.
+    pub applications: Vec<Application>,
+    /// The container's own jars. Their code is never followed, so that an index and an installation agree.
+    pub provided: Vec<Source>,
+    /// The loader to which a jar moves to be shared by all applications.
+    pub shared_loader: Option<LoaderId>,
+    /// What the container loads by name before any application, with the first loader of each as the context loader.
+    pub entries: Vec<Entry>,
+    /// The context loader under which the container initialises `DriverManager` before any application, if it does.
+    pub driver_manager_loader: Option<LoaderId>,
+    /// The system properties that the container sets, beside those of the JVM's options.
+    pub properties: BTreeMap<String, String>,
+    pub problems: Vec<Problem>,
+}
+
+impl Deployment {
+    /// A JVM with no applications yet.
+    pub fn new(world: World, platform: Platform, root: PathBuf) -> Self {
+        Self {
+            world,
+            platform,
+            root,
+            applications: Vec::new(),
+            provided: Vec::new(),
+            shared_loader: None,
+            entries: Vec::new(),
+            driver_manager_loader: None,
+            properties: BTreeMap::new(),
+            problems: Vec::new(),
+        }
+    }
+}
+
+/// Which container is emulated, and on what that rests.
+#[derive(Clone, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub struct Platform {
+    /// Such as `Tomcat`.
+    pub name: String,
+    pub version: String,
+    /// The installation that was read; `None` for a built-in index.
+    pub home: Option<PathBuf>,
+    /// The root package of the container's servlet API: `javax` or `jakarta`.
+    pub servlet_namespace: Option<&'static str>,
+}
+
+impl Platform {
+    pub fn new(name: impl Into<String>, version: impl Into<String>) -> Self {
+        Self { name: name.into(), version: version.into(), home: None, servlet_namespace: None }
+    }
+}
+
+/// A webapp, bundle or plugin.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Application {
+    /// The context path, `/` for ROOT, which is unique in the deployment: a version follows as `##2`.
+    pub path: String,
+    pub loader: LoaderId,
+    /// The WAR or folder.
+    pub location: Location,
+    /// Whether it asks its parent first; `None` where the container has no such switch.
+    pub delegate: Option<bool>,
+    /// Where `delegate` is set, unless it is the default.
+    pub delegate_set_at: Option<Place>,
+    /// The application's own code, as opposed to its libraries: `WEB-INF/classes`.
+    pub own_code: Vec<Source>,
+    /// In the order in which they run, within each phase.
+    pub entries: Vec<Entry>,
+    pub registrations: Vec<Registration>,
+    pub problems: Vec<Problem>,
+}
+
+impl Application {
+    pub fn new(path: impl Into<String>, loader: LoaderId, location: Location) -> Self {
+        Self {
+            path: path.into(),
+            loader,
+            location,
+            delegate: None,
+            delegate_set_at: None,
+            own_code: Vec::new(),
+            entries: Vec::new(),
+            registrations: Vec::new(),
+            problems: Vec::new(),
+        }
+    }
+}
+
+/// Something wrong that the container meets while it reads files, and that leaves the rest to analyse.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Problem {
+    pub kind: ProblemKind,
+    /// One sentence for people.
+    pub summary: String,
+    pub place: Option<Place>,
+    /// What the container throws, where that is known.
+    pub failure: Option<Failure>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub enum ProblemKind {
+    /// The container refuses to start the application.
+    Fatal,
+    /// The container skips something that was surely meant to count.
+    Skipped,
+    /// Something for the other servlet namespace, which the container ignores without a word.
+    WrongNamespace,
+    /// wholoads does not understand something, so its answers may be incomplete.
+    NotUnderstood,
+}
+
+impl Problem {
+    pub fn new(kind: ProblemKind, summary: impl Into<String>, place: Option<Place>) -> Self {
+        Self { kind, summary: summary.into(), place, failure: None }
+    }
+}

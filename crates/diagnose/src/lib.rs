@@ -1,0 +1,1 @@
+//! Findings about a deployment: rules, fixes and explanations.

@@ -1,0 +1,1 @@
+//! Follows Java bytecode with partly known values.

@@ -1,0 +1,29 @@
+//! The JVM's class loading and linking (JVMS chapter 5), emulated over real jars and JDKs.
+//!
+//! A [`World`] holds what never changes: a [`Jdk`], and [`Loader`]s over [`Source`]s, each with a delegation
+//! [`Policy`]. A [`Vm`] holds the ordered state on top of it: what has loaded, and the loader constraints.
+
+mod class_loader;
+mod failure;
+mod jdk;
+mod module;
+mod name;
+mod policy;
+mod search;
+mod source;
+mod summary;
+mod verify;
+mod vm;
+mod world;
+
+pub use class_loader::{Loader, LoaderId, Unordered};
+pub use failure::{Cause, Exception, Failure, FailureDetails, Origin};
+pub use jdk::{Jdk, JvmOptions};
+pub use module::{Module, ModuleId, ModuleRef, Modules};
+pub use name::Name;
+pub use policy::{Lookup, ParentFirst, Policy, Steps};
+pub use search::{Found, Search, SearchStep};
+pub use source::{Coordinates, Library, Location, Manifest, ReadError, Source, SourceKind, summarise_all};
+pub use summary::{Access, ClassSummary, ClassVersion, Malformed, Member, MemberRef, MemberUse, References};
+pub use vm::{ClassId, Vm};
+pub use world::World;

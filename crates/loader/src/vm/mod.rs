@@ -1,0 +1,3 @@
+pub struct Vm;
+#[derive(Clone, Copy)]
+pub struct ClassId;

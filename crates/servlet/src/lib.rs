@@ -1,0 +1,1 @@
+//! Finds the entry points of a web application.

@@ -1,0 +1,1 @@
+//! The wholoads.toml file.

@@ -1,0 +1,1 @@
+//! Holds wholoads against real Tomcats and real JVMs.

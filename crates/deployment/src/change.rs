@@ -1,6 +1,6 @@
 //! Changes that a person could make, tried on an overlay and never on disk.
 
-use loader::{Location, Source};
+use loader::{Loader, Location, Source, Unordered};
 
 use crate::{Deployment, InputError};
 
@@ -20,8 +20,44 @@ pub enum Change {
     JvmOption(String),
 }
 
+impl Change {
+    /// `loader` after those of `changes` that remove, add or reorder its sources.
+    pub fn apply_to_loader(changes: &[Self], loader: Loader) -> Loader {
+        // Each source keeps the number of its unordered run, so that the runs can be found again afterwards.
+        let run_of = |index| loader.unordered.iter().position(|run| run.sources.contains(&index));
+        let mut sources: Vec<_> = (0..).map(run_of).zip(loader.sources().iter().cloned()).collect();
+        for change in changes {
+            match change {
+                Self::Remove(location) => sources.retain(|(_, source)| source.location() != location),
+                Self::Add { source, loader: name } if *name == loader.name => sources.push((None, source.clone())),
+                Self::SearchFirst(location) => {
+                    let at = sources.iter().position(|(run, source)| run.is_some() && source.location() == location);
+                    if let Some(at) = at {
+                        let start = sources.iter().position(|(run, _)| *run == sources[at].0).unwrap_or(at);
+                        sources[start..=at].rotate_right(1);
+                    }
+                }
+                _ => {}
+            }
+        }
+        let runs = loader.unordered.iter().enumerate().filter_map(|(number, run)| {
+            let in_run = |(of, _): &(Option<usize>, Source)| *of == Some(number);
+            Some(Unordered::new(sources.iter().position(in_run)?..sources.iter().rposition(in_run)? + 1, run.observed))
+        });
+        let unordered = runs.collect();
+        let mut changed = loader.with_sources(sources.into_iter().map(|(_, source)| source).collect());
+        changed.unordered = unordered;
+        changed
+    }
+}
+
 /// Something that deploys applications: a servlet container, a module layer, a graph of custom loaders.
 pub trait Container: Send + Sync {
     /// The deployment as it would be after `changes`. Archives are parsed once for all calls.
     fn deploy(&self, changes: &[Change]) -> Result<Deployment, InputError>;
+
+    /// As [`deploy`](Self::deploy), for callers that only ask who loads what: entry points may be left out.
+    fn deploy_loaders(&self, changes: &[Change]) -> Result<Deployment, InputError> {
+        self.deploy(changes)
+    }
 }

@@ -1,1 +1,19 @@
-//! The wholoads.toml file.
+//! The wholoads.toml file, and the flags that override it.
+//!
+//! Each section of the file has a module of its own and one field in [`Settings`]. A value that a later step may
+//! find fault with is a [`Located`], so that [`Settings::error`] can show its line.
+
+mod file;
+mod java;
+mod mistake;
+mod overrides;
+mod tomcat;
+mod value;
+mod webapp;
+
+pub use file::Settings;
+pub use mistake::did_you_mean;
+pub use overrides::Overrides;
+pub use tomcat::{TomcatSettings, TomcatVersion};
+pub use value::{Flag, Located};
+pub use webapp::WebappSettings;

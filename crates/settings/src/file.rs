@@ -1,0 +1,150 @@
+//! The whole file: finding it, reading it, and pointing into it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use deployment::{InputError, Place};
+use loader::Location;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::{Located, TomcatSettings, WebappSettings, mistake, webapp};
+
+const FILE_NAME: &str = "wholoads.toml";
+const FORMAT_VERSION: u32 = 1;
+
+/// A description of a deployment, which stands alone or overlays a real server's own configuration.
+/// Paths are relative to the folder that holds `conf/`.
+#[derive(Clone, Default, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The version of this file's format, which is 1.
+    pub version: Option<Located<u32>>,
+    /// The container that runs the applications. The default is `tomcat`.
+    pub container: Option<Located<String>>,
+    /// The Java release whose built-in index stands for the JDK. The default is 17.
+    pub java: Option<Located<u16>>,
+    /// The folder of a real JDK, in place of `java`.
+    pub jdk: Option<Located<PathBuf>>,
+    /// Options of the `java` launcher, such as `--add-opens=java.base/java.time=ALL-UNNAMED`.
+    pub jvm_options: Option<Located<Vec<String>>>,
+    /// Which Tomcat runs, and what its shared loaders search.
+    pub tomcat: TomcatSettings,
+    /// The web applications.
+    #[serde(rename = "webapp")]
+    pub webapps: Vec<WebappSettings>,
+
+    #[serde(skip)]
+    origin: Origin,
+}
+
+#[derive(Clone, Default, Debug)]
+struct Origin {
+    root: PathBuf,
+    file: Option<PathBuf>,
+    text: String,
+}
+
+impl Settings {
+    /// The settings for what a user names: a TOML file, or a folder with `conf/wholoads.toml` or `wholoads.toml`.
+    /// Anything else that exists has the defaults.
+    pub fn for_path(path: &Path) -> Result<Self, InputError> {
+        let path = resolved(path)?;
+        if path.is_file() && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+            return Self::load(&path);
+        }
+        match [path.join("conf").join(FILE_NAME), path.join(FILE_NAME)].iter().find(|file| file.is_file()) {
+            Some(file) => Self::load(file),
+            None => {
+                let root = if path.is_dir() { &path } else { path.parent().unwrap_or(&path) };
+                Ok(Self { origin: Origin { root: root.to_owned(), ..Origin::default() }, ..Self::default() })
+            }
+        }
+    }
+
+    /// Reads and checks a TOML file.
+    pub fn load(file: &Path) -> Result<Self, InputError> {
+        let file = resolved(file)?;
+        let bytes = fs::read(&file).map_err(|error| unreadable(&file, error))?;
+        let text = String::from_utf8(bytes)
+            .map_err(|_| unreadable(&file, "the text is not UTF-8").with_help("TOML must be saved as UTF-8"))?;
+        Self::parse(&text, &file)
+    }
+
+    /// Checks `text` as the contents of `file`.
+    pub fn parse(text: &str, file: &Path) -> Result<Self, InputError> {
+        let folder = file.parent().unwrap_or(Path::new(""));
+        let root = if folder.ends_with("conf") { folder.parent().unwrap_or(folder) } else { folder };
+        let origin = Origin { root: root.to_owned(), file: Some(file.to_owned()), text: text.to_owned() };
+        let blank = Self { origin, ..Self::default() };
+        blank.check_format_version()?;
+        let parsed: Self = toml::from_str(text).map_err(|error| mistake::describe(&error, file, text))?;
+        let settings = Self { origin: blank.origin, ..parsed };
+        settings.validate()?;
+        Ok(settings)
+    }
+
+    /// The folder that paths are relative to.
+    pub fn root(&self) -> &Path {
+        &self.origin.root
+    }
+
+    /// The file that was read; `None` for the defaults.
+    pub fn file(&self) -> Option<&Path> {
+        self.origin.file.as_deref()
+    }
+
+    /// A path of the file, made absolute.
+    pub fn resolve(&self, path: impl AsRef<Path>) -> PathBuf {
+        self.root().join(path).components().collect()
+    }
+
+    /// Where a value is written.
+    pub fn place<T>(&self, value: &Located<T>) -> Option<Place> {
+        self.error(value, "").place.map(|place| *place)
+    }
+
+    /// An error that points at a value.
+    pub fn error<T>(&self, value: &Located<T>, message: impl Into<String>) -> InputError {
+        let error = InputError::new(message);
+        match (self.file(), value.span()) {
+            (Some(file), Some(span)) => error.in_text(Location::new(file), &self.origin.text, span),
+            _ => error,
+        }
+    }
+
+    /// Comes before all other checks, since a newer format may have keys that this one lacks.
+    fn check_format_version(&self) -> Result<(), InputError> {
+        #[derive(Deserialize)]
+        struct Header {
+            version: Located<u32>,
+        }
+        match toml::from_str(&self.origin.text) {
+            Ok(Header { version }) if *version != FORMAT_VERSION => Err(self
+                .error(&version, format!("this wholoads reads format version {FORMAT_VERSION}, not {}", *version))
+                .with_help("Tomcat's version belongs under [tomcat]; a newer format needs a newer wholoads")),
+            _ => Ok(()),
+        }
+    }
+
+    fn validate(&self) -> Result<(), InputError> {
+        if let (Some(java), Some(_)) = (&self.java, &self.jdk) {
+            return Err(self.error(java, "`java` and `jdk` both choose the JDK").with_help("keep one of them"));
+        }
+        webapp::validate(self)
+    }
+}
+
+/// An absolute path whose folders are free of links. A file that is a link keeps its own name and place.
+fn resolved(path: &Path) -> Result<PathBuf, InputError> {
+    let resolve = || match (fs::metadata(path)?.is_dir(), path.parent(), path.file_name()) {
+        (false, Some(folder), Some(name)) => Ok(dunce::canonicalize(Path::new(".").join(folder))?.join(name)),
+        _ => dunce::canonicalize(path),
+    };
+    resolve().map_err(|error: std::io::Error| unreadable(path, error))
+}
+
+fn unreadable(path: &Path, problem: impl std::fmt::Display) -> InputError {
+    InputError::new(format!("cannot be read: {problem}")).at(Place::new(Location::new(path), None))
+}

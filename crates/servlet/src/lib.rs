@@ -1,1 +1,25 @@
-//! Finds the entry points of a web application.
+//! Finds the entry points of a web application: the classes that a servlet container or a framework loads by name,
+//! and the calls that it makes on them.
+
+mod webapp;
+pub mod xml;
+
+use deployment::{Entry, Problem, Registration};
+use loader::World;
+
+pub use webapp::{JarFilter, Namespace, WebApp};
+
+/// What [`scan`] finds.
+#[derive(Clone, Default, Debug)]
+#[non_exhaustive]
+pub struct Scan {
+    /// In the order in which they run, within each phase.
+    pub entries: Vec<Entry>,
+    pub registrations: Vec<Registration>,
+    pub problems: Vec<Problem>,
+}
+
+/// Finds the entry points of `app`, whose loaders are in `world`.
+pub fn scan(_world: &World, _app: &WebApp) -> Scan {
+    Scan::default()
+}

@@ -4,6 +4,7 @@
 //! find fault with is a [`Located`], so that [`Settings::error`] can show its line.
 
 mod file;
+mod framework;
 mod java;
 mod mistake;
 mod overrides;
@@ -12,6 +13,7 @@ mod value;
 mod webapp;
 
 pub use file::Settings;
+pub use framework::Framework;
 pub use mistake::did_you_mean;
 pub use overrides::Overrides;
 pub use tomcat::{TomcatSettings, TomcatVersion};

@@ -1,0 +1,248 @@
+//! Reads XML into a small tree with line numbers. It honours byte order marks and declared encodings, accepts DTDs,
+//! and never reads a second file or the network.
+
+use deployment::{InputError, Place};
+use loader::Location;
+
+const MAX_BYTES: usize = 64 << 20;
+const MAX_DEPTH: usize = 256;
+const MAX_NODES: u32 = 2_000_000;
+const MAX_UNDECLARED_PREFIXES: usize = 16;
+/// How many references the parser lets one reference expand to.
+const MAX_NESTED_REFERENCES: usize = 256;
+
+/// An element, with its text and the elements in it.
+#[derive(Clone, Debug)]
+pub struct Element {
+    name: String,
+    namespace: String,
+    attributes: Vec<(String, String)>,
+    text: String,
+    children: Vec<Element>,
+    line: u32,
+}
+
+impl Element {
+    /// The name, without its prefix.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The namespace's URI; empty if there is none.
+    pub fn namespace(&self) -> &str {
+        &self.namespace
+    }
+
+    /// The line on which the element opens, counted from 1.
+    pub fn line(&self) -> u32 {
+        self.line
+    }
+
+    /// The value of the attribute with this name, whatever its prefix.
+    pub fn attribute(&self, name: &str) -> Option<&str> {
+        self.attributes().find(|&(key, _)| key == name).map(|(_, value)| value)
+    }
+
+    /// Names and values, in the order of the file.
+    pub fn attributes(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.attributes.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+
+    /// The text directly in the element, without comments and without the white space around it.
+    pub fn text(&self) -> &str {
+        self.text.trim_ascii()
+    }
+
+    /// The elements directly in this one.
+    pub fn children(&self) -> &[Element] {
+        &self.children
+    }
+
+    /// The children that have this name.
+    pub fn children_named<'a>(&'a self, name: &str) -> impl DoubleEndedIterator<Item = &'a Element> {
+        self.children.iter().filter(move |child| child.name == name)
+    }
+
+    /// The last child of this name, which is the one that counts in a container's files.
+    pub fn child(&self, name: &str) -> Option<&Element> {
+        self.children_named(name).next_back()
+    }
+
+    /// The text of [`child`](Self::child).
+    pub fn child_text(&self, name: &str) -> Option<&str> {
+        self.child(name).map(Element::text)
+    }
+
+    /// This element and all below it, in the order of the file.
+    pub fn descendants(&self) -> impl Iterator<Item = &Element> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let next = pending.pop()?;
+            pending.extend(next.children.iter().rev());
+            Some(next)
+        })
+    }
+
+    /// Where the element opens, if it was read from `file`.
+    pub fn place(&self, file: &Location) -> Place {
+        Place::new(file.clone(), Some(self.line))
+    }
+}
+
+/// The root element of `bytes`, the contents of `file`.
+pub fn parse(bytes: &[u8], file: &Location) -> Result<Element, InputError> {
+    let refuse = |message: String| InputError::new(message).at(Place::new(file.clone(), None));
+    if bytes.len() > MAX_BYTES {
+        return Err(refuse(format!("the file is larger than {} MiB, the limit for XML", MAX_BYTES >> 20)));
+    }
+    let (text, encoding, malformed) = xmldecl::parse(bytes).unwrap_or(encoding_rs::UTF_8).decode(bytes);
+    if malformed {
+        let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+        return Err(error_at(format!("the file is not valid {}", encoding.name()), file, &text, at)
+            .with_help("save it in that encoding, or name its real one in the XML declaration"));
+    }
+    if worst_expansion(&text) > MAX_BYTES {
+        return Err(refuse(format!("the file's entities may expand past {} MiB, the limit for XML", MAX_BYTES >> 20)));
+    }
+
+    let mut text = text.into_owned();
+    let mut undeclared = 0;
+    loop {
+        let options = roxmltree::ParsingOptions { allow_dtd: true, nodes_limit: MAX_NODES, ..Default::default() };
+        match roxmltree::Document::parse_with_options(&text, options) {
+            Ok(document) => {
+                return convert(document.root_element(), &Lines::of(&text), 1).map_err(|at| {
+                    error_at(format!("elements are nested deeper than {MAX_DEPTH}, the limit"), file, &text, at)
+                });
+            }
+            // Containers parse without namespaces, so they accept `xsi:schemaLocation` with no `xmlns:xsi`.
+            Err(roxmltree::Error::UnknownNamespace(prefix, _)) if undeclared < MAX_UNDECLARED_PREFIXES => {
+                undeclared += 1;
+                text = text.replace(&format!("{prefix}:"), &format!("{prefix}-"));
+            }
+            Err(error) => return Err(syntax_error(&error, file, &text)),
+        }
+    }
+}
+
+/// An upper bound of the text that entity references add.
+fn worst_expansion(text: &str) -> usize {
+    let (mut longest, mut nested, mut rest) = (0, false, text);
+    while let Some((_, declaration)) = rest.split_once("<!ENTITY") {
+        let Some(quote) = declaration.find(['"', '\'']) else { break };
+        let (mark, quoted) = declaration[quote..].split_at(1);
+        let value = quoted.split(mark).next().unwrap_or_default();
+        longest = longest.max(value.len());
+        nested |= value.contains('&');
+        rest = quoted;
+    }
+    let each = longest * if nested { MAX_NESTED_REFERENCES } else { 1 };
+    each.saturating_mul(text.matches('&').count())
+}
+
+fn syntax_error(error: &roxmltree::Error, file: &Location, text: &str) -> InputError {
+    use roxmltree::Error::{UnclosedRootNode, UnexpectedEndOfStream, UnknownEntityReference};
+    let at = match error {
+        UnclosedRootNode | UnexpectedEndOfStream => text.trim_end().len(),
+        _ => {
+            let start = Lines::of(text).start(error.pos().row);
+            let column = text[start..].char_indices().nth(error.pos().col.saturating_sub(1) as usize);
+            column.map_or(text.len(), |(offset, _)| start + offset)
+        }
+    };
+    let reported = error_at(format!("the XML is not well-formed: {error}"), file, text, at);
+    match error {
+        UnknownEntityReference(..) => reported.with_help("entities that stand for other files are never read"),
+        _ => reported,
+    }
+}
+
+fn error_at(message: String, file: &Location, text: &str, at: usize) -> InputError {
+    let width = text[at..].chars().next().map_or(0, char::len_utf8);
+    InputError::new(message).in_text(file.clone(), text, at..at + width)
+}
+
+/// Fails with the offset of an element that lies too deep.
+fn convert(node: roxmltree::Node<'_, '_>, lines: &Lines, depth: usize) -> Result<Element, usize> {
+    if depth > MAX_DEPTH {
+        return Err(node.range().start);
+    }
+    let children = node.children().filter(roxmltree::Node::is_element);
+    Ok(Element {
+        name: node.tag_name().name().to_owned(),
+        namespace: node.tag_name().namespace().unwrap_or_default().to_owned(),
+        attributes: node.attributes().map(|it| (it.name().to_owned(), it.value().to_owned())).collect(),
+        text: node.children().filter(roxmltree::Node::is_text).filter_map(|child| child.text()).collect(),
+        children: children.map(|child| convert(child, lines, depth + 1)).collect::<Result<_, _>>()?,
+        line: lines.line_of(node.range().start),
+    })
+}
+
+/// The offsets at which the lines of a text start.
+pub(crate) struct Lines(Vec<usize>);
+
+impl Lines {
+    pub(crate) fn of(text: &str) -> Self {
+        Self(std::iter::once(0).chain(text.match_indices('\n').map(|(offset, _)| offset + 1)).collect())
+    }
+
+    pub(crate) fn line_of(&self, offset: usize) -> u32 {
+        self.0.partition_point(|&start| start <= offset) as u32
+    }
+
+    fn start(&self, line: u32) -> usize {
+        self.0.get(line.saturating_sub(1) as usize).copied().unwrap_or(0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(bytes: impl AsRef<[u8]>) -> Result<Element, InputError> {
+        parse(bytes.as_ref(), &Location::new("a.xml"))
+    }
+
+    #[test]
+    fn keeps_text_attributes_and_lines() {
+        let root = read("<a x='1'>\r\n<b> one<!-- c -->two </b>\r\n<b><![CDATA[<3]]></b></a>").unwrap();
+        let children: Vec<_> = root.children_named("b").map(|child| (child.text(), child.line())).collect();
+        assert_eq!(children, [("onetwo", 2), ("<3", 3)]);
+        assert_eq!(root.attribute("x"), Some("1"));
+    }
+
+    #[test]
+    fn honours_marks_and_declared_encodings() {
+        let utf16: Vec<u8> = "\u{feff}<a>é</a>".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let latin1 = b"<?xml version='1.0' encoding='ISO-8859-1'?><a>\xe9</a>".to_vec();
+        for bytes in [utf16, latin1, "\u{feff}<a>é</a>".into()] {
+            assert_eq!(read(bytes).unwrap().text(), "é");
+        }
+        assert_eq!(read(b"<a>\n\xe9</a>").unwrap_err().place.unwrap().line, Some(2));
+    }
+
+    #[test]
+    fn accepts_a_dtd_and_an_undeclared_prefix() {
+        let root = read("<!DOCTYPE a PUBLIC 'p' 'a.dtd' [<!ENTITY e 'x'>]><a xsi:schemaLocation='y'>&e;</a>");
+        assert_eq!(root.unwrap().text(), "x");
+    }
+
+    #[test]
+    fn does_not_read_external_entities() {
+        let error = read("<!DOCTYPE a [<!ENTITY e SYSTEM 'other.xml'>]><a>&e;</a>").unwrap_err();
+        assert!(error.help.unwrap().contains("never read"));
+    }
+
+    #[test]
+    fn refuses_input_past_the_limits() {
+        let deep = "<a>".repeat(100_000) + &"</a>".repeat(100_000);
+        assert!(read(deep).unwrap_err().message.contains("nested deeper"));
+        let wide = format!("<!DOCTYPE a [<!ENTITY e '{}'>]><a>{}</a>", "x".repeat(50_000), "&e;".repeat(50_000));
+        assert!(read(wide).unwrap_err().message.contains("expand"));
+    }
+
+    #[test]
+    fn names_the_line_of_a_mistake() {
+        assert_eq!(read("<a>\n<b>\n</a>").unwrap_err().place.unwrap().line, Some(3));
+    }
+}

@@ -8,7 +8,7 @@ use loader::Location;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Located, TomcatSettings, WebappSettings, mistake, webapp};
+use crate::{Framework, Located, TomcatSettings, WebappSettings, mistake, webapp};
 
 const FILE_NAME: &str = "wholoads.toml";
 const FORMAT_VERSION: u32 = 1;
@@ -34,6 +34,9 @@ pub struct Settings {
     /// The web applications.
     #[serde(rename = "webapp")]
     pub webapps: Vec<WebappSettings>,
+    /// Frameworks that load classes by name, beside the built-in ones.
+    #[serde(rename = "framework")]
+    pub frameworks: Vec<Framework>,
 
     #[serde(skip)]
     origin: Origin,

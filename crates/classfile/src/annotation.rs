@@ -1,0 +1,107 @@
+//! Annotations (JVMS 4.7.16).
+
+use std::borrow::Cow;
+
+use crate::{Attributes, ClassFile, Constant, ConstantIndex, Error, FieldType, Reader, Result};
+
+/// Deeper values are refused, so that no file can exhaust the stack.
+const MAX_NESTING: usize = 64;
+
+/// One annotation, without the defaults of its elements.
+#[derive(Clone, PartialEq, Debug)]
+#[non_exhaustive]
+pub struct Annotation<'a> {
+    /// The annotation's class, with slashes.
+    pub class: Cow<'a, str>,
+    pub elements: Vec<(Cow<'a, str>, ElementValue<'a>)>,
+}
+
+impl<'a> Annotation<'a> {
+    /// The value that is given for the element `name`.
+    pub fn get(&self, name: &str) -> Option<&ElementValue<'a>> {
+        self.elements.iter().find(|(element, _)| element == name).map(|(_, value)| value)
+    }
+}
+
+/// The value of an annotation's element.
+#[derive(Clone, PartialEq, Debug)]
+#[non_exhaustive]
+pub enum ElementValue<'a> {
+    Boolean(bool),
+    /// A byte, char, short or int.
+    Int(i32),
+    Long(i64),
+    Float(f32),
+    Double(f64),
+    String(Cow<'a, str>),
+    Enum {
+        class: Cow<'a, str>,
+        constant: Cow<'a, str>,
+    },
+    /// A class literal: the name of a class, with slashes, or the descriptor of any other type.
+    Class(Cow<'a, str>),
+    Annotation(Annotation<'a>),
+    Array(Vec<ElementValue<'a>>),
+}
+
+impl ElementValue<'_> {
+    /// The text of a string.
+    pub fn as_str(&self) -> Option<&str> {
+        match self {
+            Self::String(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The items of an array, or else this value alone.
+    pub fn items(&self) -> &[Self] {
+        match self {
+            Self::Array(items) => items,
+            single => std::slice::from_ref(single),
+        }
+    }
+}
+
+impl<'a> ClassFile<'a> {
+    /// The run-time visible annotations among the `attributes` of this class, or of one of its members.
+    pub fn annotations(&self, attributes: Attributes<'a>) -> Result<Vec<Annotation<'a>>> {
+        self.decode_list(attributes, "RuntimeVisibleAnnotations", |reader| self.read_annotation(reader, 0))
+    }
+
+    fn read_annotation(&self, reader: &mut Reader<'a>, depth: usize) -> Result<Annotation<'a>> {
+        let class = self.read_type(reader)?;
+        let elements = reader.list(|reader| Ok((self.read_text(reader)?, self.read_value(reader, depth)?)))?;
+        Ok(Annotation { class, elements })
+    }
+
+    fn read_value(&self, reader: &mut Reader<'a>, depth: usize) -> Result<ElementValue<'a>> {
+        if depth > MAX_NESTING {
+            return Err(Error::Annotation);
+        }
+        Ok(match reader.u8()? {
+            b's' => ElementValue::String(self.read_text(reader)?),
+            b'e' => ElementValue::Enum { class: self.read_type(reader)?, constant: self.read_text(reader)? },
+            b'c' => ElementValue::Class(self.read_type(reader)?),
+            b'@' => ElementValue::Annotation(self.read_annotation(reader, depth + 1)?),
+            b'[' => ElementValue::Array(reader.list(|reader| self.read_value(reader, depth + 1))?),
+            tag => match (tag, self.pool.get(ConstantIndex(reader.u16()?))?) {
+                (b'Z', Constant::Integer(value)) => ElementValue::Boolean(value != 0),
+                (b'B' | b'C' | b'S' | b'I', Constant::Integer(value)) => ElementValue::Int(value),
+                (b'J', Constant::Long(value)) => ElementValue::Long(value),
+                (b'F', Constant::Float(value)) => ElementValue::Float(value),
+                (b'D', Constant::Double(value)) => ElementValue::Double(value),
+                _ => return Err(Error::Annotation),
+            },
+        })
+    }
+
+    fn read_type(&self, reader: &mut Reader<'a>) -> Result<Cow<'a, str>> {
+        fn unwrapped(descriptor: &str) -> &str {
+            FieldType::parse(descriptor).ok().and_then(FieldType::class_name).unwrap_or(descriptor)
+        }
+        Ok(match self.read_text(reader)? {
+            Cow::Borrowed(descriptor) => unwrapped(descriptor).into(),
+            Cow::Owned(descriptor) => unwrapped(&descriptor).to_owned().into(),
+        })
+    }
+}

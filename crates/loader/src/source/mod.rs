@@ -1,200 +1,305 @@
 //! Where classes and resources come from: folders, jars, jars inside archives, JDK images and indexes.
-#![allow(unused, clippy::all)]
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+mod archive;
+mod bytes;
+mod class_path;
+mod classes;
+mod directory;
+mod error;
+mod folder;
+mod library;
+pub(crate) mod limits;
+mod location;
+mod manifest;
+mod maven;
+mod signature;
+mod store;
+
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 use std::{fmt, io};
 
-use crate::{ClassSummary, Malformed, Name};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
-/// A file that cannot be read as what it should be.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{location}: {problem}")]
-#[non_exhaustive]
-pub struct ReadError {
-    pub location: Location,
-    pub problem: String,
-}
+pub(crate) use self::bytes::Bytes;
+pub use self::classes::summarise_all;
+pub(crate) use self::error::Fault;
+pub use self::error::ReadError;
+pub use self::library::Library;
+pub use self::location::Location;
+pub use self::manifest::Manifest;
+pub use self::maven::Coordinates;
+pub(crate) use self::store::{Catalogue, Nested, Paths, Store, Summary, summarise};
+use crate::Name;
 
-/// A path on disk, and a path inside the archive there. Displays as `shop.war!/WEB-INF/lib/x.jar`.
-#[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Debug)]
-#[non_exhaustive]
-pub struct Location {
-    /// For a JDK module `jrt:/java.base`, and for a built-in index a label: neither is on disk.
-    pub path: PathBuf,
-    pub inner: Option<String>,
-}
-
-impl Location {
-    pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), inner: None }
-    }
-    /// The last part, such as `x.jar`.
-    pub fn file_name(&self) -> &str {
-        todo!()
-    }
-    /// The location of an entry below this one.
-    pub fn join(&self, entry: &str) -> Self {
-        todo!()
-    }
-    /// For display: with forward slashes, and relative to `root` if it is below it.
-    pub fn relative_to(&self, root: &Path) -> String {
-        todo!()
-    }
-}
-
-impl fmt::Display for Location {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        todo!()
-    }
-}
-
-/// Opens sources, and remembers them, so that a what-if or a second webapp parses nothing twice. Cheap to clone.
-#[derive(Clone, Default, Debug)]
-pub struct Library {}
-
-impl Library {
-    pub fn new() -> Self {
-        Self::default()
-    }
-    /// A folder; with `follow_links` false, symbolic links below it are invisible.
-    pub fn folder(&self, path: &Path, follow_links: bool) -> Result<Source, ReadError> {
-        todo!()
-    }
-    /// A jar or WAR on disk, as it is stored: see [`Source::for_release`].
-    pub fn archive(&self, path: &Path) -> Result<Source, ReadError> {
-        todo!()
-    }
-    /// The folders and jars of a `URLClassLoader` or class path, for Java `release`: each jar is followed by those that
-    /// its manifest's `Class-Path` names. What is missing is skipped, and what is unreadable is skipped and returned.
-    pub fn class_path(&self, entries: &[PathBuf], release: u16) -> (Vec<Source>, Vec<ReadError>) {
-        todo!()
-    }
-}
-
+/// What a [`Source`] is, or is a part of.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 #[non_exhaustive]
 pub enum SourceKind {
+    /// A folder on disk or in an archive.
     Folder,
     Jar,
     JdkModule,
 }
 
+/// Which part of a store a source shows, and under which name.
+#[derive(Clone)]
+pub(crate) struct Place {
+    location: Location,
+    kind: SourceKind,
+    is_jdk: bool,
+    /// Empty, or ending in a slash.
+    folder: String,
+    /// The newest folder of `META-INF/versions` that applies, or zero.
+    version: u16,
+    /// How many archives this is in, itself included.
+    nesting: u8,
+    library: Weak<library::Shelves>,
+}
+
+impl Place {
+    pub(crate) fn new(location: Location, kind: SourceKind) -> Self {
+        let is_jdk = kind == SourceKind::JdkModule;
+        Self { location, kind, is_jdk, folder: String::new(), version: 0, nesting: 0, library: Weak::new() }
+    }
+}
+
+struct View {
+    place: Place,
+    store: Arc<dyn Store>,
+    hash: u64,
+    layout: OnceLock<Arc<classes::Layout>>,
+    content_id: OnceLock<u64>,
+    manifest: OnceLock<Result<Option<Manifest>, ReadError>>,
+    coordinates: OnceLock<Vec<Coordinates>>,
+    signatures: OnceLock<Vec<signature::Signature>>,
+}
+
 /// A tree of classes and resources. Cheap to clone; equal when it is the same view of the same place.
-#[derive(Clone, PartialEq, Eq, Hash, Debug)]
-pub struct Source(Arc<()>);
+#[derive(Clone)]
+pub struct Source(Arc<View>);
 
 impl Source {
-    /// A source that exists only in memory, for tests.
+    pub(crate) fn new(place: Place, store: Arc<dyn Store>) -> Self {
+        Self(Arc::new(View {
+            hash: hash_of(&place.location),
+            place,
+            store,
+            layout: OnceLock::new(),
+            content_id: OnceLock::new(),
+            manifest: OnceLock::new(),
+            coordinates: OnceLock::new(),
+            signatures: OnceLock::new(),
+        }))
+    }
+
+    fn with_place(&self, place: Place) -> Self {
+        Self::new(place, self.0.store.clone())
+    }
+
+    /// A jar that exists only in memory, for tests.
     pub fn in_memory(label: &str, entries: Vec<(String, Vec<u8>)>) -> Self {
-        todo!()
+        Self::new(Place::new(Location::new(label), SourceKind::Jar), Arc::new(store::Memory::new(entries)))
     }
+
+    /// The same contents, said to be at `location`.
+    pub fn relocated(&self, location: Location) -> Self {
+        self.with_place(Place { location, ..self.0.place.clone() })
+    }
+
+    /// The same contents as a part of the JDK, whose code is never looked at.
+    pub(crate) fn in_jdk(&self) -> Self {
+        self.with_place(Place { is_jdk: true, ..self.0.place.clone() })
+    }
+
+    /// Where the source is.
     pub fn location(&self) -> &Location {
-        todo!()
+        &self.0.place.location
     }
+
+    /// Where the entry `path` is, or would be.
+    pub fn location_of(&self, path: &str) -> Location {
+        self.location().below(path, self.kind() == SourceKind::Jar)
+    }
+
+    /// Whether this is a folder, a jar or a module of the JDK.
     pub fn kind(&self) -> SourceKind {
-        todo!()
+        self.0.place.kind
     }
+
     /// Whether this is part of the JDK.
     pub fn is_jdk(&self) -> bool {
-        todo!()
+        self.0.place.is_jdk
     }
+
     /// Whether class files can be read back; an index holds only names and signatures.
     pub fn has_code(&self) -> bool {
-        todo!()
+        self.0.store.has_code()
+    }
+
+    /// Equal for identical sources of one [`Library`], wherever they are. It costs nothing for an archive or a part of
+    /// one; a folder on disk is read once.
+    pub fn content_id(&self) -> u64 {
+        *self.0.content_id.get_or_init(|| {
+            let (place, store) = (&self.0.place, &self.0.store);
+            store.content_id().map(|id| hash_of((id, &place.folder, place.version))).unwrap_or_else(|| {
+                let files = self.numbered_entries().filter(|(_, path)| !path.ends_with('/'));
+                let mut files: Vec<_> = files.map(|(entry, path)| (path, store.fingerprint(entry))).collect();
+                files.sort_unstable();
+                hash_of((files, place.version))
+            })
+        })
     }
 
     /// The folder `path` inside this source, such as `WEB-INF/classes`, if there is one.
     pub fn subfolder(&self, path: &str) -> Option<Source> {
-        todo!()
+        let prefix = as_prefix(path);
+        if prefix.is_empty() {
+            return Some(self.clone());
+        }
+        self.entries().any(|entry| entry.starts_with(&prefix)).then(|| {
+            let (location, folder) = (self.location_of(path), format!("{}{prefix}", self.0.place.folder));
+            self.with_place(Place { location, folder, kind: SourceKind::Folder, version: 0, ..self.0.place.clone() })
+        })
     }
+
     /// The jar at `path` inside this folder or archive, read in place.
     pub fn nested_archive(&self, path: &str) -> Result<Source, ReadError> {
-        todo!()
+        let location = self.location_of(path);
+        match self.find_file(path) {
+            Some(entry) => Library::of(&self.0.place).nested(self, entry, location),
+            None => Err(Fault::from(io::Error::from(io::ErrorKind::NotFound)).at(location)),
+        }
     }
+
     /// This jar as Java `release` sees it, if its manifest says `Multi-Release: true`.
     pub fn for_release(&self, release: u16) -> Source {
-        todo!()
+        let versions = self.entries().filter_map(classes::split_version).map(|(version, _)| version);
+        let says_so =
+            |manifest: &Manifest| manifest.get("Multi-Release").is_some_and(|it| it.eq_ignore_ascii_case("true"));
+        let applies = |_: &u16| self.kind() == SourceKind::Jar && self.manifest().is_some_and(says_so);
+        let version = versions.filter(|&version| version <= release).max().filter(applies).unwrap_or(0);
+        if version == self.0.place.version {
+            self.clone()
+        } else {
+            self.with_place(Place { version, ..self.0.place.clone() })
+        }
     }
 
-    /// Whether a file or folder has this path.
+    /// Whether a file or folder has this path. As in the JDK, a folder of an archive needs an entry of its own.
     pub fn has_entry(&self, path: &str) -> bool {
-        todo!()
+        if path.is_empty() {
+            return self.kind() == SourceKind::Folder;
+        }
+        self.find(path).is_some() || (!path.ends_with('/') && self.find(&format!("{path}/")).is_some())
     }
+
     /// The paths of all entries, in the order of the archive or the disk. A folder's path ends in a slash.
     pub fn entries(&self) -> impl Iterator<Item = &str> {
-        std::iter::empty()
+        self.numbered_entries().map(|(_, path)| path)
     }
+
     /// The names of the files and (ending in a slash) folders directly in `folder`, in the order of the archive or the disk.
     pub fn list(&self, folder: &str) -> Vec<String> {
-        todo!()
+        let (prefix, mut seen) = (as_prefix(folder), FxHashSet::default());
+        let children = self.entries().filter_map(|path| path.strip_prefix(&prefix)?.split_inclusive('/').next());
+        children.filter(|&child| seen.insert(child)).map(str::to_owned).collect()
     }
-    /// The contents of a file, if there is one.
+
+    /// The contents of a file, if there is one. An index has none for the files that it knows only by name.
     pub fn read(&self, path: &str) -> Result<Option<Vec<u8>>, ReadError> {
-        todo!()
+        let entry = self.find_file(path).filter(|&entry| self.0.store.has_contents(entry));
+        let bytes = entry.map(|entry| self.0.store.read(entry, &limits::FILE)).transpose();
+        bytes.map_err(|fault| fault.at(self.location_of(path)))
     }
+
     /// The CRC-32 and size of a file: equal for equal contents, in any kind of source.
     pub fn fingerprint(&self, path: &str) -> Option<(u32, u64)> {
-        todo!()
+        self.0.store.fingerprint(self.find_file(path)?)
     }
+
+    /// The manifest, if there is one that the JDK can parse.
     pub fn manifest(&self) -> Option<&Manifest> {
-        todo!()
+        self.parsed_manifest().as_ref().ok()?.as_ref()
     }
-    /// The Maven artifacts that the source says it holds.
+
+    /// Why the JDK cannot parse the manifest.
+    pub fn manifest_error(&self) -> Option<&ReadError> {
+        self.parsed_manifest().as_ref().err()
+    }
+
+    fn parsed_manifest(&self) -> &Result<Option<Manifest>, ReadError> {
+        self.0.manifest.get_or_init(|| Manifest::of(self))
+    }
+
+    /// The Maven artifacts that the source says it holds, first the one that it is named after.
     pub fn coordinates(&self) -> &[Coordinates] {
-        todo!()
+        self.0.coordinates.get_or_init(|| maven::coordinates(self))
     }
+
     /// Who signed the class: equal for equal sets of certificates, and `None` if it is unsigned.
     pub fn signers(&self, class: Name) -> Option<u64> {
-        todo!()
+        let read = || if self.kind() == SourceKind::Jar { signature::signatures(self) } else { Vec::new() };
+        let signatures = Some(self.0.signatures.get_or_init(read)).filter(|all| !all.is_empty())?;
+        signature::signers(signatures, self.0.store.catalogue().paths.get(self.class_entry(class)?))
     }
 
-    /// The packages that hold a class, in internal form.
-    pub fn packages(&self) -> &[Name] {
-        todo!()
+    fn numbered_entries(&self) -> impl Iterator<Item = (usize, &str)> {
+        let folder = self.0.place.folder.as_str();
+        let paths = self.0.store.catalogue().paths.iter().enumerate();
+        paths.filter_map(move |(entry, path)| Some((entry, path.strip_prefix(folder).filter(|it| !it.is_empty())?)))
     }
-    /// Every class, in a fixed order, without `module-info` and what is under `META-INF`.
-    pub fn class_names(&self) -> &[Name] {
-        todo!()
+
+    fn find(&self, path: &str) -> Option<usize> {
+        let (place, paths) = (&self.0.place, &self.0.store.catalogue().paths);
+        let versioned = if place.version == 0 { None } else { self.versioned().get(path).copied() };
+        versioned.or_else(|| match place.folder.as_str() {
+            "" => paths.find(path),
+            folder => paths.find(&format!("{folder}{path}")),
+        })
     }
-    pub fn has_class(&self, class: Name) -> bool {
-        todo!()
-    }
-    /// The summary of a class, which is parsed on first use.
-    pub fn class(&self, class: Name) -> Option<Result<Arc<ClassSummary>, Arc<Malformed>>> {
-        todo!()
-    }
-    /// The bytes of a class, read again.
-    pub fn class_bytes(&self, class: Name) -> Option<Vec<u8>> {
-        todo!()
+
+    fn find_file(&self, path: &str) -> Option<usize> {
+        if path.is_empty() || path.ends_with('/') { None } else { self.find(path) }
     }
 }
 
-/// Parses every class of `sources` on all cores. `progress` is told of each batch of classes that is done.
-pub fn summarise_all(sources: &[Source], progress: &(dyn Fn(usize) + Sync)) {
-    todo!()
-}
-
-/// A jar's `META-INF/MANIFEST.MF`.
-#[derive(Clone, Default, Debug)]
-pub struct Manifest {}
-
-impl Manifest {
-    /// A main attribute; names ignore case.
-    pub fn get(&self, attribute: &str) -> Option<&str> {
-        todo!()
-    }
-    /// Whether the package, in internal form, is sealed.
-    pub fn seals(&self, package: &str) -> bool {
-        todo!()
+impl PartialEq for Source {
+    fn eq(&self, other: &Self) -> bool {
+        let (this, that) = (&self.0.place, &other.0.place);
+        Arc::ptr_eq(&self.0, &other.0)
+            || Arc::ptr_eq(&self.0.store, &other.0.store)
+                && (&this.location, this.version, this.is_jdk) == (&that.location, that.version, that.is_jdk)
     }
 }
 
-/// A Maven artifact.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Debug)]
-#[non_exhaustive]
-pub struct Coordinates {
-    pub group: String,
-    pub artifact: String,
-    pub version: String,
+impl Eq for Source {}
+
+impl Hash for Source {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.0.hash);
+    }
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Source({})", self.location())
+    }
+}
+
+/// What the paths below `folder` start with.
+fn as_prefix(folder: &str) -> String {
+    match folder.trim_matches('/') {
+        "" => String::new(),
+        folder => format!("{folder}/"),
+    }
+}
+
+pub(crate) fn hash_of(value: impl Hash) -> u64 {
+    FxBuildHasher.hash_one(value)
+}
+
+/// The caches that are locked here stay sound if a holder panics.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,0 +1,134 @@
+//! The entries of a zip file, inflated on demand.
+
+use std::cell::RefCell;
+use std::sync::{Arc, Mutex, OnceLock, Weak};
+
+use libdeflater::{DecompressionError, Decompressor};
+use rustc_hash::FxHashMap;
+
+use super::directory::{Entry, LOCAL_HEADER, RawDirectory, number};
+use super::limits::{self, Limit};
+use super::{Bytes, Catalogue, Fault, Nested, Store, hash_of, lock};
+
+const LOCAL_HEADER_SIZE: usize = 30;
+
+/// What archives with the same bytes share.
+struct Contents {
+    id: u64,
+    catalogue: Catalogue,
+    entries: Vec<Entry>,
+    /// The archive that was opened first, and its checksum once a second needs comparing with it.
+    original: Bytes,
+    checksum: OnceLock<Option<u32>>,
+}
+
+type SameDirectory = Arc<Mutex<Vec<Weak<Contents>>>>;
+
+/// The contents of the open archives, by the hash of their directories.
+#[derive(Default)]
+pub(super) struct Twins(Mutex<FxHashMap<u64, SameDirectory>>);
+
+pub(super) struct Archive {
+    bytes: Bytes,
+    contents: Arc<Contents>,
+}
+
+impl Archive {
+    pub(super) fn open(bytes: Bytes, twins: &Twins) -> Result<Self, Fault> {
+        let directory = RawDirectory::read(&bytes)?;
+        let mut id = hash_of((bytes.len(), &directory.records));
+        let candidates = lock(&twins.0).entry(id).or_default().clone();
+        let mut candidates = lock(&candidates);
+        candidates.retain(|candidate| candidate.strong_count() > 0);
+        let checksum = OnceLock::new();
+        if !candidates.is_empty() {
+            // An equal directory does not prove equal data: one copy may be damaged.
+            let own = *checksum.get_or_init(|| bytes.checksum());
+            let is_twin = |other: &Arc<Contents>| *other.checksum.get_or_init(|| other.original.checksum()) == own;
+            if let Some(contents) = candidates.iter().filter_map(Weak::upgrade).find(|it| own.is_some() && is_twin(it))
+            {
+                return Ok(Self { bytes, contents });
+            }
+            id = hash_of((id, own));
+        }
+        let (paths, entries) = directory.decode()?;
+        let catalogue = Catalogue::new(paths);
+        let contents = Arc::new(Contents { id, catalogue, entries, original: bytes.clone(), checksum });
+        candidates.push(Arc::downgrade(&contents));
+        Ok(Self { bytes, contents })
+    }
+
+    fn unpack(&self, index: usize, limit: &Limit) -> Result<Vec<u8>, Fault> {
+        let entry = &self.contents.entries[index];
+        let (size, compressed_size) = (limit.admit(entry.size)?, limit.admit(entry.compressed_size)?);
+        // One read nearly always covers the local header, whose length is not known yet, and the data.
+        let guess = LOCAL_HEADER_SIZE + self.catalogue().paths.get(index).len() + 64 + compressed_size;
+        let available = self.bytes.len().saturating_sub(entry.header);
+        let mut raw = self.bytes.read(entry.header, available.min(guess as u64) as usize)?;
+        let mut start = data_offset(&raw)?;
+        if raw.len() < start + compressed_size {
+            (raw, start) = (self.bytes.read(entry.header + start as u64, compressed_size)?, 0);
+        }
+        let data = &raw[start..start + compressed_size];
+        if !entry.is_stored {
+            return inflate(data, size, limit);
+        }
+        // The JDK accepts a wrong checksum, so it only hints that the file was overwritten.
+        if libdeflater::crc32(data) != entry.crc && self.bytes.has_changed() {
+            return Err(Fault::changed());
+        }
+        Ok(data.to_vec())
+    }
+}
+
+fn data_offset(header: &[u8]) -> Result<usize, Fault> {
+    if !header.starts_with(LOCAL_HEADER) {
+        return Err(Fault::zip("the entry is damaged", "ZipFile invalid LOC header (bad signature)"));
+    }
+    Ok(LOCAL_HEADER_SIZE + (number(header, 26, 2) + number(header, 28, 2)) as usize)
+}
+
+/// Inflates raw deflate data. Like the JDK, it takes `size` as a hint only.
+pub(crate) fn inflate(data: &[u8], mut size: usize, limit: &Limit) -> Result<Vec<u8>, Fault> {
+    thread_local!(static INFLATER: RefCell<Decompressor> = RefCell::new(Decompressor::new()));
+    loop {
+        let mut inflated = vec![0; size];
+        match INFLATER.with_borrow_mut(|inflater| inflater.deflate_decompress(data, &mut inflated)) {
+            Ok(size) => {
+                inflated.truncate(size);
+                return Ok(inflated);
+            }
+            Err(DecompressionError::InsufficientSpace) => size = limit.admit((size as u64 + 256) * 4)?,
+            Err(DecompressionError::BadData) => return Err(Fault::new("the compressed data is damaged")),
+        }
+    }
+}
+
+impl Store for Archive {
+    fn catalogue(&self) -> &Catalogue {
+        &self.contents.catalogue
+    }
+
+    fn read(&self, entry: usize, limit: &Limit) -> Result<Vec<u8>, Fault> {
+        self.unpack(entry, limit).map_err(|fault| self.bytes.explain(fault))
+    }
+
+    fn fingerprint(&self, entry: usize) -> Option<(u32, u64)> {
+        let entry = &self.contents.entries[entry];
+        Some((entry.crc, entry.size))
+    }
+
+    fn content_id(&self) -> Option<u64> {
+        Some(self.contents.id)
+    }
+
+    fn nested(self: Arc<Self>, index: usize) -> Result<Nested, Fault> {
+        let entry = &self.contents.entries[index];
+        if entry.is_stored {
+            let offset = data_offset(&self.bytes.read(entry.header, LOCAL_HEADER_SIZE)?)?;
+            return self.bytes.part(entry.header + offset as u64, entry.compressed_size).map(Nested::Bytes);
+        }
+        let size = limits::NESTED_ARCHIVE.admit(entry.size)? as u64;
+        Ok(Nested::Bytes(Bytes::of_compressed(self, index, size)))
+    }
+}

@@ -1,0 +1,80 @@
+//! A class path as `URLClassPath` opens it.
+
+use std::path::{Component, Path, PathBuf};
+
+use percent_encoding::percent_decode_str;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Library, ReadError, Source, manifest};
+
+/// A URL that ends in a slash is a folder, and any other is a jar.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Element {
+    path: PathBuf,
+    is_folder: bool,
+}
+
+impl Library {
+    /// The folders and jars of a `URLClassLoader` or class path, for Java `release`: each jar is followed by those that
+    /// its manifest's `Class-Path` names. What is missing is skipped, and what is unreadable is skipped and returned.
+    pub fn class_path(&self, entries: &[PathBuf], release: u16) -> (Vec<Source>, Vec<ReadError>) {
+        let to_element = |path: &PathBuf| Element { path: path.clone(), is_folder: path.is_dir() };
+        let mut pending: Vec<_> = entries.iter().rev().map(to_element).collect();
+        let mut opened: FxHashMap<_, _> =
+            pending.par_iter().map(|element| (element.clone(), self.open_element(element, release))).collect();
+        let (mut sources, mut errors, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
+        while let Some(element) = pending.pop() {
+            let Ok(real) = element.path.canonicalize() else { continue };
+            if element.is_folder != real.is_dir() || !seen.insert(real.clone()) {
+                continue;
+            }
+            match opened.remove(&element).unwrap_or_else(|| self.open_element(&element, release)) {
+                Ok(source) => {
+                    let manifest = if element.is_folder { None } else { source.manifest() };
+                    let urls = manifest.and_then(|manifest| manifest.get("Class-Path")).unwrap_or_default();
+                    pending.extend(urls.split_ascii_whitespace().rev().filter_map(|url| resolve(&real, url)));
+                    sources.push(source);
+                }
+                Err(error) => errors.push(error),
+            }
+        }
+        (sources, errors)
+    }
+
+    fn open_element(&self, element: &Element, release: u16) -> Result<Source, ReadError> {
+        if element.is_folder {
+            return self.folder(&element.path, true);
+        }
+        let jar = self.archive(&element.path)?;
+        // The JDK parses the manifest this early only if it sees the attribute, and then drops a jar that it cannot parse.
+        match jar.manifest_error() {
+            Some(error) if manifest::mentions_class_path(&jar) => Err(error.clone()),
+            _ => Ok(jar.for_release(release)),
+        }
+    }
+}
+
+/// What a `Class-Path` URL in the manifest of `jar` stands for, unless it is not on this machine's disk.
+fn resolve(jar: &Path, reference: &str) -> Option<Element> {
+    let reference = match reference.split_once(':') {
+        Some((scheme, rest)) if scheme.eq_ignore_ascii_case("file") => rest,
+        Some((scheme, _)) if !scheme.contains('/') => return None,
+        _ => reference,
+    };
+    let reference = match reference.strip_prefix("//") {
+        Some(rest) => Some(rest.strip_prefix("localhost").unwrap_or(rest)).filter(|path| path.starts_with('/'))?,
+        None => reference,
+    };
+    let decoded = percent_decode_str(reference).decode_utf8().ok()?;
+    let has_drive = cfg!(windows) && decoded.get(2..3) == Some(":");
+    // A URL drops `..` with the part before it, whatever that part is on disk.
+    let mut path = PathBuf::new();
+    for part in jar.parent()?.join(if has_drive { decoded.get(1..)? } else { &decoded }).components() {
+        match part {
+            Component::ParentDir => drop(path.pop()),
+            part => path.push(part),
+        }
+    }
+    Some(Element { path, is_folder: matches!(decoded.rsplit('/').next(), Some("" | "." | "..")) })
+}

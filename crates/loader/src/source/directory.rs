@@ -1,0 +1,202 @@
+//! The central directory of a zip file, found and judged by the rules of the JDK's `ZipFile`.
+//!
+//! The `zip` crate decodes the records. It is shown only a directory that the JDK would accept, without the parts
+//! that the JDK ignores, because each of the two rejects archives that the other reads.
+
+use std::io::{self, Read, Seek, SeekFrom};
+
+use zip::read::{ArchiveOffset, Config};
+use zip::{CompressionMethod, ZipArchive};
+
+use super::error::NO_END;
+use super::{Bytes, Fault, Paths, limits};
+
+pub(super) const LOCAL_HEADER: &[u8] = b"PK\x03\x04";
+const RECORD: &[u8] = b"PK\x01\x02";
+const END: &[u8] = b"PK\x05\x06";
+const END_64: &[u8] = b"PK\x06\x06";
+const LOCATOR_64: &[u8] = b"PK\x06\x07";
+const RECORD_SIZE: usize = 46;
+const END_SIZE: usize = 22;
+
+/// Where the data of one entry is.
+pub(super) struct Entry {
+    pub(super) header: u64,
+    pub(super) compressed_size: u64,
+    pub(super) size: u64,
+    pub(super) crc: u32,
+    pub(super) is_stored: bool,
+}
+
+/// The undecoded records.
+pub(super) struct RawDirectory {
+    pub(super) records: Vec<u8>,
+    /// Where the archive says that the records are.
+    offset: u64,
+    /// How many bytes, such as a launch script, come before the archive.
+    prefix: u64,
+}
+
+/// The little-endian number of `width` bytes at `at`; zero past the end.
+pub(super) fn number(bytes: &[u8], at: usize, width: usize) -> u64 {
+    bytes.get(at..at + width).map_or(0, |field| field.iter().rev().fold(0, |sum, &byte| sum << 8 | u64::from(byte)))
+}
+
+fn damaged(message: &'static str) -> Fault {
+    Fault::zip("the archive is damaged", message)
+}
+
+impl RawDirectory {
+    pub(super) fn read(bytes: &Bytes) -> Result<Self, Fault> {
+        if bytes.len() == 0 {
+            return Err(Fault::zip("the file has no contents", "zip file is empty"));
+        }
+        let (mut position, end) = find_end(bytes)?;
+        let (mut size, mut offset) = (number(&end, 12, 4), number(&end, 16, 4));
+        if let Some((position_64, end_64)) = find_end_64(bytes, position) {
+            let (size_64, offset_64) = (number(&end_64, 40, 8), number(&end_64, 48, 8));
+            let agrees = |short, long| short == long || short == u64::from(u32::MAX);
+            if agrees(size, size_64) && agrees(offset, offset_64) {
+                (position, size, offset) = (position_64, size_64, offset_64);
+            }
+        }
+        let start =
+            position.checked_sub(size).ok_or_else(|| damaged("invalid END header (bad central directory size)"))?;
+        let prefix =
+            start.checked_sub(offset).ok_or_else(|| damaged("invalid END header (bad central directory offset)"))?;
+        Ok(Self { records: bytes.read(start, limits::DIRECTORY.admit(size)?)?, offset, prefix })
+    }
+
+    /// Of entries with one name the last wins, as in the JDK.
+    pub(super) fn decode(mut self) -> Result<(Paths, Vec<Entry>), Fault> {
+        let count = self.vet()?;
+        let (mut paths, mut entries) = (Paths::default(), Vec::with_capacity(limits::ENTRIES.admit(count)?));
+        if count == 0 {
+            return Ok((paths, entries));
+        }
+        let undecodable = |error| Fault::new(format!("the archive is damaged ({error})"));
+        let config = Config { archive_offset: ArchiveOffset::Known(0) };
+        let prefix = self.prefix;
+        let mut archive = ZipArchive::with_config(config, self.into_image(count)).map_err(undecodable)?;
+        let mut inflated = 0_u64;
+        for index in 0..archive.len() {
+            let file = archive.by_index_raw(index).map_err(undecodable)?;
+            if file.name().ends_with(".class") || file.name().ends_with(".jar") {
+                inflated = inflated.saturating_add(file.size());
+            }
+            paths.push(file.name());
+            entries.push(Entry {
+                header: file.header_start().saturating_add(prefix),
+                compressed_size: file.compressed_size(),
+                size: file.size(),
+                crc: file.crc32(),
+                is_stored: file.compression() == CompressionMethod::STORE,
+            });
+        }
+        limits::INFLATED.admit(inflated)?;
+        Ok((paths, entries))
+    }
+
+    /// Makes the JDK's checks, and counts the records: the JDK does not trust the stated count, which wraps round.
+    fn vet(&mut self) -> Result<u64, Fault> {
+        const UTF_8_FLAG: u8 = 0x08;
+        const ZIP_64_FIELD: u64 = 1;
+        let (mut rest, mut count) = (&mut self.records[..], 0);
+        while rest.len() >= RECORD_SIZE {
+            let [name, extra, comment] = [28, 30, 32].map(|at| number(rest, at, 2) as usize);
+            if !rest.starts_with(RECORD) {
+                return Err(damaged("invalid CEN header (bad signature)"));
+            } else if rest[8] & 1 != 0 {
+                return Err(Fault::zip("the archive is encrypted", "invalid CEN header (encrypted entry)"));
+            } else if !matches!(number(rest, 10, 2), 0 | 8) {
+                return Err(Fault::zip("an entry is not deflated", "invalid CEN header (bad compression method)"));
+            }
+            let Some((record, next)) = rest.split_at_mut_checked(RECORD_SIZE + name + extra + comment) else {
+                return Err(damaged("invalid CEN header (bad header size)"));
+            };
+            record[9] |= UTF_8_FLAG;
+            let mut fields = &mut record[RECORD_SIZE + name..][..extra];
+            while fields.len() >= 4 {
+                if number(fields, 0, 2) != ZIP_64_FIELD {
+                    fields[..2].copy_from_slice(&0xCAFE_u16.to_le_bytes());
+                }
+                let size = fields.len().min(4 + number(fields, 2, 2) as usize);
+                fields = &mut fields[size..];
+            }
+            (rest, count) = (next, count + 1);
+        }
+        if rest.is_empty() { Ok(count) } else { Err(damaged("invalid CEN header (bad header size)")) }
+    }
+
+    /// The records where the archive has them, closed by zip64 end records with the true count.
+    fn into_image(self, count: u64) -> Image {
+        let (size, mut tail) = (self.records.len() as u64, self.records);
+        tail.extend([END_64, &44_u64.to_le_bytes(), &[45, 0, 45, 0], &[0; 8]].concat());
+        tail.extend([count, count, size, self.offset].into_iter().flat_map(u64::to_le_bytes));
+        tail.extend([LOCATOR_64, &[0; 4], &(self.offset + size).to_le_bytes(), &1_u32.to_le_bytes()].concat());
+        tail.extend([END, &[0; 4], &[0xFF; 12], &[0; 2]].concat());
+        Image { start: self.offset, tail, position: 0 }
+    }
+}
+
+/// The position and bytes of the last END record that is one, and not text in a comment or an entry.
+fn find_end(bytes: &Bytes) -> Result<(u64, Vec<u8>), Fault> {
+    let has = |at: Option<u64>, magic| at.is_some_and(|at| bytes.read(at, 4).is_ok_and(|found| found == magic));
+    for reach in [END_SIZE, END_SIZE + usize::from(u16::MAX)] {
+        let start = bytes.len().saturating_sub(reach as u64);
+        let tail = bytes.read(start, (bytes.len() - start) as usize)?;
+        for (at, end) in tail.windows(END_SIZE).enumerate().rev().filter(|(_, end)| end.starts_with(END)) {
+            let position = start + at as u64;
+            let records = position.checked_sub(number(end, 12, 4));
+            let first_entry = records.and_then(|records| records.checked_sub(number(end, 16, 4)));
+            let ends_file = at + END_SIZE + number(end, 20, 2) as usize == tail.len();
+            if ends_file || (has(records, RECORD) && has(first_entry, LOCAL_HEADER)) {
+                return Ok((position, end.to_vec()));
+            }
+        }
+    }
+    Err(Fault::zip("not a zip archive, or cut short", NO_END))
+}
+
+fn find_end_64(bytes: &Bytes, end: u64) -> Option<(u64, Vec<u8>)> {
+    let locator = bytes.read(end.checked_sub(20)?, 20).ok().filter(|locator| locator.starts_with(LOCATOR_64))?;
+    let position = number(&locator, 8, 8);
+    bytes.read(position, 56).ok().filter(|record| record.starts_with(END_64)).map(|record| (position, record))
+}
+
+/// An archive of which only the end is in memory. The `zip` crate reads an entry's local header before it tells
+/// anything of the entry; a blank one spares a read from the disk for each.
+struct Image {
+    start: u64,
+    tail: Vec<u8>,
+    position: u64,
+}
+
+impl Read for Image {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = match self.position.checked_sub(self.start) {
+            Some(at) => self.tail.get(at as usize..).unwrap_or_default().read(buffer)?,
+            None => {
+                let count = (buffer.len() as u64).min(self.start - self.position) as usize;
+                buffer[..count].fill(0);
+                let magic = count.min(LOCAL_HEADER.len());
+                buffer[..magic].copy_from_slice(&LOCAL_HEADER[..magic]);
+                count
+            }
+        };
+        self.position += count as u64;
+        Ok(count)
+    }
+}
+
+impl Seek for Image {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let position = match to {
+            SeekFrom::Start(position) => Some(position),
+            SeekFrom::Current(by) => self.position.checked_add_signed(by),
+            SeekFrom::End(by) => (self.start + self.tail.len() as u64).checked_add_signed(by),
+        };
+        self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
+        Ok(self.position)
+    }
+}

@@ -1,0 +1,93 @@
+//! Unreadable input, and what the JDK would throw at it.
+
+use std::io;
+
+use crate::{Cause, Exception, Failure, Location};
+
+/// A file that cannot be read as what it should be.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{location}: {problem}")]
+#[non_exhaustive]
+pub struct ReadError {
+    pub location: Location,
+    pub problem: String,
+    thrown: Option<Thrown>,
+}
+
+impl ReadError {
+    /// An error for which no exception of the JDK is known.
+    pub fn new(location: Location, problem: impl Into<String>) -> Self {
+        Fault::new(problem).at(location)
+    }
+
+    /// What Java `release` throws when it reads the file; `None` where only this library gives up, as past a limit.
+    pub fn thrown(&self, release: u16) -> Option<Failure> {
+        let path = self.location.to_string();
+        let (exception, message) = match self.thrown? {
+            Thrown::Zip(NO_END) if release <= 8 => ("java.util.zip.ZipException", "error in opening zip file".into()),
+            Thrown::Zip(message) => ("java.util.zip.ZipException", message.to_owned()),
+            Thrown::Io(message) => ("java.io.IOException", message.to_owned()),
+            Thrown::Missing if release > 8 => ("java.nio.file.NoSuchFileException", path),
+            Thrown::Missing => ("java.io.FileNotFoundException", format!("{path} (No such file or directory)")),
+            Thrown::Denied => ("java.io.FileNotFoundException", format!("{path} (Permission denied)")),
+        };
+        Some(Failure::new(Exception::named(exception), message, Cause::Other))
+    }
+
+    /// Whether the file does not exist.
+    pub fn is_missing(&self) -> bool {
+        matches!(self.thrown, Some(Thrown::Missing))
+    }
+}
+
+pub(super) const NO_END: &str = "zip END header not found";
+
+#[derive(Clone, Copy, Debug)]
+enum Thrown {
+    Zip(&'static str),
+    Io(&'static str),
+    Missing,
+    Denied,
+}
+
+/// A [`ReadError`] that does not know its place yet.
+#[derive(Clone, Debug)]
+pub(crate) struct Fault {
+    problem: String,
+    thrown: Option<Thrown>,
+}
+
+impl Fault {
+    pub(crate) fn new(problem: impl Into<String>) -> Self {
+        Self { problem: problem.into(), thrown: None }
+    }
+
+    /// What the JDK reports as a `ZipException` with `message`.
+    pub(super) fn zip(problem: &str, message: &'static str) -> Self {
+        Self { problem: format!("{problem} ({message})"), thrown: Some(Thrown::Zip(message)) }
+    }
+
+    /// What the JDK reports as an `IOException` with `message`.
+    pub(super) fn manifest(line: usize, message: &'static str) -> Self {
+        Self { problem: format!("{message} (line {line})"), thrown: Some(Thrown::Io(message)) }
+    }
+
+    pub(super) fn changed() -> Self {
+        Self::new("the file changed while it was being read")
+    }
+
+    pub(crate) fn at(self, location: Location) -> ReadError {
+        ReadError { location, problem: self.problem, thrown: self.thrown }
+    }
+}
+
+impl From<io::Error> for Fault {
+    fn from(error: io::Error) -> Self {
+        let thrown = match error.kind() {
+            io::ErrorKind::NotFound => Some(Thrown::Missing),
+            io::ErrorKind::PermissionDenied => Some(Thrown::Denied),
+            _ => None,
+        };
+        Self { problem: error.to_string(), thrown }
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use crate::LoaderId;
+use crate::{Failure, LoaderId, Name};
 
 /// One place to look.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -50,6 +50,11 @@ pub trait Policy: Debug + Send + Sync {
     /// The entry of the loader's own sources that `path` stands for, if it stands for any.
     fn own_resource_path<'a>(&self, path: &'a str) -> Option<&'a str> {
         Some(path)
+    }
+
+    /// What the loader throws when defining `class` fails, if it does not let `failure` pass as it is.
+    fn definition_failed(&self, _class: Name, failure: Failure) -> Failure {
+        failure
     }
 }
 

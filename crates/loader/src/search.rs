@@ -53,22 +53,31 @@ struct Walk<'a> {
     /// Whether to go on past the first copy.
     exhaustive: bool,
     steps: Option<Vec<SearchStep>>,
+    /// Says whether a loader has the class already, which ends the walk there.
+    has_loaded: &'a dyn Fn(LoaderId) -> bool,
+    ended_at_loaded: bool,
     asked: Asked,
     copies: SmallVec<[Found; 1]>,
 }
 
 impl<'a> Walk<'a> {
     fn new(world: &'a World, target: Target<'a>, exhaustive: bool) -> Self {
-        Self { world, target, exhaustive, steps: None, asked: Asked::new(), copies: SmallVec::new() }
+        let (asked, copies) = Default::default();
+        Self { world, target, exhaustive, steps: None, has_loaded: &|_| false, ended_at_loaded: false, asked, copies }
     }
 
     fn is_done(&self) -> bool {
-        !self.exhaustive && !self.copies.is_empty()
+        self.ended_at_loaded || (!self.exhaustive && !self.copies.is_empty())
     }
 
     fn ask(&mut self, loader: LoaderId, through_jvm: bool) {
         // Bundles and custom loaders may delegate in a circle.
         if self.asked.iter().any(|&(asked, _)| asked == loader) {
+            return;
+        }
+        self.asked.push((loader, through_jvm));
+        if (self.has_loaded)(loader) {
+            self.ended_at_loaded = true;
             return;
         }
         let mut steps = Steps::default();
@@ -77,7 +86,6 @@ impl<'a> Walk<'a> {
             Target::Class(name) => policy.class_steps(&name, &mut steps),
             Target::Resource(path) => policy.resource_steps(path, &mut steps),
         }
-        self.asked.push((loader, through_jvm));
         for (lookup, reason) in steps.0 {
             let step = SearchStep { depth: self.asked.len() - 1, loader, lookup, reason, found: None };
             let position = self.steps.as_mut().map(|steps| (steps.len(), steps.push(step)).0);
@@ -143,10 +151,17 @@ impl World {
         self.walk(loader, Target::Class(class), false).copies.pop()
     }
 
-    /// As [`locate`](Self::locate), with the chain of loaders that are asked on the way, `loader` first.
-    pub(crate) fn locate_with_chain(&self, loader: LoaderId, class: Name) -> Option<(Found, Asked)> {
-        let mut walk = self.walk(loader, Target::Class(class), false);
-        Some((walk.copies.pop()?, walk.asked))
+    /// The chain of loaders that are asked until `class` is found, `loader` first, and the copy to define. There is no
+    /// copy if the last of them `has_loaded` the class already.
+    pub(crate) fn delegate(
+        &self,
+        loader: LoaderId,
+        class: Name,
+        has_loaded: &dyn Fn(LoaderId) -> bool,
+    ) -> Option<(Asked, Option<Found>)> {
+        let mut walk = Walk { has_loaded, ..Walk::new(self, Target::Class(class), false) };
+        walk.ask(loader, false);
+        walk.is_done().then(|| (walk.asked, walk.copies.pop()))
     }
 
     /// The copy of the resource that `getResource` returns.

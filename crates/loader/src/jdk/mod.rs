@@ -47,6 +47,10 @@ impl JvmOptions {
     pub fn apply(&mut self, arguments: &[String], directory: &Path) -> Result<(), String> {
         todo!()
     }
+    /// Whether `--enable-preview` is given.
+    pub fn preview_enabled(&self) -> bool {
+        todo!()
+    }
     /// The system property that `-D` gives.
     pub fn property(&self, name: &str) -> Option<&str> {
         todo!()

@@ -1,0 +1,69 @@
+//! Access control (JVMS 5.4.4): run-time packages, modules and nests.
+
+use super::{ClassId, Vm};
+use crate::Access;
+
+/// Why one class may not use another.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(super) enum Denial {
+    NotPublic,
+    NotRead,
+    NotExported,
+}
+
+impl Vm {
+    pub(super) fn class_access(&self, from: ClassId, to: ClassId) -> Result<(), Denial> {
+        let (user, target) = (self.class(from), self.class(to));
+        let modules = self.world.modules();
+        if !target.summary.access.is_public() {
+            user.shares_package_with(target).then_some(()).ok_or(Denial::NotPublic)
+        } else if user.module == target.module || target.is_primitive() {
+            Ok(())
+        } else if !modules.reads(user.module, target.module) {
+            Err(Denial::NotRead)
+        } else {
+            modules
+                .exports(target.module, target.name().package(), user.module)
+                .then_some(())
+                .ok_or(Denial::NotExported)
+        }
+    }
+
+    /// Whether `from` may use a member of `declarer` that it names through the class `named`. Deciding on a private
+    /// member loads nest hosts.
+    pub fn member_accessible(&mut self, from: ClassId, named: ClassId, declarer: ClassId, access: Access) -> bool {
+        if from == declarer || access.is_public() {
+            return true;
+        }
+        if access.is_private() {
+            return self.nest_host(from).unwrap_or(from) == self.nest_host(declarer).unwrap_or(declarer);
+        }
+        let inherits = access.is_protected() && !self.class(from).is_interface() && self.is_subclass(from, declarer);
+        (inherits && (access.is_static() || self.is_subclass(from, named) || self.is_subclass(named, from)))
+            || self.class(from).shares_package_with(self.class(declarer))
+    }
+
+    /// The host of the class's nest, or HotSpot's words on why the class is not in the nest that it claims.
+    pub(super) fn nest_host(&mut self, id: ClassId) -> Result<ClassId, String> {
+        let name = self.class(id).name();
+        let Some(host_name) = self.class(id).summary.nest_host else { return Ok(id) };
+        let host_id = self.resolve_class(id, host_name).map_err(|failure| {
+            format!("Nest host resolution of {} with host {host_name} failed: {failure}", name.dotted())
+        })?;
+        let (class, host) = (self.class(id), self.class(host_id));
+        let fault = if !class.shares_package_with(host) {
+            "types are in different packages"
+        } else if !host.summary.nest_members.contains(&name) {
+            "current type is not listed as a nest member"
+        } else {
+            return Ok(host_id);
+        };
+        Err(format!(
+            "Type {} (loader: {}) is not a nest member of type {} (loader: {}): {fault}",
+            name.dotted(),
+            self.describe_loader(class.loader),
+            host_name.dotted(),
+            self.describe_loader(host.loader),
+        ))
+    }
+}

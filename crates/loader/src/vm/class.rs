@@ -1,0 +1,137 @@
+//! A defined class, and the ids of classes and members.
+
+use std::hash::BuildHasher;
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxBuildHasher;
+
+use super::constraints::constrainable_types;
+use crate::{ClassSummary, LoaderId, Member, ModuleRef, Name, Source};
+
+/// A class of one [`Vm`](crate::Vm): a name and a defining loader. Ids rise in the order of definition.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug)]
+pub struct ClassId(pub(super) u32);
+
+impl ClassId {
+    /// The position among [`Vm::classes`](crate::Vm::classes).
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A method, by its class and its position in the class file.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug)]
+#[non_exhaustive]
+pub struct MethodId {
+    pub class: ClassId,
+    pub index: u16,
+}
+
+/// A field, by its class and its position in the class file.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug)]
+#[non_exhaustive]
+pub struct FieldId {
+    pub class: ClassId,
+    pub index: u16,
+}
+
+/// A class, interface, array class or primitive type.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Class {
+    pub summary: Arc<ClassSummary>,
+    /// The defining loader.
+    pub loader: LoaderId,
+    /// `None` for arrays, primitive types and classes defined from bytes.
+    pub source: Option<Source>,
+    pub module: ModuleRef,
+    pub superclass: Option<ClassId>,
+    /// The direct superinterfaces.
+    pub interfaces: Box<[ClassId]>,
+    /// Every superinterface, in the order in which HotSpot searches them.
+    pub all_interfaces: Arc<[ClassId]>,
+    /// The component type of an array class.
+    pub component: Option<ClassId>,
+    /// The length of the longest chain of supertypes.
+    pub(super) depth: usize,
+    /// Whether the class, or a supertype, is an interface with an instance method that has a body.
+    pub(super) has_defaults: bool,
+    pub(super) lazy: Lazy,
+}
+
+/// Indexes into the methods, built when they are first needed.
+#[derive(Default, Debug)]
+pub(super) struct Lazy {
+    by_signature: OnceLock<Box<[(u32, u16)]>>,
+    finals: OnceLock<Box<[u16]>>,
+    constrainable: OnceLock<Box<[u16]>>,
+}
+
+/// Up to this many methods, a scan beats an index.
+const SCANNED_METHODS: usize = 24;
+
+fn signature_key(name: Name, descriptor: Name) -> u32 {
+    FxBuildHasher.hash_one((name, descriptor)) as u32
+}
+
+/// Whether a method takes part in overriding.
+pub(super) fn is_virtual(method: &Member) -> bool {
+    !method.access.is_static() && !method.access.is_private() && !method.name.starts_with('<')
+}
+
+impl Class {
+    /// The name in internal form.
+    pub fn name(&self) -> Name {
+        self.summary.name
+    }
+
+    /// Whether this is an interface.
+    pub fn is_interface(&self) -> bool {
+        self.summary.access.is_interface()
+    }
+
+    /// Whether this is a primitive type or `void`.
+    pub fn is_primitive(&self) -> bool {
+        self.superclass.is_none() && self.summary.access.is_final()
+    }
+
+    /// Whether the two are in one run-time package (JVMS 5.3).
+    pub(crate) fn shares_package_with(&self, other: &Class) -> bool {
+        self.loader == other.loader && self.name().package() == other.name().package()
+    }
+
+    pub(super) fn method_index(&self, name: Name, descriptor: Name) -> Option<u16> {
+        let methods = &self.summary.methods;
+        let matches = |method: &Member| method.name == name && method.descriptor == descriptor;
+        if methods.len() <= SCANNED_METHODS {
+            return methods.iter().position(matches).map(|index| index as u16);
+        }
+        let sorted = self.lazy.by_signature.get_or_init(|| {
+            let keys = methods.iter().map(|method| signature_key(method.name, method.descriptor));
+            let mut sorted: Box<[_]> = keys.zip(0..=u16::MAX).collect();
+            sorted.sort_unstable();
+            sorted
+        });
+        let key = signature_key(name, descriptor);
+        let candidates = &sorted[sorted.partition_point(|entry| entry.0 < key)..];
+        let mut indices = candidates.iter().take_while(|entry| entry.0 == key).map(|entry| entry.1);
+        indices.find(|&index| matches(&methods[usize::from(index)]))
+    }
+
+    /// The final methods that a subclass could try to override.
+    pub(super) fn final_methods(&self) -> &[u16] {
+        self.lazy.finals.get_or_init(|| self.indices_of(|method| method.access.is_final() && is_virtual(method)))
+    }
+
+    /// The virtual methods whose descriptor names a class on which two loaders could disagree.
+    pub(super) fn constrainable_methods(&self) -> &[u16] {
+        self.lazy.constrainable.get_or_init(|| {
+            self.indices_of(|method| is_virtual(method) && constrainable_types(method.descriptor).next().is_some())
+        })
+    }
+
+    fn indices_of(&self, wanted: impl Fn(&Member) -> bool) -> Box<[u16]> {
+        let indexed = self.summary.methods.iter().zip(0..=u16::MAX);
+        indexed.filter(|(method, _)| wanted(method)).map(|(_, index)| index).collect()
+    }
+}

@@ -1,0 +1,56 @@
+//! How the releases of HotSpot differ in what they throw, and in which words.
+
+/// The habits of the releases from `since` on.
+#[derive(Debug)]
+pub(super) struct Dialect {
+    since: u16,
+    /// Messages show descriptors, and say nothing of modules or of a loader's identity.
+    pub(super) terse: bool,
+    /// "B (wrong name: A)" when the file for A holds B.
+    pub(super) wrong_name_comes_first: bool,
+    /// Extending a final class or overriding a final method is a `VerifyError`.
+    pub(super) final_is_verified: bool,
+    /// A constraint on a field says whether a class or an interface declares it.
+    pub(super) names_field_holder_kind: bool,
+    /// `NoSuchFieldError` names the class and the type.
+    pub(super) describes_missing_field: bool,
+    /// The message about a sealed supertype says which check failed.
+    pub(super) explains_sealing: bool,
+    pub(super) abstract_stubs_in_itables: bool,
+    pub(super) conflict_stubs_in_itables: bool,
+}
+
+const JAVA_8: Dialect = Dialect {
+    since: 0,
+    terse: true,
+    wrong_name_comes_first: false,
+    final_is_verified: true,
+    names_field_holder_kind: false,
+    describes_missing_field: false,
+    explains_sealing: false,
+    abstract_stubs_in_itables: true,
+    conflict_stubs_in_itables: true,
+};
+const JAVA_11: Dialect = Dialect {
+    since: 11,
+    terse: false,
+    wrong_name_comes_first: true,
+    abstract_stubs_in_itables: false,
+    conflict_stubs_in_itables: false,
+    ..JAVA_8
+};
+const JAVA_17: Dialect = Dialect {
+    since: 17,
+    wrong_name_comes_first: false,
+    final_is_verified: false,
+    names_field_holder_kind: true,
+    ..JAVA_11
+};
+const JAVA_21: Dialect = Dialect { since: 21, describes_missing_field: true, ..JAVA_17 };
+const JAVA_25: Dialect = Dialect { since: 25, explains_sealing: true, ..JAVA_21 };
+
+impl Dialect {
+    pub(super) fn of(release: u16) -> &'static Self {
+        [&JAVA_25, &JAVA_21, &JAVA_17, &JAVA_11].into_iter().find(|dialect| dialect.since <= release).unwrap_or(&JAVA_8)
+    }
+}

@@ -1,0 +1,98 @@
+//! Creation and loading (JVMS 5.3): delegation, initiating loaders, and `ClassLoader`'s own methods.
+
+use std::sync::Arc;
+
+use super::{ClassId, Vm};
+use crate::summary::Depth;
+use crate::{Cause, ClassSummary, Exception, Failure, Found, LoaderId, Name, Origin};
+
+impl Vm {
+    /// `Class.forName(name, false, loader)`: loads the class and its supertypes, and records `loader` as initiating.
+    pub fn load(&mut self, loader: LoaderId, name: Name) -> Result<ClassId, Failure> {
+        self.initiate(loader, name)?.ok_or_else(|| not_found(loader, name))
+    }
+
+    /// Loads a class that `user` names, as the JVM does for itself: a miss is a `NoClassDefFoundError`.
+    pub fn load_for(&mut self, user: ClassId, name: Name) -> Result<ClassId, Failure> {
+        let loader = self.class(user).loader;
+        self.initiate(loader, name)?.ok_or_else(|| no_definition(loader, name, self.origin(user)))
+    }
+
+    /// `ClassLoader.findLoadedClass`: the class of this name that `loader` has defined or initiated.
+    pub fn find_loaded_class(&self, loader: LoaderId, name: Name) -> Option<ClassId> {
+        self.dictionary.get(&(loader, name)).copied()
+    }
+
+    /// `ClassLoader.loadClass`: delegates by the loader's policy, without making it an initiating loader.
+    pub fn load_class(&mut self, loader: LoaderId, name: Name) -> Result<ClassId, Failure> {
+        self.delegate(loader, name)?.ok_or_else(|| not_found(loader, name))
+    }
+
+    /// `ClassLoader.findClass`: defines the class from the loader's own sources.
+    pub fn find_class(&mut self, loader: LoaderId, name: Name) -> Result<ClassId, Failure> {
+        let source = self.world.loader(loader).sources_with_class(name).next().cloned();
+        let source = source.ok_or_else(|| not_found(loader, name))?;
+        self.define_found(name, Found { loader, source })?.ok_or_else(|| not_found(loader, name))
+    }
+
+    /// `ClassLoader.defineClass`.
+    pub fn define_class(&mut self, loader: LoaderId, name: Name, bytes: &[u8]) -> Result<ClassId, Failure> {
+        let parsed = ClassSummary::read(bytes, name, Depth::Code).map(Arc::new).map_err(Arc::new);
+        self.derive(Origin { name, loader, source: None }, parsed)
+    }
+
+    /// What the JVM does when it needs a class from `loader`; `None` if no loader has it.
+    pub(super) fn initiate(&mut self, loader: LoaderId, name: Name) -> Result<Option<ClassId>, Failure> {
+        if let Some(id) = self.find_loaded_class(loader, name) {
+            return Ok(Some(id));
+        }
+        if name.is_array() {
+            return self.load_array(loader, name);
+        }
+        let loaded = self.delegate(loader, name)?;
+        loaded.map(|id| self.record_initiation(loader, id).map(|()| id)).transpose()
+    }
+
+    fn delegate(&mut self, loader: LoaderId, name: Name) -> Result<Option<ClassId>, Failure> {
+        let has_loaded = |asked| self.find_loaded_class(asked, name).is_some();
+        let Some((chain, found)) = self.world.delegate(loader, name, &has_loaded) else { return Ok(None) };
+        let holder = found.as_ref().map(|found| found.loader).or(chain.last().map(|&(last, _)| last));
+        let loaded = match (holder.and_then(|holder| self.find_loaded_class(holder, name)), found) {
+            (None, Some(found)) => self.define_found(name, found)?,
+            (loaded, _) => loaded,
+        };
+        if let Some(id) = loaded {
+            for &(asked, _) in chain.iter().rev().filter(|&&(_, through_jvm)| through_jvm) {
+                self.record_initiation(asked, id)?;
+            }
+        }
+        Ok(loaded)
+    }
+
+    fn define_found(&mut self, name: Name, Found { loader, source }: Found) -> Result<Option<ClassId>, Failure> {
+        let Some(parsed) = source.class(name) else { return Ok(None) };
+        let defined = self.derive(Origin { name, loader, source: Some(source) }, parsed);
+        defined.map(Some).map_err(|failure| self.world.loader(loader).policy.definition_failed(name, failure))
+    }
+
+    fn record_initiation(&mut self, loader: LoaderId, id: ClassId) -> Result<(), Failure> {
+        let name = self.class(id).name();
+        if self.find_loaded_class(loader, name) != Some(id) {
+            self.check_constraints_on_load(loader, id)?;
+            self.dictionary.insert((loader, name), id);
+        }
+        Ok(())
+    }
+}
+
+fn not_found(loader: LoaderId, name: Name) -> Failure {
+    // The JVM asks a loader for an array's element class only.
+    let name = super::arrays::element_name(name).unwrap_or(name);
+    Failure::new(Exception::CLASS_NOT_FOUND, name.dotted(), Cause::MissingClass { name, loader, user: None })
+}
+
+pub(super) fn no_definition(loader: LoaderId, name: Name, user: Origin) -> Failure {
+    let missing = super::arrays::element_name(name).unwrap_or(name);
+    let cause = Cause::MissingClass { name: missing, loader, user: Some(user) };
+    Failure::new(Exception::NO_CLASS_DEF_FOUND, name.as_str(), cause)
+}

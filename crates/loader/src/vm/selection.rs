@@ -1,0 +1,113 @@
+//! Method selection (JVMS 5.4.6 and 6.5): which body a call runs.
+
+use super::class::is_virtual;
+use super::wording::Mismatch;
+use super::{ClassId, MethodId, ResolvedMethod, Vm};
+use crate::{Failure, MemberRef, Name, name};
+
+impl Vm {
+    /// The method that `invokevirtual` or `invokeinterface` runs on an instance of `receiver`.
+    pub fn select_method(&self, receiver: ClassId, resolved: ResolvedMethod) -> Result<MethodId, Failure> {
+        let through_interface = self.class(resolved.named).is_interface();
+        if through_interface && !self.is_subtype(receiver, resolved.named) {
+            return Err(self.interface_not_implemented(receiver, resolved.named));
+        }
+        let declared = self.method(resolved.method);
+        if declared.access.is_private() {
+            return Ok(resolved.method);
+        }
+        let mut in_classes = self.declarations(receiver, declared.name, declared.descriptor);
+        let Some(selected) = in_classes.find(|&own| own == resolved.method || self.can_override(own, resolved.method))
+        else {
+            return self.select_default(receiver, resolved.method, through_interface);
+        };
+        let access = self.method(selected).access;
+        if through_interface && !access.is_public() {
+            Err(self.implementation_not_public(receiver, resolved.method))
+        } else if access.is_abstract() {
+            Err(self.abstract_selected(receiver, resolved.method, Some(selected)))
+        } else {
+            Ok(selected)
+        }
+    }
+
+    /// The instance method of this signature that the class declares or inherits, if there is exactly one.
+    pub fn instance_method(&self, class: ClassId, name: Name, descriptor: Name) -> Option<MethodId> {
+        let mut in_classes = self.declarations(class, name, descriptor);
+        in_classes.find(|&id| is_virtual(&self.method(id))).or_else(|| {
+            match self.maximally_specific_defaults(&self.interface_methods(class, name, descriptor))[..] {
+                [default] => Some(default),
+                _ => None,
+            }
+        })
+    }
+
+    /// JVMS 5.4.5, for two methods of one name and descriptor.
+    pub(super) fn can_override(&self, own: MethodId, inherited: MethodId) -> bool {
+        let method = self.method(inherited);
+        if !is_virtual(&self.method(own)) || !is_virtual(&method) {
+            return false;
+        }
+        let is_open = |id: MethodId| self.method(id).access.is_public() || self.method(id).access.is_protected();
+        let shares_package = |id: ClassId| self.class(id).shares_package_with(self.class(inherited.class));
+        // A method of the package that widens access passes overriding on to other packages.
+        let widened_between = || {
+            let between = self.lineage(own.class).skip(1).take_while(|&id| id != inherited.class);
+            let mut declared = between.filter_map(|id| self.declared_method(id, method.name, method.descriptor));
+            declared.any(|id| shares_package(id.class) && is_virtual(&self.method(id)) && is_open(id))
+        };
+        is_open(inherited) || shares_package(own.class) || widened_between()
+    }
+
+    fn select_default(&self, class: ClassId, resolved: MethodId, through_interface: bool) -> Result<MethodId, Failure> {
+        let method = self.method(resolved);
+        let candidates = self.interface_methods(class, method.name, method.descriptor);
+        // In a class that has default methods, HotSpot fills each gap with a stub that throws. Interface tables do
+        // not hold those stubs in every release.
+        match self.maximally_specific_defaults(&candidates)[..] {
+            [default] => Ok(default),
+            [] if self.class(class).has_defaults && (!through_interface || self.dialect.abstract_stubs_in_itables) => {
+                Err(self.abstract_stub(class, resolved))
+            }
+            [_, _, ..] if !through_interface || self.dialect.conflict_stubs_in_itables => {
+                Err(self.conflicting_defaults(class, resolved, &self.in_visiting_order(class, &candidates)))
+            }
+            _ => Err(self.abstract_selected(class, resolved, None)),
+        }
+    }
+
+    pub(super) fn select_special(
+        &mut self,
+        from: ClassId,
+        resolved: ResolvedMethod,
+        reference: &MemberRef,
+    ) -> Result<ResolvedMethod, Failure> {
+        let ResolvedMethod { named, mut method } = resolved;
+        if reference.name == name!("<init>") {
+            return Ok(resolved);
+        }
+        let class = self.class(from);
+        if self.class(named).is_interface() && named != from && !class.interfaces.contains(&named) {
+            return Err(self.method_mismatch(from, named, method.class, reference, Mismatch::IndirectInterface));
+        }
+        let start = class.superclass.filter(|_| named != from && self.is_subclass(from, named)).unwrap_or(named);
+        let nearest = self
+            .declarations(start, reference.name, reference.descriptor)
+            .find(|&id| !self.method(id).access.is_static());
+        let selected = match nearest
+            .filter(|_| start != named || method.class == named || !self.class(method.class).is_interface())
+        {
+            Some(nearest) => nearest,
+            None if self.class(start).has_defaults => self.select_default(start, method, false)?,
+            None => method,
+        };
+        if selected != method {
+            self.constrain_call(from, named, selected)?;
+            method = selected;
+        }
+        if self.method(method).access.is_abstract() {
+            return Err(self.abstract_super_call(from, named, method));
+        }
+        Ok(ResolvedMethod { named, method })
+    }
+}

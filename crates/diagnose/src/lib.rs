@@ -1,1 +1,3 @@
 //! Findings about a deployment: rules, fixes and explanations.
+
+mod simulation;

@@ -6,9 +6,9 @@ use crate::Access;
 /// Why one class may not use another.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(super) enum Denial {
-    NotPublic,
-    NotRead,
-    NotExported,
+    PackagePrivate,
+    Unread,
+    Unexported,
 }
 
 impl Vm {
@@ -16,16 +16,16 @@ impl Vm {
         let (user, target) = (self.class(from), self.class(to));
         let modules = self.world.modules();
         if !target.summary.access.is_public() {
-            user.shares_package_with(target).then_some(()).ok_or(Denial::NotPublic)
+            user.shares_package_with(target).then_some(()).ok_or(Denial::PackagePrivate)
         } else if user.module == target.module || target.is_primitive() {
             Ok(())
         } else if !modules.reads(user.module, target.module) {
-            Err(Denial::NotRead)
+            Err(Denial::Unread)
         } else {
             modules
                 .exports(target.module, target.name().package(), user.module)
                 .then_some(())
-                .ok_or(Denial::NotExported)
+                .ok_or(Denial::Unexported)
         }
     }
 

@@ -130,9 +130,9 @@ impl Vm {
     fn module_denial(&self, from: ClassId, target: ClassId, denial: Denial) -> Option<String> {
         let [own, other] = [from, target].map(|id| self.describe_module(self.class(id).module, "0x"));
         let reason = match denial {
-            Denial::NotPublic => return None,
-            Denial::NotRead => format!("{own} does not read {other}"),
-            Denial::NotExported => {
+            Denial::PackagePrivate => return None,
+            Denial::Unread => format!("{own} does not read {other}"),
+            Denial::Unexported => {
                 format!("{other} does not export {} to {own}", self.class(target).name().package().replace('/', "."))
             }
         };
@@ -143,8 +143,8 @@ impl Vm {
     fn denial_cause(&self, from: ClassId, id: ClassId, denial: Denial) -> Cause {
         let (user, target) = (self.origin(from), self.origin(id));
         match (denial, self.class(id).module) {
-            (Denial::NotRead, _) => Cause::Unread { target, user },
-            (Denial::NotExported, ModuleRef::Named(module)) => {
+            (Denial::Unread, _) => Cause::Unread { target, user },
+            (Denial::Unexported, ModuleRef::Named(module)) => {
                 let module = self.world.modules().get(module).name;
                 Cause::Encapsulated { target, user, module, needs_opening: false }
             }

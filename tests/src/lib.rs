@@ -1,1 +1,20 @@
-//! Holds wholoads against real Tomcats and real JVMs.
+//! Holds wholoads against real Tomcats and real JVMs. docs/testing.md describes the fixture format.
+
+pub mod cache;
+pub mod compare;
+pub mod files;
+pub mod fixture;
+pub mod jdk;
+pub mod observation;
+mod peer;
+pub mod product;
+pub mod running;
+pub mod tomcat;
+pub mod toolbox;
+
+pub use files::{debian_jar, repository};
+pub use fixture::{Fixture, Platform};
+pub use jdk::Jdk;
+pub use product::wholoads;
+pub use running::RunningTomcat;
+pub use tomcat::Tomcat;

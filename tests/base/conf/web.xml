@@ -1,0 +1,1 @@
+<web-app version="4.0"/>

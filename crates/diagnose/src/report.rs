@@ -1,0 +1,78 @@
+//! The result of a check.
+
+use std::path::PathBuf;
+
+use deployment::Deployment;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Finding, Severity};
+
+/// Everything that a check found.
+#[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Report {
+    /// The folder to which paths are relative.
+    pub root: PathBuf,
+    pub jdk: Basis,
+    pub container: Basis,
+    /// The context paths, in the order in which the webapps start.
+    pub webapps: Vec<String>,
+    /// How many classes were linked.
+    pub classes: usize,
+    /// How many jars and class folders they are in.
+    pub sources: usize,
+    /// Errors in the order in which they happen, then warnings, then notes.
+    pub findings: Vec<Finding>,
+    /// Findings that a suppression or a baseline accepts. They fail nothing.
+    pub suppressed: Vec<Suppressed>,
+}
+
+/// The JDK or container on which the answers rest.
+#[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Basis {
+    /// Such as `Java` or `Tomcat`.
+    pub name: String,
+    pub version: String,
+    /// The installation that was read; null for a built-in index.
+    pub home: Option<PathBuf>,
+}
+
+/// A finding that was accepted.
+#[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Suppressed {
+    pub reason: String,
+    pub finding: Finding,
+}
+
+impl Report {
+    pub(crate) fn new(deployment: &Deployment) -> Self {
+        let (jdk, platform) = (deployment.world.jdk(), &deployment.platform);
+        Self {
+            root: deployment.root.clone(),
+            jdk: Basis { name: "Java".to_owned(), version: jdk.version().to_owned(), home: jdk.home().map(Into::into) },
+            container: Basis {
+                name: platform.name.clone(),
+                version: platform.version.clone(),
+                home: platform.home.clone(),
+            },
+            webapps: deployment.applications.iter().map(|application| application.path.clone()).collect(),
+            classes: 0,
+            sources: 0,
+            findings: Vec::new(),
+            suppressed: Vec::new(),
+        }
+    }
+
+    /// How many findings have this severity.
+    pub fn count(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|finding| finding.severity == severity).count()
+    }
+
+    /// The gravest severity among the findings.
+    pub fn worst(&self) -> Option<Severity> {
+        self.findings.iter().map(|finding| finding.severity).max()
+    }
+}

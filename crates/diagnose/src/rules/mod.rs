@@ -1,0 +1,31 @@
+//! The table of rules, from which their pages are made.
+
+mod failures;
+
+/// A kind of finding. Its texts are Markdown that also reads well as it is.
+#[derive(PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub struct Rule {
+    /// Such as `loader-constraint`.
+    pub id: &'static str,
+    /// One sentence.
+    pub summary: &'static str,
+    /// Why it happens.
+    pub explanation: &'static str,
+    /// A deployment in which it happens.
+    pub example: &'static str,
+    /// How to cure it.
+    pub fix: &'static str,
+}
+
+impl Rule {
+    /// Every rule: failures, then hazards.
+    pub fn all() -> impl Iterator<Item = &'static Self> {
+        failures::ALL.iter().copied()
+    }
+
+    /// The rule with this id.
+    pub fn named(id: &str) -> Option<&'static Self> {
+        Self::all().find(|rule| rule.id == id)
+    }
+}

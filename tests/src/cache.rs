@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result};
+use tempfile::TempDir;
 
 /// `WHOLOADS_TEST_CACHE`, or `wholoads-tests` in the temporary folder.
 pub fn root() -> Result<PathBuf> {
@@ -13,6 +14,13 @@ pub fn root() -> Result<PathBuf> {
         std::env::var_os("WHOLOADS_TEST_CACHE").map_or_else(|| std::env::temp_dir().join("wholoads-tests"), Into::into);
     fs::create_dir_all(&root).with_context(|| format!("cannot create {}", root.display()))?;
     Ok(root.canonicalize()?)
+}
+
+/// A folder that goes when it is dropped. What a JVM that outlives its test leaves behind stays within the cache.
+pub fn scratch() -> Result<TempDir> {
+    let parent = root()?.join("scratch");
+    fs::create_dir_all(&parent)?;
+    Ok(tempfile::tempdir_in(parent)?)
 }
 
 /// The folder that `fill` makes once for each `recipe`, which must cover everything that `fill` reads.

@@ -207,7 +207,7 @@ impl Questions {
         let (_, own_base, mut running) = match found {
             Some(found) => found,
             None => {
-                let own_base = tempfile::tempdir_in(cache::root()?)?.keep();
+                let own_base = cache::scratch()?.keep();
                 tomcat::create_base(&own_base)?;
                 let running = RunningTomcat::boot(platform.tomcat, jdk, &own_base)?;
                 (platform, own_base, running)

@@ -13,7 +13,7 @@ use tempfile::TempDir;
 use crate::files::text;
 use crate::jdk::{QUICK_START, without_java_environment};
 use crate::peer::Peer;
-use crate::{Jdk, Tomcat, toolbox};
+use crate::{Jdk, Tomcat, cache, toolbox};
 
 /// What catalina.sh does with setenv.sh. It cannot be used itself, since its main class is fixed.
 const LAUNCH: &str = r#"
@@ -92,7 +92,7 @@ pub struct RunningTomcat {
 impl RunningTomcat {
     /// Starts Tomcat on `base` through its own `Bootstrap`, and waits until it has deployed every webapp.
     pub fn boot(tomcat: Tomcat, jdk: &Jdk, base: &Path) -> Result<Self> {
-        let (home, scratch) = (tomcat.home()?, tempfile::tempdir()?);
+        let (home, scratch) = (tomcat.home()?, cache::scratch()?);
         let mut command = Command::new("sh");
         without_java_environment(&mut command);
         command.env("CATALINA_HOME", &home).env("CATALINA_BASE", base).env("PROBE", toolbox::probe_classes()?);

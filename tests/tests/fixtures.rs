@@ -14,7 +14,7 @@ fn main() -> Result<()> {
     let names = Fixture::names()?;
     let mut trials = Vec::new();
     for (stage, comparison) in STAGES {
-        for name in names.iter().cloned() {
+        for name in names.clone() {
             trials.push(Trial::test(format!("{stage}::{name}"), move || run(&name, comparison)));
         }
     }

@@ -121,6 +121,8 @@ pub struct Problem {
 pub enum ProblemKind {
     /// The container refuses to start the application.
     Fatal,
+    /// The application starts, but one of its servlets or pages fails whenever it is used.
+    Broken,
     /// The container skips something that was surely meant to count.
     Skipped,
     /// Something for the other servlet namespace, which the container ignores without a word.

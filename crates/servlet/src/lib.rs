@@ -1,6 +1,16 @@
 //! Finds the entry points of a web application: the classes that a servlet container or a framework loads by name,
 //! and the calls that it makes on them.
 
+#![allow(dead_code)]
+
+mod annotations;
+mod classes;
+mod container;
+mod descriptor;
+mod files;
+mod frameworks;
+mod jsp;
+mod scanner;
 mod webapp;
 pub mod xml;
 
@@ -20,6 +30,8 @@ pub struct Scan {
 }
 
 /// Finds the entry points of `app`, whose loaders are in `world`.
-pub fn scan(_world: &World, _app: &WebApp) -> Scan {
-    Scan::default()
+pub fn scan(world: &World, app: &WebApp) -> Scan {
+    let mut scanner = scanner::Scanner::new(world, app);
+    scanner.deploy();
+    scanner.found
 }

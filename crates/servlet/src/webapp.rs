@@ -1,5 +1,6 @@
 //! What a container says of a web application, for [`scan`](crate::scan).
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -95,6 +96,8 @@ pub struct WebApp {
     pub fails_if_servlet_fails: bool,
     /// Whether the application may use the container's own servlets.
     pub privileged: bool,
+    /// The system properties that the container sets, for `${name}` in descriptors.
+    pub properties: BTreeMap<String, String>,
     /// The user's rules, which add to the built-in ones.
     pub frameworks: Vec<Framework>,
 }
@@ -117,6 +120,7 @@ impl WebApp {
             initializer_filter: None,
             fails_if_servlet_fails: false,
             privileged: false,
+            properties: BTreeMap::new(),
             frameworks: Vec::new(),
         }
     }

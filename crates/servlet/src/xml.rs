@@ -11,6 +11,8 @@ const MAX_UNDECLARED_PREFIXES: usize = 16;
 /// How many references the parser lets one reference expand to.
 const MAX_NESTED_REFERENCES: usize = 256;
 
+const PAST_LIMIT: &str = "this is a limit of wholoads";
+
 /// An element, with its text and the elements in it.
 #[derive(Clone, Debug)]
 pub struct Element {
@@ -91,9 +93,9 @@ impl Element {
 
 /// The root element of `bytes`, the contents of `file`.
 pub fn parse(bytes: &[u8], file: &Location) -> Result<Element, InputError> {
-    let refuse = |message: String| InputError::new(message).at(Place::new(file.clone(), None));
+    let refuse = |message: String| InputError::new(message).at(Place::new(file.clone(), None)).with_help(PAST_LIMIT);
     if bytes.len() > MAX_BYTES {
-        return Err(refuse(format!("the file is larger than {} MiB, the limit for XML", MAX_BYTES >> 20)));
+        return Err(refuse(format!("the file is larger than {} MiB", MAX_BYTES >> 20)));
     }
     let (text, encoding, malformed) = xmldecl::parse(bytes).unwrap_or(encoding_rs::UTF_8).decode(bytes);
     if malformed {
@@ -102,7 +104,7 @@ pub fn parse(bytes: &[u8], file: &Location) -> Result<Element, InputError> {
             .with_help("save it in that encoding, or name its real one in the XML declaration"));
     }
     if worst_expansion(&text) > MAX_BYTES {
-        return Err(refuse(format!("the file's entities may expand past {} MiB, the limit for XML", MAX_BYTES >> 20)));
+        return Err(refuse(format!("the file's entities may expand past {} MiB", MAX_BYTES >> 20)));
     }
 
     let mut text = text.into_owned();
@@ -112,7 +114,8 @@ pub fn parse(bytes: &[u8], file: &Location) -> Result<Element, InputError> {
         match roxmltree::Document::parse_with_options(&text, options) {
             Ok(document) => {
                 return convert(document.root_element(), &Lines::of(&text), 1).map_err(|at| {
-                    error_at(format!("elements are nested deeper than {MAX_DEPTH}, the limit"), file, &text, at)
+                    error_at(format!("elements are nested deeper than {MAX_DEPTH}"), file, &text, at)
+                        .with_help(PAST_LIMIT)
                 });
             }
             // Containers parse without namespaces, so they accept `xsi:schemaLocation` with no `xmlns:xsi`.
@@ -123,6 +126,11 @@ pub fn parse(bytes: &[u8], file: &Location) -> Result<Element, InputError> {
             Err(error) => return Err(syntax_error(&error, file, &text)),
         }
     }
+}
+
+/// Whether [`parse`] refused a file that may be well-formed.
+pub(crate) fn is_past_limit(error: &InputError) -> bool {
+    error.help.as_deref() == Some(PAST_LIMIT)
 }
 
 /// An upper bound of the text that entity references add.
@@ -141,7 +149,7 @@ fn worst_expansion(text: &str) -> usize {
 }
 
 fn syntax_error(error: &roxmltree::Error, file: &Location, text: &str) -> InputError {
-    use roxmltree::Error::{UnclosedRootNode, UnexpectedEndOfStream, UnknownEntityReference};
+    use roxmltree::Error::{NodesLimitReached, UnclosedRootNode, UnexpectedEndOfStream, UnknownEntityReference};
     let at = match error {
         UnclosedRootNode | UnexpectedEndOfStream => text.trim_end().len(),
         _ => {
@@ -153,6 +161,7 @@ fn syntax_error(error: &roxmltree::Error, file: &Location, text: &str) -> InputE
     let reported = error_at(format!("the XML is not well-formed: {error}"), file, text, at);
     match error {
         UnknownEntityReference(..) => reported.with_help("entities that stand for other files are never read"),
+        NodesLimitReached => reported.with_help(PAST_LIMIT),
         _ => reported,
     }
 }

@@ -1,0 +1,88 @@
+//! `ServletContainerInitializer` and `@HandlesTypes` (Servlet 8.2.4).
+
+use deployment::{Action, OnFailure};
+use loader::{Name, Source};
+
+use super::calls::{INITIALIZER, ON_STARTUP};
+use super::components::Managed;
+use crate::Namespace;
+use crate::files::File;
+use crate::frameworks::Starter;
+use crate::scanner::{Scanner, Subject, When};
+
+/// Up to Java 8 a missing class in an annotation makes `getAnnotation` throw, which the container catches.
+const LAST_JAVA_THAT_FORGIVES_MISSING_TYPES: u16 = 8;
+
+pub(super) fn service_file(namespace: Namespace) -> String {
+    format!("META-INF/services/{}", namespace.class(INITIALIZER).dotted())
+}
+
+impl Scanner<'_> {
+    /// Whether the application lets an initializer of a parent loader run.
+    pub(crate) fn admits_initializer(&self, dotted: &str) -> bool {
+        self.app.initializer_filter.as_ref().is_none_or(|filter| !filter.is_match(dotted))
+    }
+
+    /// Constructs every initializer, and loads the classes that they ask for.
+    pub(super) fn create_initializers(&mut self, ordered_jars: Option<&[Source]>) -> Vec<Managed> {
+        let initializers = self.listed_initializers(ordered_jars);
+        for initializer in &initializers {
+            self.call(initializer, Vec::new(), &When::STARTUP);
+        }
+        for initializer in &initializers {
+            self.load_handled_types(&initializer.subject);
+        }
+        initializers
+    }
+
+    pub(super) fn run_initializers(&mut self, initializers: &[Managed]) {
+        for initializer in initializers {
+            if self.classes.loads(initializer.subject.class) {
+                self.call(initializer, ON_STARTUP.calls(self.app.namespace), &When::STARTUP);
+                self.start_frameworks(&Starter::new(&initializer.subject, &When::STARTUP));
+            }
+        }
+    }
+
+    /// Those of the parent loaders come first, whatever the delegation.
+    fn listed_initializers(&mut self, ordered_jars: Option<&[Source]>) -> Vec<Managed> {
+        let path = service_file(self.app.namespace);
+        let loader = self.world.loader(self.app.loader);
+        let inherited = loader.parent.map(|parent| self.world.resources(parent, &path)).unwrap_or_default();
+        let inherited = inherited.into_iter().map(|found| found.source).filter(|it| !self.app.provided.contains(it));
+        let own = ordered_jars.map_or_else(|| loader.sources().to_vec(), |jars| [&self.app.classes, jars].concat());
+        let sources: Vec<_> = inherited.map(|it| (it, true)).chain(own.into_iter().map(|it| (it, false))).collect();
+
+        let mut initializers = Vec::<Managed>::new();
+        for (source, is_inherited) in sources {
+            let Some(file) = File::find(&source, &path) else { continue };
+            for (name, line) in self.understood(file.names()).unwrap_or_default() {
+                let class = Name::from_dotted(&name);
+                let is_new = !initializers.iter().any(|it| it.subject.class == class);
+                if is_new && (!is_inherited || self.admits_initializer(&name)) {
+                    let subject = Subject::new("initializer", class, file.place(line));
+                    initializers.push(Managed { subject, cast: self.api(INITIALIZER) });
+                }
+            }
+        }
+        initializers
+    }
+
+    fn load_handled_types(&mut self, initializer: &Subject) {
+        let Some(class) = self.classes.get(initializer.class) else { return };
+        let details = self.classes.details(&class);
+        let Some(annotation) = details.annotation(self.api("servlet/annotation/HandlesTypes")) else { return };
+        let ignored = When::STARTUP.failing(OnFailure::Ignored);
+        for handled in annotation.classes("value") {
+            let is_forgiven = self.world.jdk().release() <= LAST_JAVA_THAT_FORGIVES_MISSING_TYPES;
+            let when = if is_forgiven { &ignored } else { &When::STARTUP };
+            self.add(&Subject::new("@HandlesTypes value", handled, class.place()), Action::Load, when);
+
+            let mut matches = self.catalogue.subtypes(handled);
+            matches.extend(self.catalogue.annotated(handled).iter().map(|class| class.name));
+            for matched in matches {
+                self.add(&Subject::new("@HandlesTypes match", matched, class.place()), Action::Load, &ignored);
+            }
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! What a servlet container does with an application's classes, in Tomcat's order.
+
+mod calls;
+mod components;
+mod initializers;
+mod registrations;
+mod websocket;
+mod wrong_namespace;
+
+use deployment::{Action, OnFailure};
+
+use crate::descriptor::{Component, Descriptor};
+use crate::scanner::{Scanner, Subject, When};
+
+impl Scanner<'_> {
+    pub(crate) fn deploy(&mut self) {
+        let effective = match self.effective_descriptor() {
+            Ok(effective) => effective,
+            Err(refusal) => return self.keep(*refusal),
+        };
+        let descriptor = &effective.descriptor;
+        self.context_parameters = descriptor.parameters.clone();
+        let (filters, servlets) = (in_hash_order(&descriptor.filters), in_hash_order(&descriptor.servlets));
+
+        let initializers = self.create_initializers(effective.ordered_jars.as_deref());
+        self.load_referenced_types(descriptor);
+        if !descriptor.metadata_complete {
+            self.reflect_over("listener", descriptor.listeners.iter());
+            self.reflect_over("filter", filters.iter().copied());
+            self.reflect_over("servlet", servlets.iter().copied());
+        }
+
+        self.deploy_endpoints();
+        let libraries = self.tag_libraries(descriptor);
+        self.create_library_listeners(&libraries.listeners, descriptor);
+        self.run_initializers(&initializers);
+        self.start_listeners(&libraries.listeners, descriptor);
+        for filter in filters {
+            self.start_filter(filter, descriptor);
+        }
+        self.start_servlets(servlets, descriptor);
+        self.start_remaining_frameworks();
+        self.compile_pages(&libraries, descriptor);
+
+        self.found.registrations = self.registrations(descriptor);
+        self.report_wrong_namespace(descriptor);
+        self.found.entries.sort_by_key(|entry| entry.phase);
+    }
+
+    /// The types of JNDI entries, and the classes into which they are injected.
+    fn load_referenced_types(&mut self, descriptor: &Descriptor) {
+        for reference in &descriptor.references {
+            if let Some(class) = reference.class.filter(|class| !class.starts_with("java/")) {
+                let subject = Subject::new(reference.element, class, reference.place.clone());
+                if reference.element == "env-entry" {
+                    let when = When::REQUEST.only_if(format!("the application looks up {}", reference.name));
+                    self.add(&subject, Action::Initialise, &when).loaders = vec![self.app.container_loader];
+                } else {
+                    self.add(&subject, Action::Load, &When::STARTUP.failing(OnFailure::Ignored));
+                }
+            }
+            for &target in &reference.injected_into {
+                self.reflect_if_it_loads(&Subject::new("injection target", target, reference.place.clone()));
+            }
+        }
+    }
+
+    /// The search for `@Resource`, which covers servlets that no request has asked for.
+    fn reflect_over<'c>(&mut self, role: &str, components: impl Iterator<Item = &'c Component>) {
+        for subject in components.filter_map(|component| component.subject(role)) {
+            self.reflect_if_it_loads(&subject);
+        }
+    }
+
+    /// Here the container ignores a class that does not load, but not a failure to reflect over one that does.
+    fn reflect_if_it_loads(&mut self, subject: &Subject) {
+        if self.classes.loads(subject.class) && !self.is_containers(subject.class) {
+            self.add(subject, Action::Introspect, &When::STARTUP);
+        }
+    }
+}
+
+impl Component {
+    fn subject(&self, role: &str) -> Option<Subject> {
+        Some(Subject::new(role, self.class?, self.place.clone()))
+    }
+}
+
+/// The order of a `java.util.HashMap` by name, in which Tomcat keeps filters and servlets.
+fn in_hash_order(components: &[Component]) -> Vec<&Component> {
+    let capacity = (components.len() * 4).div_ceil(3).next_power_of_two().max(16);
+    let mut ordered: Vec<_> = components.iter().collect();
+    ordered.sort_by_cached_key(|component| {
+        let hash =
+            component.name.encode_utf16().fold(0u32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
+        (hash ^ (hash >> 16)) as usize & (capacity - 1)
+    });
+    ordered
+}

@@ -1,0 +1,185 @@
+//! The files of an application: below its document root, and on its class path.
+
+use deployment::{InputError, Place};
+use loader::{Location, Source};
+use wildmatch::WildMatch;
+
+use crate::scanner::Scanner;
+use crate::xml::{self, Element};
+
+/// A file that exists.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct File {
+    pub(crate) source: Source,
+    pub(crate) path: String,
+}
+
+impl File {
+    pub(crate) fn find(source: &Source, path: &str) -> Option<Self> {
+        source.has_entry(path).then(|| Self { source: source.clone(), path: path.to_owned() })
+    }
+
+    /// The files of `source` whose path is wanted, sorted.
+    pub(crate) fn all(source: &Source, wanted: impl Fn(&str) -> bool) -> Vec<Self> {
+        let mut paths: Vec<_> = source.entries().filter(|path| !path.ends_with('/') && wanted(path)).collect();
+        paths.sort_unstable();
+        paths.into_iter().map(|path| Self { source: source.clone(), path: path.to_owned() }).collect()
+    }
+
+    pub(crate) fn location(&self) -> Location {
+        self.source.location().join(&self.path)
+    }
+
+    pub(crate) fn place(&self, line: u32) -> Place {
+        Place::new(self.location(), Some(line))
+    }
+
+    pub(crate) fn bytes(&self) -> Result<Vec<u8>, InputError> {
+        let missing = || InputError::new("this is not a file").at(Place::new(self.location(), None));
+        self.source.read(&self.path)?.ok_or_else(missing)
+    }
+
+    pub(crate) fn xml(&self) -> Result<Element, InputError> {
+        xml::parse(&self.bytes()?, &self.location())
+    }
+
+    /// The names in a file of the `META-INF/services` kind, with their lines. As in Java, a byte order mark is part of
+    /// the first name.
+    pub(crate) fn names(&self) -> Result<Vec<(String, u32)>, InputError> {
+        let text = String::from_utf8_lossy(&self.bytes()?).replace("\r\n", "\n");
+        let names = text.split(['\n', '\r']).map(|line| line.split('#').next().unwrap_or_default());
+        let names = names.map(|name| name.trim_matches(|c| c <= ' ').to_owned()).zip(1..);
+        Ok(names.filter(|(name, _)| !name.is_empty()).collect())
+    }
+
+    /// The keys and values of a properties file, with their lines.
+    pub(crate) fn properties(&self) -> Result<Vec<(String, String, u32)>, InputError> {
+        let bytes = self.bytes()?;
+        let mut properties = Vec::new();
+        for line in java_properties::PropertiesIter::new(bytes.as_slice()) {
+            let line =
+                line.map_err(|error| InputError::new(error.to_string()).at(Place::new(self.location(), None)))?;
+            let number = line.line_number() as u32;
+            if let java_properties::LineContent::KVPair(key, value) = line.consume_content() {
+                properties.push((key, value, number));
+            }
+        }
+        Ok(properties)
+    }
+
+    /// The path that `relative` stands for when this file names it.
+    pub(crate) fn sibling(&self, relative: &str) -> String {
+        normalise(&format!("{}/../{relative}", self.path))
+    }
+}
+
+/// A path without `.`, `..` and empty parts.
+pub(crate) fn normalise(path: &str) -> String {
+    let mut parts = Vec::new();
+    for part in path.split('/') {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
+}
+
+pub(crate) fn is_pattern(text: &str) -> bool {
+    text.contains(['*', '?'])
+}
+
+/// A pattern in Ant's style: `*` and `?` match within a part, and `**` matches any number of parts.
+pub(crate) struct Pattern {
+    parts: Vec<Option<WildMatch>>,
+    separator: char,
+}
+
+impl Pattern {
+    pub(crate) fn new(pattern: &str, separator: char) -> Self {
+        Self { parts: pattern.split(separator).map(|it| (it != "**").then(|| WildMatch::new(it))).collect(), separator }
+    }
+
+    pub(crate) fn matches(&self, text: &str) -> bool {
+        let text: Vec<_> = text.split(self.separator).collect();
+        // matched[n]: the pattern so far matches the first n parts.
+        let mut matched = vec![false; text.len() + 1];
+        matched[0] = true;
+        for part in &self.parts {
+            match part {
+                None => (1..matched.len()).for_each(|n| matched[n] |= matched[n - 1]),
+                Some(part) => {
+                    (1..matched.len()).rev().for_each(|n| matched[n] = matched[n - 1] && part.matches(text[n - 1]));
+                    matched[0] = false;
+                }
+            }
+        }
+        matched[text.len()]
+    }
+}
+
+impl Scanner<'_> {
+    /// The file at `path` below the document root.
+    pub(crate) fn web_file(&self, path: &str) -> Option<File> {
+        let path = normalise(path);
+        let in_classes = || {
+            let path = path.strip_prefix("WEB-INF/classes/")?;
+            self.app.classes.iter().find_map(|source| File::find(source, path))
+        };
+        let in_jars = || self.app.jars.iter().find_map(|jar| File::find(jar, &format!("META-INF/resources/{path}")));
+        self.app.roots.iter().find_map(|root| File::find(root, &path)).or_else(in_classes).or_else(in_jars)
+    }
+
+    /// The files below the document root whose path is wanted, without those that an earlier root hides.
+    pub(crate) fn web_files(&self, wanted: impl Fn(&str) -> bool) -> Vec<File> {
+        let mut files: Vec<_> = self.app.roots.iter().flat_map(|root| File::all(root, &wanted)).collect();
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        files.dedup_by(|a, b| a.path == b.path);
+        files
+    }
+
+    /// The files at a location as Spring writes it: `/WEB-INF/*.xml`, `classpath:a.xml` or `classpath*:a.xml`.
+    pub(crate) fn files_at(&self, location: &str) -> Vec<File> {
+        let (scheme, path) = location.split_once(':').unwrap_or(("", location));
+        let path = normalise(path);
+        let pattern = Pattern::new(&path, '/');
+        let fixed = path.split(['*', '?']).next().unwrap_or_default();
+        let wanted = |entry: &str| entry.starts_with(fixed) && pattern.matches(entry);
+        let copies = |path: &str| self.world.resources(self.app.loader, path).into_iter().map(|found| found.source);
+        match (scheme, is_pattern(&path)) {
+            ("", false) => self.web_file(&path).into_iter().collect(),
+            ("", true) => self.web_files(wanted),
+            ("classpath", false) => copies(&path).take(1).filter_map(|source| File::find(&source, &path)).collect(),
+            ("classpath*", false) => copies(&path).filter_map(|source| File::find(&source, &path)).collect(),
+            // Only the first source that has the pattern's folder is searched.
+            ("classpath", true) => {
+                let folder = fixed.rfind('/').map_or("", |slash| &fixed[..=slash]);
+                let has_folder = |source: &Source| source.entries().any(|entry| entry.starts_with(folder));
+                let first = self.classes.visible_sources().into_iter().find(has_folder);
+                first.map(|source| File::all(&source, wanted)).unwrap_or_default()
+            }
+            ("classpath*", true) => {
+                self.classes.visible_sources().iter().flat_map(|it| File::all(it, wanted)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn patterns_match_by_part() {
+        let matches = |pattern, text| Pattern::new(pattern, '/').matches(text);
+        assert!(matches("a/**/*.xml", "a/x.xml") && matches("a/**/*.xml", "a/b/c/x.xml"));
+        assert!(!matches("a/*.xml", "a/b/x.xml") && !matches("a/**/*.xml", "b/x.xml"));
+    }
+
+    #[test]
+    fn paths_never_leave_the_root() {
+        assert_eq!(normalise("/a/./b/../../../c//d"), "c/d");
+    }
+}

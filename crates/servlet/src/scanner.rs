@@ -1,0 +1,187 @@
+//! The state of one scan, and the entries and problems that it has found.
+
+use deployment::{Action, Entry, Guard, InputError, OnFailure, Phase, Place, Problem, ProblemKind};
+use loader::{Cause, Exception, Failure, Name, World};
+
+use crate::classes::{Catalogue, Classes};
+use crate::descriptor::Parameters;
+use crate::frameworks::Started;
+use crate::{Scan, WebApp};
+
+pub(crate) const ILLEGAL_ARGUMENT: &str = "java.lang.IllegalArgumentException";
+
+pub(crate) struct Scanner<'a> {
+    pub(crate) world: &'a World,
+    pub(crate) app: &'a WebApp,
+    pub(crate) classes: Classes<'a>,
+    /// The classes that the container scans.
+    pub(crate) catalogue: Catalogue,
+    pub(crate) context_parameters: Parameters,
+    pub(crate) started: Started,
+    pub(crate) found: Scan,
+}
+
+/// When an entry runs, and what comes of its failure.
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) struct When {
+    pub(crate) phase: Phase,
+    pub(crate) on_failure: OnFailure,
+    pub(crate) guards: Vec<Guard>,
+}
+
+impl When {
+    pub(crate) const STARTUP: Self = Self { phase: Phase::Startup, on_failure: OnFailure::Fatal, guards: Vec::new() };
+    pub(crate) const REQUEST: Self = Self { phase: Phase::Request, on_failure: OnFailure::Logged, guards: Vec::new() };
+
+    /// The same conditions in a later phase, in which no failure stops the application.
+    pub(crate) fn later(&self, phase: Phase) -> Self {
+        Self { phase, ..self.failing(OnFailure::Logged) }
+    }
+
+    pub(crate) fn failing(&self, on_failure: OnFailure) -> Self {
+        Self { on_failure, ..self.clone() }
+    }
+
+    pub(crate) fn guarded(mut self, guard: Guard) -> Self {
+        if !self.guards.contains(&guard) {
+            self.guards.push(guard);
+        }
+        self
+    }
+
+    /// Adds a condition that files cannot show.
+    pub(crate) fn only_if(&self, words: impl Into<String>) -> Self {
+        self.clone().guarded(Guard::Unknown(words.into()))
+    }
+
+    pub(crate) fn is_sure(&self) -> bool {
+        !self.guards.iter().any(|guard| matches!(guard, Guard::Unknown(_)))
+    }
+
+    /// The kind of a failure at this time that is not the JVM's.
+    pub(crate) fn problem_kind(&self) -> ProblemKind {
+        match self.on_failure {
+            OnFailure::Fatal if self.is_sure() => ProblemKind::Fatal,
+            OnFailure::Logged if self.is_sure() => ProblemKind::Broken,
+            _ => ProblemKind::Skipped,
+        }
+    }
+}
+
+/// A class in some role, and the place that names it.
+#[derive(Clone)]
+pub(crate) struct Subject {
+    pub(crate) role: String,
+    pub(crate) class: Name,
+    pub(crate) place: Option<Place>,
+}
+
+impl Subject {
+    pub(crate) fn new(role: &str, class: Name, place: Place) -> Self {
+        Self { role: role.to_owned(), class, place: Some(place) }
+    }
+}
+
+impl<'a> Scanner<'a> {
+    pub(crate) fn new(world: &'a World, app: &'a WebApp) -> Self {
+        Self {
+            world,
+            app,
+            classes: Classes::new(world, app),
+            catalogue: Catalogue::default(),
+            context_parameters: Parameters::new(),
+            started: Started::default(),
+            found: Scan::default(),
+        }
+    }
+
+    /// The class at `path` in the container's namespace.
+    pub(crate) fn api(&self, path: &str) -> Name {
+        self.app.namespace.class(path)
+    }
+
+    /// Whether the container has the API that `path` is part of.
+    pub(crate) fn container_has(&self, path: &str) -> bool {
+        self.world.locate(self.app.container_loader, self.api(path)).is_some()
+    }
+
+    pub(crate) fn add(&mut self, subject: &Subject, action: Action, when: &When) -> &mut Entry {
+        let mut entry = Entry::new(&subject.role, subject.class, self.app.loader, action);
+        entry.declared_at = subject.place.clone();
+        entry.phase = when.phase;
+        entry.on_failure = when.on_failure;
+        entry.guards = when.guards.clone();
+        self.found.entries.push_mut(entry)
+    }
+
+    pub(crate) fn report(&mut self, kind: ProblemKind, summary: impl Into<String>, place: Option<Place>) {
+        self.keep(Problem::new(kind, summary, place));
+    }
+
+    pub(crate) fn keep(&mut self, problem: Problem) {
+        if !self.found.problems.iter().any(|it| it.summary == problem.summary && it.place == problem.place) {
+            self.found.problems.push(problem);
+        }
+    }
+
+    /// The contents of a file; or nothing, with a problem that says why answers may be incomplete.
+    pub(crate) fn understood<T>(&mut self, read: Result<T, InputError>) -> Option<T> {
+        read.map_err(|error| self.keep(not_understood(error))).ok()
+    }
+
+    /// `text` with each `${name}` and `${name:-default}` replaced by the system property, as far as it is known.
+    pub(crate) fn expand(&self, text: &str) -> String {
+        let (mut expanded, mut rest) = (String::new(), text);
+        while let Some((before, after)) = rest.split_once("${")
+            && let Some((reference, after)) = after.split_once('}')
+        {
+            let (name, default) = reference.split_once(":-").map_or((reference, None), |(a, b)| (a, Some(b)));
+            let value = self.property(name).or(default);
+            expanded += before;
+            expanded += &value.map_or_else(|| format!("${{{reference}}}"), str::to_owned);
+            rest = after;
+        }
+        expanded + rest
+    }
+
+    pub(crate) fn property(&self, name: &str) -> Option<&'a str> {
+        self.app.properties.get(name).map(String::as_str).or(self.world.options().property(name))
+    }
+}
+
+pub(crate) fn not_understood(error: InputError) -> Problem {
+    let summary = format!("the classes that this file names are not checked: {}", error.message);
+    Problem::new(ProblemKind::NotUnderstood, summary, error.place.map(|place| *place))
+}
+
+/// A problem whose exception's message says it all.
+pub(crate) fn thrown(kind: ProblemKind, exception: &str, message: String, place: Option<Place>) -> Problem {
+    let mut problem = Problem::new(kind, &message, place);
+    problem.failure = Some(Failure::new(Exception::named(exception), message, Cause::Other));
+    problem
+}
+
+/// The `IllegalArgumentException` with which the container refuses an application.
+pub(crate) fn illegal(message: String, place: &Place) -> Problem {
+    thrown(ProblemKind::Fatal, ILLEGAL_ARGUMENT, message, Some(place.clone()))
+}
+
+/// What comes of XML that a container cannot parse. Limits that only wholoads has refuse nothing.
+pub(crate) fn unparsable(kind: ProblemKind, error: InputError) -> Problem {
+    if crate::xml::is_past_limit(&error) {
+        return not_understood(error);
+    }
+    thrown(kind, "org.xml.sax.SAXParseException", error.message, error.place.map(|place| *place))
+}
+
+/// The class that `text` names, unless it is a placeholder or no class name at all.
+pub(crate) fn class_named(text: &str) -> Option<Name> {
+    let is_word = |word: &str| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '$');
+    let text = text.trim();
+    text.split('.').all(is_word).then(|| Name::from_dotted(text))
+}
+
+/// The items of a list that is separated by commas, semicolons or white space.
+pub(crate) fn items(list: &str) -> impl Iterator<Item = &str> {
+    list.split(|c: char| c == ',' || c == ';' || c.is_whitespace()).filter(|item| !item.is_empty())
+}

@@ -1,0 +1,208 @@
+//! `wholoads which`
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use deployment::{Container, Deployment, InputError, Place};
+use loader::{Exception, LoaderId, Location, Name, Source, Vm, World};
+use schemars::JsonSchema;
+use serde::{Serialize, Serializer};
+
+use super::{Run, Status, TextOrJson};
+use crate::open::{DeploymentFlags, PATH_HELP, loader_named};
+use crate::output::{Output, Progress};
+use crate::report::{Basis, ProblemReport};
+use crate::runtime::until_exit;
+use crate::which::{self, Answer, Answerer, Outcome};
+
+/// From this many names on, it may pay to parse every class on all cores.
+const MANY_NAMES: usize = 1000;
+
+/// Say who loads a class or resource, from which jar, by which steps, and which copies lose
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[arg(help = PATH_HELP)]
+    path: Option<PathBuf>,
+    /// Classes, written a.b.C, a/b/C.class or a.b.Outer.Inner
+    #[arg(value_name = "NAME")]
+    names: Vec<String>,
+    /// Read more names from a file, one on each line; - is standard input
+    #[arg(long, value_name = "FILE")]
+    names_from: Option<PathBuf>,
+    /// The names are resources, such as META-INF/services/java.sql.Driver
+    #[arg(short, long)]
+    resource: bool,
+    /// Ask this webapp, or any loader by its name [default: every webapp]
+    #[arg(short, long, visible_alias = "loader", value_name = "WEBAPP")]
+    webapp: Vec<String>,
+    /// Also verify and link each class, in the order given, without initialising it
+    #[arg(long, conflicts_with = "resource")]
+    link: bool,
+    /// Show the steps of each search with --names-from too
+    #[arg(long)]
+    steps: bool,
+    /// How to write the result
+    #[arg(long, value_enum, default_value_t)]
+    format: TextOrJson,
+    #[command(flatten)]
+    flags: DeploymentFlags,
+}
+
+/// The output of `wholoads which --format json`.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "WhichReport")]
+pub(super) struct Report<'a> {
+    #[serde(flatten)]
+    basis: Basis,
+    problems: Vec<ProblemReport>,
+    /// For each name in the order given, one entry for each loader that was asked.
+    #[schemars(with = "Vec<Answer<'a>>")]
+    results: Answers<'a>,
+}
+
+/// Answers that are made one by one as they are written, since there may be hundreds of thousands.
+struct Answers<'a> {
+    count: usize,
+    make: &'a dyn Fn(usize) -> Answer<'a>,
+}
+
+impl Serialize for Answers<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq((0..self.count).map(self.make))
+    }
+}
+
+impl Run for Args {
+    fn run(&self, out: &mut Output) -> Result<Status, InputError> {
+        let listed = self.names_from.as_deref().map(read_list).transpose()?.unwrap_or_default();
+        let (path, names) = self.path_and_names(&listed)?;
+        let opened = self.flags.open(path, out.progress())?;
+        let deployment = &*until_exit(opened.deploy_loaders(&[])?);
+        let (world, asked) = (&deployment.world, self.asked_loaders(deployment)?);
+        let answerer = Answerer::new(deployment, self.shows_steps());
+        let question = |index: usize| (names[index / asked.len()], asked[index % asked.len()]);
+        let count = names.len() * asked.len();
+        let (basis, problems) = (opened.basis(deployment), ProblemReport::all(deployment, |id| asked.contains(&id)));
+
+        if self.resource {
+            let make = |index| {
+                let (typed, loader) = question(index);
+                answerer.resource(typed, &which::resource_named(typed), loader)
+            };
+            self.print(Report { basis, problems, results: Answers { count, make: &make } }, out);
+            let is_found = |path: String| asked.iter().any(|&loader| world.locate_resource(loader, &path).is_some());
+            return Ok(Status::failed_if(!names.iter().map(|typed| which::resource_named(typed)).all(is_found)));
+        }
+
+        let vm = until_exit(Vm::new(world.clone()));
+        let loaded = self.load_all(vm, &names, &asked, out.progress());
+        let make = |index: usize| {
+            let ((typed, loader), (name, outcome)) = (question(index), &loaded[index]);
+            answerer.class(typed, *name, loader, vm, outcome)
+        };
+        self.print(Report { basis, problems, results: Answers { count, make: &make } }, out);
+        Ok(Status::failed_if(loaded.chunks(asked.len()).any(has_failed)))
+    }
+
+    fn prints_json(&self) -> bool {
+        self.format == TextOrJson::Json
+    }
+}
+
+impl Args {
+    fn shows_steps(&self) -> bool {
+        self.steps || self.names_from.is_none()
+    }
+
+    /// PATH may be left out, so a first argument that is no deployment is a name.
+    fn path_and_names<'a>(&'a self, listed: &'a str) -> Result<(&'a Path, Vec<&'a str>), InputError> {
+        let is_alone = self.names.is_empty() && self.names_from.is_none();
+        let (path, first) = match self.path.as_deref() {
+            Some(path) if is_alone && !path.is_dir() => (Path::new("."), path.to_str()),
+            path => (path.unwrap_or(Path::new(".")), None),
+        };
+        let lines = listed.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
+        let names: Vec<_> = first.into_iter().chain(self.names.iter().map(String::as_str)).chain(lines).collect();
+        if names.is_empty() && self.names_from.is_none() {
+            return Err(InputError::new("no class or resource is named")
+                .with_help("name one after the path, as in `wholoads which . org.slf4j.Logger`"));
+        }
+        Ok((path, names))
+    }
+
+    fn asked_loaders(&self, deployment: &Deployment) -> Result<Vec<LoaderId>, InputError> {
+        match (&self.webapp[..], &deployment.applications[..]) {
+            ([], []) => Ok(vec![deployment.shared_loader.unwrap_or(LoaderId::SYSTEM)]),
+            ([], applications) => Ok(applications.iter().map(|application| application.loader).collect()),
+            (named, _) => named.iter().map(|name| loader_named(deployment, name)).collect(),
+        }
+    }
+
+    /// Loads each name through each loader, in order, while the other cores parse ahead.
+    fn load_all(&self, vm: &mut Vm, names: &[&str], asked: &[LoaderId], progress: &Progress) -> Vec<(Name, Outcome)> {
+        progress.stage(if self.link { "Linking classes" } else { "Loading classes" }, names.len());
+        let to_parse = worth_parsing(vm.world(), asked, names.len());
+        let mut loaded = Vec::with_capacity(names.len() * asked.len());
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| loader::summarise_all(&to_parse, &|_| {}));
+            for batch in names.chunks(256) {
+                for typed in batch {
+                    let name = which::class_named(vm.world(), typed);
+                    for &loader in asked {
+                        let outcome = vm.load(loader, name);
+                        let link = |id| if self.link { vm.link(id).map(|()| id) } else { Ok(id) };
+                        loaded.push((name, outcome.and_then(link)));
+                    }
+                }
+                progress.advance(batch.len());
+            }
+        });
+        loaded
+    }
+
+    fn print(&self, report: Report, out: &mut Output) {
+        if self.prints_json() {
+            return out.json(&report);
+        }
+        report.basis.print(out);
+        report.problems.iter().for_each(|problem| problem.print(out));
+        let print = if self.shows_steps() { which::print_full } else { which::print_brief };
+        (0..report.results.count).map(report.results.make).for_each(|answer| print(&answer, out));
+    }
+}
+
+/// A name fails if no loader has it, or if one has it and cannot load or link it.
+fn has_failed(outcomes: &[(Name, Outcome)]) -> bool {
+    let mut failures = outcomes.iter().map(|(_, outcome)| outcome.as_ref().err());
+    failures.clone().all(|failure| failure.is_some())
+        || failures.any(|failure| failure.is_some_and(|failure| failure.exception != Exception::CLASS_NOT_FOUND))
+}
+
+/// The sources of the asked loaders and their parents, if `names` will need a good part of their classes.
+fn worth_parsing(world: &World, asked: &[LoaderId], names: usize) -> Vec<Source> {
+    use rayon::prelude::*;
+    if names < MANY_NAMES {
+        return Vec::new();
+    }
+    let lineage = |&loader| std::iter::successors(Some(loader), |&id| world.loader(id).parent);
+    let loaders: std::collections::BTreeSet<_> = asked.iter().flat_map(lineage).collect();
+    let sources = loaders.into_iter().flat_map(|id| world.loader(id).sources());
+    let sources: Vec<_> = sources.filter(|source| !source.is_jdk()).cloned().collect();
+    let classes: usize = sources.par_iter().map(|source| source.class_names().len()).sum();
+    if names * 4 >= classes { sources } else { Vec::new() }
+}
+
+/// The text of a list of names, which an editor or PowerShell may have saved with a byte order mark.
+fn read_list(file: &Path) -> Result<String, InputError> {
+    let mut bytes = Vec::new();
+    let read = match file.to_str() {
+        Some("-") => std::io::stdin().read_to_end(&mut bytes),
+        _ => std::fs::File::open(file).and_then(|mut file| file.read_to_end(&mut bytes)),
+    };
+    let error = |problem: String| InputError::new(problem).at(Place::new(Location::new(file), None));
+    read.map_err(|problem| error(format!("cannot be read: {problem}")))?;
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) if !text.contains('\0') => Ok(text.replace('\r', "\n")),
+        _ => Err(error("the text is not UTF-8".to_owned())),
+    }
+}

@@ -1,0 +1,118 @@
+//! From a PATH and the flags that go with it to a container.
+
+mod select;
+mod what_if;
+
+use std::path::{Path, PathBuf};
+
+use catalina::Tomcat;
+use deployment::{Change, Container, Deployment, InputError};
+use loader::Library;
+use settings::{Overrides, Settings, TomcatVersion};
+
+pub(crate) use self::select::loader_named;
+use self::what_if::WhatIfFlags;
+use crate::output::Progress;
+use crate::report::Basis;
+
+/// Opens a path whose settings have been read.
+type Opener = fn(&Path, Settings, &Overrides, &Library) -> Result<Box<dyn Container>, InputError>;
+
+/// The values of `container` in wholoads.toml. The first is the default.
+const CONTAINERS: &[(&str, Opener)] = &[("tomcat", |path, settings, overrides, library| {
+    Ok(Box::new(Tomcat::with_settings(path, settings, overrides, library)?))
+})];
+
+/// The help of every command's PATH.
+pub(crate) const PATH_HELP: &str =
+    "A wholoads.toml, a folder with conf/wholoads.toml, a CATALINA_BASE, or one WAR or exploded webapp";
+
+/// The flags of every command that reads a deployment.
+#[derive(clap::Args, Clone, Default, Debug)]
+#[command(next_help_heading = "JDK and container")]
+pub(crate) struct DeploymentFlags {
+    /// Use the built-in index of this Java release
+    #[arg(long, value_name = "RELEASE", conflicts_with = "jdk", value_parser = java_release)]
+    java: Option<u16>,
+    /// Use the JDK that is installed here
+    #[arg(long, value_name = "DIR")]
+    jdk: Option<PathBuf>,
+    /// Use the built-in index of this Tomcat
+    #[arg(long, value_name = "VERSION")]
+    tomcat: Option<TomcatVersion>,
+    /// Use the container that is installed here (CATALINA_HOME)
+    #[arg(long, value_name = "DIR")]
+    home: Option<PathBuf>,
+    /// Add an option of the java launcher, such as -J-Dname=value or -J--add-opens=java.base/java.time=ALL-UNNAMED
+    #[arg(short = 'J', long = "jvm-option", value_name = "OPTION", allow_hyphen_values = true)]
+    jvm_options: Vec<String>,
+    #[command(flatten)]
+    what_if: WhatIfFlags,
+}
+
+/// Reads `17`, `17.0.9` and `1.8` as people write them.
+fn java_release(text: &str) -> Result<u16, &'static str> {
+    let feature = text.strip_prefix("1.").unwrap_or(text).split('.').next().unwrap_or_default();
+    feature.parse().map_err(|_| "expected a release such as 17; the folder of a JDK goes after --jdk")
+}
+
+impl DeploymentFlags {
+    pub(crate) fn overrides(&self) -> Overrides {
+        let mut overrides = Overrides::default();
+        overrides.java = self.java;
+        overrides.jdk = self.jdk.clone();
+        overrides.tomcat = self.tomcat;
+        overrides.home = self.home.clone();
+        overrides.jvm_options = self.jvm_options.clone();
+        overrides
+    }
+
+    /// Opens `path` for a command that runs once: nothing of it is freed.
+    pub(crate) fn open(&self, path: &Path, progress: &Progress) -> Result<&'static Opened, InputError> {
+        progress.stage("Reading the deployment", 0);
+        let library = crate::runtime::until_exit(Library::new());
+        Ok(crate::runtime::until_exit(self.open_in(path, library)?))
+    }
+
+    /// Opens `path`, reading only what `library` has not seen yet.
+    pub(crate) fn open_in(&self, path: &Path, library: &Library) -> Result<Opened, InputError> {
+        let settings = Settings::for_path(path)?;
+        let container = opener(&settings)?(path, settings.clone(), &self.overrides(), library)?;
+        let (changes, what_if) = self.what_if.resolve(&*container, library)?.into_iter().unzip();
+        Ok(Opened { container, changes, what_if })
+    }
+}
+
+fn opener(settings: &Settings) -> Result<Opener, InputError> {
+    let Some(wanted) = &settings.container else { return Ok(CONTAINERS[0].1) };
+    let known = CONTAINERS.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted.trim()));
+    known.map(|&(_, opener)| opener).ok_or_else(|| {
+        let names: Vec<_> = CONTAINERS.iter().map(|&(name, _)| name).collect();
+        settings.error(wanted, format!("unknown container `{}`", **wanted)).with_help(select::choices(wanted, &names))
+    })
+}
+
+/// A container, with the user's what-ifs applied to all that it deploys.
+pub(crate) struct Opened {
+    container: Box<dyn Container>,
+    changes: Vec<Change>,
+    /// Each of the changes in words.
+    what_if: Vec<String>,
+}
+
+impl Opened {
+    /// What the answers about `deployment` rest on.
+    pub(crate) fn basis(&self, deployment: &Deployment) -> Basis {
+        Basis::new(deployment, self.what_if.clone())
+    }
+}
+
+impl Container for Opened {
+    fn deploy(&self, changes: &[Change]) -> Result<Deployment, InputError> {
+        self.container.deploy(&[&self.changes, changes].concat())
+    }
+
+    fn deploy_loaders(&self, changes: &[Change]) -> Result<Deployment, InputError> {
+        self.container.deploy_loaders(&[&self.changes, changes].concat())
+    }
+}

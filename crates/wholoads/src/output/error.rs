@@ -1,0 +1,37 @@
+//! Bad input, shown at its line.
+
+use std::io::Write;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use deployment::InputError;
+
+use super::{Output, escape};
+use crate::report::ErrorReport;
+
+impl Output {
+    /// Reports `error` to people on standard error, or as JSON on standard output.
+    pub(crate) fn input_error(&mut self, error: &InputError, as_json: bool) {
+        if as_json {
+            return self.json(&ErrorReport::new(error));
+        }
+        self.attempt(Write::flush);
+        _ = writeln!(anstream::stderr(), "{}", rendered(error));
+    }
+}
+
+fn rendered(error: &InputError) -> String {
+    let here = std::env::current_dir().unwrap_or_default();
+    let file = error.place.as_ref().map(|place| escape(&place.file.relative_to(&here)).into_owned());
+    let excerpt = error.excerpt.as_deref().filter(|(text, span)| text.get(span.clone()).is_some());
+    let line = error.place.as_ref().and_then(|place| place.line).map(|line| format!(":{line}")).unwrap_or_default();
+    let title = match (&file, excerpt) {
+        (Some(file), None) => format!("{file}{line}: {}", error.message.trim_end()),
+        _ => error.message.trim_end().to_owned(),
+    };
+    let snippet = excerpt.map(|(text, span)| {
+        Snippet::source(text.as_str()).path(file.as_deref()).annotation(AnnotationKind::Primary.span(span.clone()))
+    });
+    let help = error.help.as_deref().map(|help| Level::HELP.message(escape(help)));
+    let group = Group::with_title(Level::ERROR.primary_title(escape(&title))).elements(snippet).elements(help);
+    Renderer::styled().render(&[group])
+}

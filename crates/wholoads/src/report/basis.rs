@@ -1,0 +1,94 @@
+//! Which JDK and container a report is about.
+
+use std::fmt;
+use std::path::Path;
+
+use deployment::Deployment;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::output::{Output, Text, style};
+
+/// The version of the JSON reports. It rises when a field changes its meaning or goes, not when one is added.
+const FORMAT_VERSION: u32 = 1;
+
+/// What a report's answers rest on.
+#[derive(Serialize, JsonSchema, Clone, Debug)]
+pub(crate) struct Basis {
+    /// The version of this format. Fields may be added within a version.
+    format_version: u32,
+    /// The folder that relative paths start from.
+    root: String,
+    jdk: Component,
+    container: Component,
+    /// The changes that were tried on top of what is on disk.
+    #[serde(skip_serializing_if = "Vec::is_empty", default)]
+    what_if: Vec<String>,
+}
+
+/// A JDK or a container.
+#[derive(Serialize, JsonSchema, Clone, Debug)]
+struct Component {
+    name: String,
+    version: String,
+    from: Provenance,
+    /// The folder of the installation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    home: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema, Clone, Copy, Debug)]
+#[serde(rename_all = "lowercase")]
+enum Provenance {
+    Index,
+    Installation,
+}
+
+impl Component {
+    fn new(name: &str, version: &str, home: Option<&Path>) -> Self {
+        Self {
+            name: name.to_owned(),
+            version: version.to_owned(),
+            from: if home.is_some() { Provenance::Installation } else { Provenance::Index },
+            home: home.map(|home| home.display().to_string()),
+        }
+    }
+}
+
+impl fmt::Display for Component {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.home {
+            Some(home) => write!(f, "{} {} (installed at {home})", self.name, self.version),
+            None => write!(f, "{} {} (from an index)", self.name, self.version),
+        }
+    }
+}
+
+impl Basis {
+    pub(crate) fn new(deployment: &Deployment, what_if: Vec<String>) -> Self {
+        let (jdk, platform) = (deployment.world.jdk(), &deployment.platform);
+        Self {
+            format_version: FORMAT_VERSION,
+            root: deployment.root.display().to_string(),
+            jdk: Component::new("Java", jdk.version(), jdk.home()),
+            container: Component::new(&platform.name, &platform.version, platform.home.as_deref()),
+            what_if,
+        }
+    }
+
+    /// The first lines of a text report.
+    pub(crate) fn print(&self, out: &mut Output) {
+        out.wrapped("", Text::styled(style::FAINT, format_args!("{} on {}", self.container, self.jdk)));
+        if !self.what_if.is_empty() {
+            out.wrapped(Text::styled(style::NOTE, "what if").then(": "), self.what_if.join("; "));
+        }
+    }
+}
+
+/// On one line, for formats that have a place for a title or a comment.
+impl fmt::Display for Basis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} on {}", self.container, self.jdk)?;
+        self.what_if.iter().try_for_each(|change| write!(f, "; {change}"))
+    }
+}

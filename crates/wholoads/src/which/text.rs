@@ -1,0 +1,84 @@
+//! An answer of `which` for people.
+
+use super::answer::{Action, Answer, OtherCopy, Step};
+use crate::output::{Output, Text, style};
+use crate::report::JarOrder;
+
+/// One line: the name, and who loads it or what is thrown.
+pub(crate) fn print_brief(answer: &Answer, out: &mut Output) {
+    out.line(title(answer).then(": ").then(verdict(answer)));
+}
+
+/// The verdict, each step of the search, and the copies that lose.
+pub(crate) fn print_full(answer: &Answer, out: &mut Output) {
+    out.line("");
+    out.line(title(answer));
+    out.wrapped("  ", verdict(answer));
+    let step_at = |index| step_row(answer, &answer.steps[index], answer.steps.get(index + 1));
+    out.table(4, (0..answer.steps.len()).map(step_at).collect());
+
+    let undecided = |copy: &&OtherCopy| answer.order == Some(JarOrder::Unknown) && answer.one_of.contains(&copy.source);
+    let verb = if answer.sources.is_some() { "also in" } else { "hides" };
+    let hidden = answer.hidden.iter().filter(|copy| !undecided(copy)).map(|copy| copy_row(verb, copy));
+    out.table(2, hidden.chain(answer.out_of_reach.iter().map(|copy| copy_row("out of reach", copy))).collect());
+
+    if let Some(order) = answer.order {
+        let mut rivals = answer.hidden.iter().filter(|copy| answer.one_of.contains(&copy.source));
+        let harm = if rivals.all(|copy| copy.identical == Some(true)) { " The copies are the same." } else { "" };
+        let why = match order {
+            JarOrder::Disk => "the winner depends on the order in which this disk lists the jars; another may differ.",
+            JarOrder::Unknown => "the winner depends on the order in which the server's disk will list the jars.",
+        };
+        out.wrapped(Text::from("  ").then(Text::styled(style::NOTE, "note")).then(": "), format!("{why}{harm}"));
+    }
+    if !answer.suggestions.is_empty() {
+        let help = format!("did you mean {}?", answer.suggestions.join(" or "));
+        out.wrapped(Text::from("  ").then(Text::styled(style::NOTE, "help")).then(": "), help);
+    }
+}
+
+fn title(answer: &Answer) -> Text {
+    Text::styled(style::STRONG, answer.class.as_deref().unwrap_or(answer.name)).then(" in ").then(answer.asked)
+}
+
+fn verdict(answer: &Answer) -> Text {
+    let Some(loader) = answer.loader else {
+        let thrown = Text::styled(style::ERROR, answer.exception.unwrap_or("not found"));
+        let words = answer.message.map(|message| message.split_whitespace().collect::<Vec<_>>().join(" "));
+        return thrown.then(words.map(|words| format!(": {words}")).unwrap_or_default());
+    };
+    let verdict = Text::from(if answer.sources.is_some() { "found by " } else { "loaded by " });
+    let verdict = verdict.then(Text::styled(style::GOOD, loader));
+    match (answer.order, &answer.source) {
+        (Some(JarOrder::Unknown), _) => verdict.then(" from one of these: ").then(answer.one_of.join(", ")),
+        (Some(JarOrder::Disk), Some(source)) => verdict.then(format!(" from {source}, on this disk")),
+        (_, Some(source)) => verdict.then(format!(" from {source}")),
+        (_, None) => verdict,
+    }
+}
+
+fn step_row(answer: &Answer, step: &Step, next: Option<&Step>) -> [Text; 3] {
+    let action = match step.action {
+        Action::Search if step.target == step.loader => "searches its own".to_owned(),
+        Action::Search => format!("searches {}", step.target),
+        Action::Ask => format!("asks {}", step.target),
+        Action::Probe => format!("probes {}", step.target),
+    };
+    let result = match &step.found {
+        _ if next.is_some_and(|next| next.depth > step.depth) => Text::new(),
+        Some(_) if answer.order == Some(JarOrder::Unknown) => Text::styled(style::GOOD, "found more than once"),
+        Some(_) => Text::styled(style::GOOD, "found"),
+        None => Text::from("not there"),
+    };
+    let action = Text::new().padded(2 * step.depth).then(format!("{} {action}", step.loader));
+    [action, result, Text::styled(style::FAINT, step.reason)]
+}
+
+fn copy_row(verb: &str, copy: &OtherCopy) -> [Text; 3] {
+    let comparison = match copy.identical {
+        Some(true) => " (the same bytes)",
+        Some(false) => " (different bytes)",
+        None => "",
+    };
+    [verb.into(), copy.loader.into(), Text::from(&copy.source).then(comparison)]
+}

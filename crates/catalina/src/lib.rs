@@ -1,6 +1,31 @@
 //! Tomcat's configuration, loader tree and deployment.
+//!
+//! [`Tomcat::open`] reads the server (its JVM, shared loaders and conf/), plans which webapps it deploys, and reads
+//! each. Deploying then only arranges what was read, so that a what-if is cheap.
 
+mod built_in;
+mod conf;
+mod context;
+mod context_name;
+mod deploy;
+mod discovery;
+mod element;
+mod entries;
+mod files;
+mod installation;
+mod launch;
+mod plan;
+mod policy;
+mod problem;
+mod properties;
+mod repositories;
+mod resources;
+mod server;
+mod setenv;
 mod tomcat;
+mod version;
+mod war_order;
+mod webapp;
 
 pub use settings::{Overrides, TomcatVersion};
 pub use tomcat::Tomcat;

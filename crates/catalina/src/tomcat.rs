@@ -1,15 +1,28 @@
 //! A Tomcat as its files describe it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
-use deployment::{Change, Container, Deployment, InputError};
-use loader::Library;
+use deployment::InputError;
+use loader::{Failure, Library, World};
+use rayon::prelude::*;
 use settings::{Overrides, Settings};
 
-/// A Tomcat whose configuration has been read.
+use crate::files::canonical;
+use crate::plan::{is_single_webapp, plan};
+use crate::server::Server;
+use crate::webapp::Webapp;
+
+/// A Tomcat whose configuration has been read and whose archives are open. Deploy it as a
+/// [`Container`](deployment::Container).
 #[derive(Debug)]
 pub struct Tomcat {
-    settings: Settings,
+    pub(crate) settings: Settings,
+    pub(crate) server: Server,
+    pub(crate) webapps: Vec<Webapp>,
+    pub(crate) library: Library,
+    /// The JVM as it starts with no changes.
+    pub(crate) launched: OnceLock<Result<World, Failure>>,
 }
 
 impl Tomcat {
@@ -19,8 +32,27 @@ impl Tomcat {
     }
 
     /// As [`open`](Self::open), for a caller that has the [`Settings::for_path`] already.
-    pub fn with_settings(_: &Path, settings: Settings, _: &Overrides, _: &Library) -> Result<Self, InputError> {
-        Ok(Self { settings })
+    pub fn with_settings(
+        path: &Path,
+        settings: Settings,
+        overrides: &Overrides,
+        library: &Library,
+    ) -> Result<Self, InputError> {
+        let single = is_single_webapp(path, &settings)?.then(|| absolute(path, &settings));
+        let base = single.is_none().then(|| settings.root());
+        let mut server = Server::read(base, &settings, overrides, library)?;
+        if let Some(war) = single.as_ref().filter(|path| path.is_file()) {
+            // With nothing else to report on, a broken WAR is bad input.
+            library.archive(war)?;
+        }
+
+        let mut problems = Vec::new();
+        let planned = plan(single.as_deref(), &server, &settings, &mut problems)?;
+        server.problems.append(&mut problems);
+        let read: Vec<_> = planned.into_par_iter().map(|it| Webapp::read(it, &server, &settings, library)).collect();
+        let webapps: Vec<Webapp> = read.into_iter().collect::<Result<_, _>>()?;
+        tracing::debug!(base = %server.base.display(), webapps = webapps.len(), "read Tomcat {}", server.platform.version);
+        Ok(Self { settings, server, webapps, library: library.clone(), launched: OnceLock::new() })
     }
 
     /// The wholoads.toml that was read, or the defaults.
@@ -29,8 +61,10 @@ impl Tomcat {
     }
 }
 
-impl Container for Tomcat {
-    fn deploy(&self, _: &[Change]) -> Result<Deployment, InputError> {
-        Err(InputError::new("deploying on Tomcat is not implemented"))
+/// A WAR that is a link keeps its own name, which gives the context path.
+fn absolute(path: &Path, settings: &Settings) -> PathBuf {
+    match path.file_name().filter(|_| path.is_file()) {
+        Some(name) => settings.root().join(name),
+        None => canonical(path),
     }
 }

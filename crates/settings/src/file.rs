@@ -55,10 +55,10 @@ impl Settings {
     pub fn for_path(path: &Path) -> Result<Self, InputError> {
         let path = resolved(path)?;
         if path.is_file() && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
-            return Self::load(&path);
+            return Self::read(&path);
         }
         match [path.join("conf").join(FILE_NAME), path.join(FILE_NAME)].iter().find(|file| file.is_file()) {
-            Some(file) => Self::load(file),
+            Some(file) => Self::read(file),
             None => {
                 let root = if path.is_dir() { &path } else { path.parent().unwrap_or(&path) };
                 Ok(Self { origin: Origin { root: root.to_owned(), ..Origin::default() }, ..Self::default() })
@@ -68,11 +68,14 @@ impl Settings {
 
     /// Reads and checks a TOML file.
     pub fn load(file: &Path) -> Result<Self, InputError> {
-        let file = resolved(file)?;
-        let bytes = fs::read(&file).map_err(|error| unreadable(&file, error))?;
+        Self::read(&resolved(file)?)
+    }
+
+    fn read(file: &Path) -> Result<Self, InputError> {
+        let bytes = fs::read(file).map_err(|error| unreadable(file, error))?;
         let text = String::from_utf8(bytes)
-            .map_err(|_| unreadable(&file, "the text is not UTF-8").with_help("TOML must be saved as UTF-8"))?;
-        Self::parse(&text, &file)
+            .map_err(|_| unreadable(file, "the text is not UTF-8").with_help("TOML must be saved as UTF-8"))?;
+        Self::parse(&text, file)
     }
 
     /// Checks `text` as the contents of `file`.
@@ -139,10 +142,13 @@ impl Settings {
     }
 }
 
-/// An absolute path whose folders are free of links. A file that is a link keeps its own name and place.
+/// An absolute path that is free of links, but for a file's own name and a `conf` above it, which say where it belongs.
 fn resolved(path: &Path) -> Result<PathBuf, InputError> {
     let resolve = || match (fs::metadata(path)?.is_dir(), path.parent(), path.file_name()) {
-        (false, Some(folder), Some(name)) => Ok(dunce::canonicalize(Path::new(".").join(folder))?.join(name)),
+        (false, Some(folder), Some(name)) => match folder.parent().filter(|_| folder.ends_with("conf")) {
+            Some(root) => Ok(dunce::canonicalize(Path::new(".").join(root))?.join("conf").join(name)),
+            None => Ok(dunce::canonicalize(Path::new(".").join(folder))?.join(name)),
+        },
         _ => dunce::canonicalize(path),
     };
     resolve().map_err(|error: std::io::Error| unreadable(path, error))

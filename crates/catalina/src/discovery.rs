@@ -1,0 +1,148 @@
+//! Which webapps a host deploys, and from where: `HostConfig` and `ContextConfig.fixDocBase`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use deployment::Problem;
+use regex::Regex;
+
+use crate::conf::{Descriptor, Host};
+use crate::context_name::ContextName;
+use crate::element::Element;
+use crate::files::{ConfigFiles, canonical, name_of, place_of};
+use crate::problem::{not_understood, skipped};
+use crate::version::Rules;
+
+/// What makes Tomcat deploy a webapp.
+#[derive(Clone, Debug)]
+pub(crate) enum Declaration {
+    ServerXml(Element),
+    /// A file in the host's folder under conf/.
+    Descriptor(Descriptor),
+    /// The WAR or folder itself, which may hold a descriptor.
+    Itself,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Candidate {
+    pub(crate) name: ContextName,
+    pub(crate) declaration: Declaration,
+    /// The WAR or folder.
+    pub(crate) doc_base: PathBuf,
+    /// The folder that `doc_base` would be unpacked to, if it is a WAR.
+    pub(crate) unpacked: Option<PathBuf>,
+    /// Whether it is in `legacyAppBase`, and so converted to the jakarta namespace.
+    pub(crate) legacy: bool,
+}
+
+impl Candidate {
+    /// A webapp from outside the host, with what the host says of that name.
+    pub(crate) fn placed_on(host: &Host, name: ContextName, doc_base: PathBuf) -> Self {
+        let declared = declarations(host).find(|(declared, _)| *declared == name);
+        let declaration = declared.map_or(Declaration::Itself, |(_, declaration)| declaration);
+        Self { name, declaration, doc_base, unpacked: None, legacy: false }
+    }
+}
+
+/// In the order in which they claim a name.
+fn declarations(host: &Host) -> impl Iterator<Item = (ContextName, Declaration)> {
+    let in_server_xml = host.element.children_named("Context").map(|context| {
+        let version = context.get("webappVersion").filter(|it| !it.is_empty()).map(|it| format!("##{it}"));
+        let name = format!("{}{}", context.get("path").unwrap_or_default(), version.unwrap_or_default());
+        (ContextName::new(&name), Declaration::ServerXml(context.clone()))
+    });
+    let descriptors = host.descriptors.iter().filter(|_| deploys_by_itself(host));
+    in_server_xml
+        .chain(descriptors.map(|(name, descriptor)| (name.clone(), Declaration::Descriptor(descriptor.clone()))))
+}
+
+/// `autoDeploy` deploys, a few seconds later, what `deployOnStartup` does not.
+fn deploys_by_itself(host: &Host) -> bool {
+    ["deployOnStartup", "autoDeploy"].iter().any(|attribute| host.element.flag(attribute) != Some(false))
+}
+
+/// The webapps of `host`: those of server.xml, then descriptors, WARs and folders, each kind by name.
+pub(crate) fn discover(host: &Host, rules: &Rules, problems: &mut Vec<Problem>) -> Vec<Candidate> {
+    let mut found: Vec<Candidate> = Vec::new();
+    let mut claim = |name: ContextName, declaration, doc_base, legacy| {
+        if found.iter().all(|candidate| candidate.name != name) {
+            let unpacked = Some(host.app_base.join(name.base_name()));
+            found.push(Candidate { name, declaration, doc_base, unpacked, legacy });
+        }
+    };
+    let legacy = if rules.converts_javax { webapps_in(&host.legacy_app_base) } else { Vec::new() };
+    for (name, declaration) in declarations(host) {
+        let doc_base = declared_doc_base(host, &name, &declaration, problems);
+        match legacy.iter().find(|(legacy, _)| *legacy == name && !doc_base.exists()) {
+            Some((_, path)) => claim(name, declaration, path.clone(), true),
+            None => claim(name, declaration, doc_base, false),
+        }
+    }
+    if !deploys_by_itself(host) {
+        return found;
+    }
+    for (name, path) in legacy {
+        if modified(&path) > modified(&host.app_base.join(name_of(&path))) {
+            claim(name, Declaration::Itself, path, true);
+        }
+    }
+    let ignore = host.element.get("deployIgnore").and_then(|pattern| {
+        let unreadable = || not_understood("deployIgnore is not a pattern that wholoads reads", host.element.place());
+        Regex::new(&format!("^(?:{pattern})$")).inspect_err(|_| problems.push(unreadable())).ok()
+    });
+    for (name, path) in webapps_in(&host.app_base) {
+        if !ignore.as_ref().is_some_and(|ignore| ignore.is_match(&name_of(&path))) {
+            claim(name, Declaration::Itself, path, false);
+        }
+    }
+    found
+}
+
+/// The WARs, and then the folders.
+pub(crate) fn webapps_in(app_base: &Path) -> Vec<(ContextName, PathBuf)> {
+    let mut names = ConfigFiles::OnDisk.list(app_base);
+    names.retain(|name| !name.eq_ignore_ascii_case("META-INF") && !name.eq_ignore_ascii_case("WEB-INF"));
+    let paths = || names.iter().map(|name| (name, app_base.join(name)));
+    let wars = paths().filter(|(_, path)| path.is_file());
+    let wars = wars.filter_map(|(name, path)| Some((ContextName::of_file(name, "war")?, path)));
+    wars.chain(paths().filter(|(_, path)| path.is_dir()).map(|(name, path)| (ContextName::new(name), path))).collect()
+}
+
+fn declared_doc_base(host: &Host, name: &ContextName, declared: &Declaration, problems: &mut Vec<Problem>) -> PathBuf {
+    let stated = |context: &Element| context.get("docBase").map(|doc_base| host.app_base.join(doc_base));
+    let inside = |path: &PathBuf| canonical(path).starts_with(canonical(&host.app_base));
+    let by_name = host.app_base.join(name.base_name());
+    let doc_base = match declared {
+        Declaration::ServerXml(context) => stated(context),
+        Declaration::Descriptor(Ok(context)) => stated(context).filter(|path| {
+            if inside(path) && path.with_extension("") != by_name.with_extension("") {
+                let summary = "Tomcat ignores this docBase, because it lies inside the host's appBase";
+                problems.push(skipped(summary, context.place()));
+            }
+            !inside(path)
+        }),
+        _ => None,
+    };
+    let doc_base = doc_base.unwrap_or(by_name);
+    let war = doc_base.with_added_extension("war");
+    if war.is_file() && inside(&war) { war } else { doc_base.components().collect() }
+}
+
+/// The folder that Tomcat runs in place of `war`, without unpacking it again: `ExpandWar.expand`.
+pub(crate) fn folder_in_use<'a>(war: &Path, unpacked: &'a Path, problems: &mut Vec<Problem>) -> Option<&'a Path> {
+    if !unpacked.is_dir() {
+        return None;
+    }
+    let Some(tracked) = modified(&unpacked.join("META-INF/war-tracker")) else {
+        let summary = format!("Tomcat ignores {}, and runs the folder {} instead", name_of(war), name_of(unpacked));
+        problems.push(skipped(summary, Some(place_of(war))));
+        return Some(unpacked);
+    };
+    (Some(tracked) == modified(war)).then_some(unpacked)
+}
+
+/// In milliseconds, as Java has it.
+fn modified(path: &Path) -> Option<u128> {
+    let time = fs::metadata(path).and_then(|metadata| metadata.modified()).ok()?;
+    Some(time.duration_since(std::time::UNIX_EPOCH).map_or(0, |since| since.as_millis()))
+}

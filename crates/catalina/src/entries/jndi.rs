@@ -1,0 +1,112 @@
+//! The classes that JNDI resources load: factories, beans and JDBC drivers.
+
+use std::collections::BTreeSet;
+
+use deployment::{Action, Call, Entry, Guard, OnFailure, Phase};
+use loader::{LoaderId, Name};
+
+use crate::Tomcat;
+use crate::deploy::Parents;
+use crate::element::Element;
+use crate::webapp::Webapp;
+
+const BEAN_FACTORY: &str = "org.apache.naming.factory.BeanFactory";
+const DBCP_FACTORY: &str = "org.apache.tomcat.dbcp.dbcp2.BasicDataSourceFactory";
+const JDBC_POOL_FACTORY: &str = "org.apache.tomcat.jdbc.pool.DataSourceFactory";
+const DATA_SOURCES: [&str; 2] = ["javax.sql.DataSource", "javax.sql.XADataSource"];
+const FILES_THAT_NAME_RESOURCES: [&str; 6] = [".class", ".xml", ".properties", ".yml", ".yaml", ".jsp"];
+
+/// The context loaders under which a resource is made, and under which it is first used.
+#[derive(Clone, Copy)]
+struct Moments {
+    made: LoaderId,
+    used: LoaderId,
+}
+
+/// The entries of a webapp's own resources, and of the global ones that it links to.
+pub(super) fn webapp_entries(tomcat: &Tomcat, webapp: &Webapp, loader: LoaderId, parents: Parents) -> Vec<Entry> {
+    let mut names = BTreeSet::new();
+    let declared = webapp.context.all("Resource").chain(webapp.context.all("ResourceLink"));
+    let declared: Vec<(&str, &Element)> = declared.filter_map(|it| Some((it.get("name")?, it))).collect();
+    let mut entries = Vec::new();
+    // The first declaration of a name stands.
+    for &(name, element) in declared.iter().filter(|(name, _)| names.insert(*name)) {
+        let (resource, made) = match element.name == "Resource" {
+            true => (Some(element), loader),
+            false => (linked_resource(tomcat, element), parents.server),
+        };
+        let Some(resource) = resource else { continue };
+        let mentioned = webapp.mentioned_resources.get_or_init(|| mentioned(webapp, &declared));
+        let guard = (!mentioned.contains(name)).then(|| Guard::Unknown(format!("the webapp uses {name}")));
+        entries.extend(resource_entries(resource, Moments { made, used: loader }, parents, guard));
+    }
+    entries
+}
+
+/// The entries of the global resources that no webapp links to.
+pub(super) fn unlinked_global_entries(tomcat: &Tomcat, parents: Parents) -> Vec<Entry> {
+    let links = tomcat.webapps.iter().flat_map(|webapp| webapp.context.all("ResourceLink"));
+    let linked: BTreeSet<&str> = links.filter_map(|link| link.get("global")).collect();
+    let named = tomcat.server.conf.global_resources().filter_map(|resource| Some((resource.get("name")?, resource)));
+    let moments = Moments { made: parents.server, used: parents.server };
+    let entries = |(name, resource)| {
+        resource_entries(resource, moments, parents, Some(Guard::Unknown(format!("something uses {name}"))))
+    };
+    named.filter(|(name, _)| !linked.contains(name)).flat_map(entries).collect()
+}
+
+fn linked_resource<'a>(tomcat: &'a Tomcat, link: &Element) -> Option<&'a Element> {
+    tomcat.server.conf.global_resources().find(|resource| resource.get("name") == link.get("global"))
+}
+
+/// A broken resource never stops a webapp: Tomcat logs it, and the look-up or the connection fails.
+fn resource_entries(resource: &Element, moments: Moments, parents: Parents, guard: Option<Guard>) -> Vec<Entry> {
+    let is_data_source = resource.get("type").is_some_and(|class| DATA_SOURCES.contains(&class));
+    // Tomcat looks up global resources and data sources as it starts, to show them in JMX.
+    let is_eager = moments.made == parents.server || is_data_source && resource.flag("singleton") != Some(false);
+    let made = if is_eager { Phase::Startup } else { Phase::Request };
+    let factory = resource.get("factory").or(is_data_source.then_some(DBCP_FACTORY));
+
+    let mut entries = Vec::new();
+    let mut add = |role: &str, class: Option<&str>, loaders: &[LoaderId], phase: Phase, calls: &[&str]| {
+        let Some(class) = class.map(str::trim).filter(|class| !class.is_empty()) else { return };
+        let calls = calls.iter().map(|name| Call::new(name, None)).collect();
+        let mut entry = Entry::new(role, Name::from_dotted(class), loaders[0], Action::Use(calls));
+        entry.loaders = loaders.to_vec();
+        entry.declared_at = resource.place();
+        entry.phase = phase;
+        entry.on_failure = OnFailure::Logged;
+        entry.guards.extend(guard.clone());
+        entries.push(entry);
+    };
+    add("JNDI factory", resource.get("factory"), &[moments.made], made, &["getObjectInstance"]);
+    let driver = resource.get("driverClassName");
+    let connects_at_once = resource.get("initialSize").is_some_and(|size| size.trim() != "0");
+    match factory {
+        Some(BEAN_FACTORY) => add("JNDI bean", resource.get("type"), &[moments.made], made, &[]),
+        // Both pools ask their own loader, and then the context loader of the moment.
+        Some(DBCP_FACTORY) if !connects_at_once => {
+            add("JDBC driver", driver, &[parents.container, moments.used], Phase::Request, &[]);
+        }
+        Some(DBCP_FACTORY | JDBC_POOL_FACTORY) => {
+            add("JDBC driver", driver, &[parents.container, moments.made], made, &[]);
+        }
+        Some(_) => add("JDBC driver", driver, &[moments.made, moments.used], Phase::Request, &[]),
+        None => {}
+    }
+    entries
+}
+
+/// The resources whose names are in the webapp's own classes, pages or configuration, and so are surely used.
+fn mentioned(webapp: &Webapp, declared: &[(&str, &Element)]) -> BTreeSet<String> {
+    let mut found = BTreeSet::new();
+    let Some(root) = &webapp.main.root else { return found };
+    let may_name = |path: &&str| {
+        *path != "META-INF/context.xml" && FILES_THAT_NAME_RESOURCES.iter().any(|ending| path.ends_with(ending))
+    };
+    for bytes in root.entries().filter(may_name).filter_map(|path| root.read(path).ok()?) {
+        let names = declared.iter().map(|&(name, _)| name);
+        found.extend(names.filter(|name| memchr::memmem::find(&bytes, name.as_bytes()).is_some()).map(str::to_owned));
+    }
+    found
+}

@@ -1,0 +1,164 @@
+//! Tomcat's own jars: those of a real CATALINA_HOME, or a built-in index.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use deployment::{InputError, Platform};
+use loader::Library;
+use regex::Regex;
+use settings::{Overrides, Settings, TomcatVersion};
+
+use crate::built_in::BuiltIn;
+use crate::files::{canonical, list_in_disk_order, place_of};
+use crate::properties;
+use crate::version::Rules;
+
+/// The names under which Apache and the Linux distributions ship Tomcat's jars.
+static OWN_JAR: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?x)^(
+        tomcat\d*-(api|coyote(-ffm)?|dbcp|i18n-.+|jdbc|jni|juli|storeconfig|tribes|util(-scan)?|websocket)
+        | (tomcat\d*-)?(
+            (annotations|el|jaspic|jsp|servlet|websocket|websocket-client)(-[\d.]+)?-api
+            | bootstrap | catalina(-(ant|ha|ssi|storeconfig|tribes))? | jasper(-el|-jdt)?
+        )
+        | commons-daemon | ecj(-[\d.]+)? | jakartaee-migration(-.+)?
+    )\.jar$";
+    Regex::new(pattern).expect("the pattern is valid")
+});
+
+#[derive(Debug)]
+pub(crate) struct Installation {
+    pub(crate) rules: &'static Rules,
+    /// In full, such as `10.1.34`.
+    version: String,
+    pub(crate) jars: Jars,
+}
+
+#[derive(Debug)]
+pub(crate) enum Jars {
+    Home(PathBuf),
+    BuiltIn(BuiltIn),
+}
+
+impl Installation {
+    /// What the flags choose, or else the TOML, or else `base` if it is its own home, or else the default index.
+    pub(crate) fn choose(
+        base: Option<&Path>,
+        settings: &Settings,
+        overrides: &Overrides,
+        library: &Library,
+    ) -> Result<Self, InputError> {
+        let (home, version) = (&settings.tomcat.home, &settings.tomcat.version);
+        let (home, version, blame) = match (&overrides.home, overrides.tomcat) {
+            (None, None) => {
+                let blame = home.as_ref().map(|it| settings.error(it, ""));
+                let blame = blame.or_else(|| version.as_ref().map(|it| settings.error(it, "")));
+                (home.as_deref().map(|it| settings.resolve(it)), version.as_deref().copied(), blame)
+            }
+            (home, version) => (home.clone(), version, None),
+        };
+        let own_home = base.filter(|base| is_home(base));
+        let chosen = match (home, version, own_home) {
+            (Some(home), ..) => Self::at(&home, version, library),
+            (None, None, Some(base)) => Self::at(base, None, library),
+            (None, version, _) => Self::built_in(version.unwrap_or_default())
+                .or_else(|error| own_home.and_then(|base| Self::at(base, version, library).ok()).ok_or(error)),
+        };
+        chosen.map_err(|error| match blame {
+            Some(mut at_line) => {
+                (at_line.message, at_line.help) = (error.message, error.help);
+                at_line
+            }
+            None => error,
+        })
+    }
+
+    fn built_in(version: TomcatVersion) -> Result<Self, InputError> {
+        let index = BuiltIn::of(version)?.ok_or_else(|| {
+            InputError::new(format!("the rules of Tomcat {version} are built in, but its jars are not"))
+                .with_help("name a real installation with --home")
+        })?;
+        Ok(Self { rules: Rules::of(version), version: index.version.clone(), jars: Jars::BuiltIn(index) })
+    }
+
+    fn at(home: &Path, stated: Option<TomcatVersion>, library: &Library) -> Result<Self, InputError> {
+        let refuse = |message: String| InputError::new(message).at(place_of(home));
+        let catalina = catalina_jar(home).ok_or_else(|| {
+            refuse(format!("{} is not a Tomcat installation: it has no lib/catalina.jar", home.display()))
+                .with_help("name CATALINA_HOME, the folder that holds bin/ and lib/")
+        })?;
+        let catalina = library.archive(&canonical(&catalina))?;
+        let info = catalina.read("org/apache/catalina/util/ServerInfo.properties")?.unwrap_or_default();
+        let number =
+            properties::parse(&info, catalina.location())?.into_iter().find(|(key, ..)| key == "server.number");
+        // Hardened servers blank ServerInfo, and leave the manifest.
+        let in_manifest = catalina.manifest().and_then(|manifest| manifest.get("Implementation-Version"));
+        let numbers: Vec<&str> =
+            number.as_ref().map(|(_, number, _)| &**number).into_iter().chain(in_manifest).collect();
+        let found = numbers.iter().find_map(|number| Some((number.parse::<TomcatVersion>().ok()?, *number)));
+        let (line, number) = match (found, stated) {
+            (Some((found, number)), Some(stated)) if found != stated => {
+                return Err(refuse(format!("the installation is Tomcat {number}, and not {stated}")));
+            }
+            (Some(found), _) => found,
+            (None, Some(stated)) => (stated, numbers.first().copied().unwrap_or("unknown")),
+            (None, None) => {
+                let number = numbers.first().unwrap_or(&"of an unknown version");
+                return Err(refuse(format!("this is Tomcat {number}, whose rules wholoads does not know"))
+                    .with_help("give --home and also --tomcat 8.5, 9, 10.1 or 11 to apply that version's rules"));
+            }
+        };
+        let version = number.split('.').take(3).collect::<Vec<_>>().join(".");
+        Ok(Self { rules: Rules::of(line), version, jars: Jars::Home(canonical(home)) })
+    }
+
+    pub(crate) fn home(&self) -> Option<&Path> {
+        match &self.jars {
+            Jars::Home(home) => Some(home),
+            Jars::BuiltIn(_) => None,
+        }
+    }
+
+    pub(crate) fn platform(&self) -> Platform {
+        platform(self.rules, &self.version, self.home().map(Path::to_owned))
+    }
+}
+
+pub(crate) fn platform(rules: &Rules, version: &str, home: Option<PathBuf>) -> Platform {
+    let mut platform = Platform::new("Tomcat", version);
+    platform.home = home;
+    platform.servlet_namespace = Some(rules.namespace.as_str());
+    platform
+}
+
+pub(crate) fn is_home(folder: &Path) -> bool {
+    catalina_jar(folder).is_some()
+}
+
+fn catalina_jar(home: &Path) -> Option<PathBuf> {
+    let names = list_in_disk_order(&home.join("lib"));
+    let name = names.iter().filter(|name| name.ends_with("catalina.jar") && OWN_JAR.is_match(name)).min()?;
+    Some(home.join("lib").join(name))
+}
+
+/// Tomcat's own jars in a folder of an installation, by their real paths.
+pub(crate) fn own_jars_in(folder: &Path) -> Vec<PathBuf> {
+    let mut names = list_in_disk_order(folder);
+    names.sort();
+    names.iter().filter(|name| OWN_JAR.is_match(name)).map(|name| canonical(&folder.join(name))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tells_tomcats_jars_from_the_users() {
+        for own in ["catalina.jar", "tomcat9-util-scan.jar", "ecj-4.27.jar", "tomcat-servlet-4.0-api.jar"] {
+            assert!(OWN_JAR.is_match(own), "{own}");
+        }
+        for users in ["api.jar", "jdbc.jar", "tomcat-redis-session.jar", "javax.servlet-api-4.0.1.jar"] {
+            assert!(!OWN_JAR.is_match(users), "{users}");
+        }
+    }
+}

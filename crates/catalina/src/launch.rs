@@ -1,0 +1,81 @@
+//! The `java` command that catalina.sh puts together.
+
+use std::path::{Path, PathBuf};
+
+use deployment::{InputError, Problem};
+use loader::{JvmOptions, Location};
+
+use crate::files::{ConfigFiles, canonical, place_of};
+use crate::problem::{not_understood, skipped};
+use crate::repositories::jars_in;
+use crate::setenv::Setenv;
+use crate::version::{ALWAYS_OPENED, Rules};
+
+#[derive(Default, Debug)]
+pub(crate) struct Launch {
+    pub(crate) options: JvmOptions,
+    /// What comes before Tomcat's own jars. The paths of one group are in the order of the disk.
+    pub(crate) class_path: Vec<Vec<PathBuf>>,
+}
+
+impl Launch {
+    pub(crate) fn read(
+        files: &ConfigFiles,
+        [base, home]: [&Path; 2],
+        rules: &Rules,
+        release: u16,
+        problems: &mut Vec<Problem>,
+    ) -> Result<Self, InputError> {
+        let (setenv, file) = read_setenv(files, [base, home], problems)?;
+        let place = || Some(place_of(&file));
+        let mut arguments = setenv.options(release);
+        if rules.has_endorsed_folder {
+            let default = Some(home.join("endorsed")).filter(|it| matches!(files, ConfigFiles::OnDisk) && it.is_dir());
+            let folders = setenv.endorsed_folders().or(default.map(|folder| folder.display().to_string()));
+            arguments.extend(folders.map(|folders| format!("-Djava.endorsed.dirs={folders}")));
+        }
+
+        let mut launch = Self::default();
+        if let Err(message) = launch.options.apply(&arguments, base) {
+            problems.push(not_understood(format!("the JVM's options are left out: {message}"), place()));
+            launch.options = JvmOptions::default();
+        }
+        launch.options.apply(&opened_by_catalina_sh(rules, release), base).map_err(InputError::new)?;
+
+        for entry in setenv.class_path() {
+            match entry.strip_suffix('*').map(|folder| base.join(folder)).ok_or_else(|| base.join(&entry)) {
+                Ok(folder) if folder.is_dir() => launch.class_path.push(jars_in(&folder)),
+                Err(path) if path.exists() => launch.class_path.push(vec![canonical(&path)]),
+                _ => problems.push(skipped(format!("`{entry}` is on the CLASSPATH, but does not exist"), place())),
+            }
+        }
+        Ok(launch)
+    }
+}
+
+fn opened_by_catalina_sh(rules: &Rules, release: u16) -> Vec<String> {
+    let packages = ALWAYS_OPENED.iter().chain(rules.also_opened).filter(|_| release >= 9);
+    packages.map(|package| format!("--add-opens={package}=ALL-UNNAMED")).collect()
+}
+
+/// The base's script, or else the home's, and its path.
+fn read_setenv(
+    files: &ConfigFiles,
+    [base, home]: [&Path; 2],
+    problems: &mut Vec<Problem>,
+) -> Result<(Setenv, PathBuf), InputError> {
+    for file in [base, home].map(|folder| folder.join("bin/setenv.sh")) {
+        if let Some(bytes) = files.read(&file)? {
+            let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+            return Ok((Setenv::read(&text, &Location::new(&file), [base, home], problems), file));
+        }
+    }
+    for file in [base, home].map(|folder| folder.join("bin/setenv.bat")) {
+        if files.read(&file)?.is_some() {
+            let summary = "setenv.bat is not read: give its options and CLASSPATH in wholoads.toml";
+            problems.push(not_understood(summary, Some(place_of(&file))));
+            break;
+        }
+    }
+    Ok((Setenv::default(), base.join("bin/catalina.sh")))
+}

@@ -1,0 +1,86 @@
+//! How a webapp's loader delegates: `WebappClassLoaderBase`.
+
+use loader::{LoaderId, Lookup, Policy, Steps};
+
+use crate::version::Rules;
+
+const TOMCAT_PACKAGES: [&str; 7] = ["catalina/", "coyote/", "el/", "jasper/", "juli/", "naming/", "tomcat/"];
+const REPLACEABLE_TOMCAT_PACKAGE: &str = "tomcat/jdbc/";
+
+#[derive(Debug)]
+pub(crate) struct WebappPolicy {
+    pub(crate) parent: LoaderId,
+    pub(crate) delegate: bool,
+    pub(crate) rules: &'static Rules,
+}
+
+impl WebappPolicy {
+    /// Why the parent is asked first for this class or resource, if it is.
+    fn reason_to_delegate(&self, name: &str) -> Option<&'static str> {
+        let is_tomcats = name.strip_prefix("org/apache/").is_some_and(|rest| {
+            TOMCAT_PACKAGES.iter().any(|package| rest.starts_with(package))
+                && !rest.starts_with(REPLACEABLE_TOMCAT_PACKAGE)
+        });
+        let is_api = self.rules.api_packages.iter().any(|package| name.starts_with(package))
+            && !name.starts_with(self.rules.jstl_package);
+        if self.delegate {
+            Some("parent first, since delegate is true")
+        } else if is_tomcats {
+            Some("parent first for Tomcat's own packages")
+        } else {
+            is_api.then_some("parent first for the APIs that Tomcat implements")
+        }
+    }
+
+    fn own_and_parent(&self, name: &str, parent: Lookup, steps: &mut Steps) {
+        match self.reason_to_delegate(name) {
+            Some(reason) => steps.then(parent, reason).then(Lookup::Own, "own sources"),
+            None => steps.then(Lookup::Own, "own sources first").then(parent, "parent last"),
+        };
+    }
+}
+
+impl Policy for WebappPolicy {
+    fn describe(&self) -> String {
+        if self.delegate { "parent-first" } else { "child-first" }.to_owned()
+    }
+
+    fn class_steps(&self, class: &str, steps: &mut Steps) {
+        steps.then(Lookup::Probe(LoaderId::PLATFORM), "Java SE classes cannot be replaced");
+        self.own_and_parent(class, Lookup::AskThroughJvm(self.parent), steps);
+    }
+
+    fn resource_steps(&self, path: &str, steps: &mut Steps) {
+        self.own_and_parent(path, Lookup::Ask(self.parent), steps);
+    }
+
+    fn own_resource_path<'a>(&self, path: &'a str) -> Option<&'a str> {
+        Some(path.trim_start_matches('/'))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use settings::TomcatVersion::{V8_5, V9, V10_1, V11};
+
+    use super::*;
+
+    #[test]
+    fn the_filter_follows_the_version() {
+        for (name, on_javax, on_jakarta) in [
+            ("javax/servlet/Servlet", true, false),
+            ("jakarta/servlet/Servlet", false, true),
+            ("javax/websocket/Session", true, true),
+            ("javax/servlet/jsp/jstl/core/Config", false, false),
+            ("jakarta/servlet/jsp/jstl/core/Config", false, false),
+            ("org/apache/juli/logging/Log", true, true),
+            ("org/apache/tomcat/jdbc/pool/DataSource", false, false),
+            ("org/apache/elastic/Band", false, false),
+        ] {
+            for (version, expected) in [(V8_5, on_javax), (V9, on_javax), (V10_1, on_jakarta), (V11, on_jakarta)] {
+                let policy = WebappPolicy { parent: LoaderId::SYSTEM, delegate: false, rules: Rules::of(version) };
+                assert_eq!(policy.reason_to_delegate(name).is_some(), expected, "{name} on {version}");
+            }
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! System properties: catalina.properties, and the `${name}` references to them.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use deployment::{InputError, Place};
+use java_properties::{LineContent, PropertiesIter};
+use loader::{JvmOptions, Location};
+
+use crate::files::ConfigFiles;
+use crate::version::Rules;
+
+pub(crate) const JARS_TO_SKIP: &str = "tomcat.util.scan.StandardJarScanFilter.jarsToSkip";
+pub(crate) const JARS_TO_SCAN: &str = "tomcat.util.scan.StandardJarScanFilter.jarsToScan";
+
+const DEFAULT_COMMON_LOADER: &str = concat!(
+    r#""${catalina.base}/lib","${catalina.base}/lib/*.jar","#,
+    r#""${catalina.home}/lib","${catalina.home}/lib/*.jar""#
+);
+
+/// The libraries that Tomcat does not scan unless told to, without `.jar` and without Tomcat's own jars.
+const SKIPPED_BY_DEFAULT: &str = "ant* asm-* aspectj* bcel* biz.aQute.bnd* cglib-* cobertura-* commons-beanutils* \
+    commons-codec* commons-collections* commons-compress* commons-dbcp* commons-digester* commons-fileupload* \
+    commons-httpclient* commons-io* commons-lang* commons-logging* commons-math* commons-pool* derby-* dom4j-* \
+    easymock-* ecj-* el-api geronimo-spec-jaxrpc* h2* ha-api-* hamcrest-* hibernate* httpclient* icu4j-* jaxb-* \
+    jaxen-* jaxws-rt-* jdom-* jetty-* jmx-tools jmx jsp-api jstl jta* junit-* junit log4j* mail* objenesis-* oraclepki \
+    org.hamcrest.core_* org.junit_* oro-* servlet-api-* servlet-api slf4j* taglibs-standard-spec-* tagsoup-* tools \
+    unboundid-ldapsdk-* wsdl4j* xercesImpl xml-apis xmlParserAPIs-* xmlParserAPIs xom-*";
+
+/// What Tomcat sets as it starts, unless a `-D` option does.
+const SET_BY_TOMCAT: [(&str, &str); 4] = [
+    ("java.naming.factory.initial", "org.apache.naming.java.javaURLContextFactory"),
+    ("java.naming.factory.url.pkgs", "org.apache.naming"),
+    ("java.protocol.handler.pkgs", "org.apache.catalina.webresources"),
+    ("java.util.logging.manager", "org.apache.juli.ClassLoaderLogManager"),
+];
+
+/// The system properties of a running Tomcat.
+#[derive(Clone, Debug)]
+pub(crate) struct Properties {
+    /// Those that Tomcat sets, which win over the JVM's.
+    pub(crate) own: BTreeMap<String, String>,
+    places: BTreeMap<String, Place>,
+    options: JvmOptions,
+}
+
+impl Properties {
+    pub(crate) fn new(own: BTreeMap<String, String>, options: &JvmOptions) -> Self {
+        Self { own, places: BTreeMap::new(), options: options.clone() }
+    }
+
+    /// Reads catalina.properties, or takes Tomcat's defaults if there is none.
+    pub(crate) fn read(
+        files: &ConfigFiles,
+        [base, home]: [&Path; 2],
+        options: &JvmOptions,
+        rules: &Rules,
+    ) -> Result<Self, InputError> {
+        let unset = SET_BY_TOMCAT.iter().filter(|(name, _)| options.property(name).is_none());
+        let mut properties = Self::new(unset.map(|&(name, value)| (name.into(), value.into())).collect(), options);
+        properties.own.insert("catalina.base".into(), base.display().to_string());
+        properties.own.insert("catalina.home".into(), home.display().to_string());
+
+        let chosen = options.property("catalina.config").map(|config| match config.contains(':') {
+            true => file_of_url(config).unwrap_or_default(),
+            false => base.join("conf").join(config),
+        });
+        for file in chosen.into_iter().chain([base.join("conf/catalina.properties")]) {
+            if let Some(bytes) = files.read(&file)? {
+                for (name, value, place) in parse(&bytes, &Location::new(file))? {
+                    properties.places.insert(name.clone(), place);
+                    properties.own.insert(name, value);
+                }
+                return Ok(properties);
+            }
+        }
+        let skipped: Vec<String> = SKIPPED_BY_DEFAULT.split(' ').map(|stem| format!("{stem}.jar")).collect();
+        let scanned = format!("log4j-taglib*.jar,{},log4javascript*.jar,slf4j-taglib*.jar", rules.log4j_web_jar);
+        properties.own.extend([
+            ("common.loader".into(), DEFAULT_COMMON_LOADER.into()),
+            (JARS_TO_SKIP.into(), skipped.join(",")),
+            (JARS_TO_SCAN.into(), scanned),
+        ]);
+        Ok(properties)
+    }
+
+    pub(crate) fn get(&self, name: &str) -> Option<&str> {
+        self.own.get(name).map(String::as_str).or_else(|| self.options.property(name))
+    }
+
+    /// The line of catalina.properties that sets `name`.
+    pub(crate) fn place(&self, name: &str) -> Option<Place> {
+        self.places.get(name).cloned()
+    }
+
+    /// As `Bootstrap.replace` expands a loader's list: once, with no defaults.
+    pub(crate) fn expand_once(&self, text: &str) -> String {
+        replace_references(text, |name| self.get(name).map(str::to_owned))
+    }
+
+    /// As `IntrospectionUtils.replaceProperties` expands an attribute: again and again, with `${name:-default}`.
+    pub(crate) fn expand(&self, text: &str) -> String {
+        const MAX_ROUNDS: usize = 20;
+        const MAX_BYTES: usize = 1 << 12;
+        let mut text = text.to_owned();
+        for _ in 0..MAX_ROUNDS {
+            let expanded = replace_references(&text, |name| {
+                let with_default = || name.split_once(":-").map(|(name, default)| self.get(name).unwrap_or(default));
+                self.get(name).or_else(with_default).map(str::to_owned)
+            });
+            if expanded == text || expanded.len() > MAX_BYTES {
+                return expanded;
+            }
+            text = expanded;
+        }
+        text
+    }
+}
+
+/// A reference for which `value_of` has nothing stays as it is.
+fn replace_references(mut text: &str, value_of: impl Fn(&str) -> Option<String>) -> String {
+    let mut result = String::new();
+    while let Some((before, (name, after))) = text.split_once("${").and_then(|(a, b)| Some((a, b.split_once('}')?))) {
+        result.push_str(before);
+        result.push_str(&value_of(name).unwrap_or_else(|| format!("${{{name}}}")));
+        text = after;
+    }
+    result + text
+}
+
+/// The names, values and places of a file in the format of `java.util.Properties`.
+pub(crate) fn parse(bytes: &[u8], file: &Location) -> Result<Vec<(String, String, Place)>, InputError> {
+    let place = |line: Option<usize>| Place::new(file.clone(), line.and_then(|line| line.try_into().ok()));
+    let mut pairs = Vec::new();
+    for line in PropertiesIter::new(bytes) {
+        let line = line.map_err(|error| InputError::new(error.to_string()).at(place(error.line_number())))?;
+        let number = line.line_number();
+        if let LineContent::KVPair(name, value) = line.consume_content() {
+            pairs.push((name, value, place(Some(number))));
+        }
+    }
+    Ok(pairs)
+}
+
+/// The file that a `file:` URL names.
+pub(crate) fn file_of_url(url: &str) -> Option<std::path::PathBuf> {
+    let path = url.strip_prefix("file:")?;
+    let path = path.strip_prefix("//localhost").or_else(|| path.strip_prefix("//")).unwrap_or(path);
+    let path = if cfg!(windows) { path.trim_start_matches('/') } else { path };
+    Some(percent_encoding::percent_decode_str(path).decode_utf8_lossy().as_ref().into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn loaders_expand_once_and_attributes_fully() {
+        let own = [("a", "${b}"), ("b", "x"), ("twice", "${twice}${twice}")];
+        let properties = Properties::new(own.map(|(k, v)| (k.into(), v.into())).into(), &JvmOptions::default());
+        assert_eq!(properties.expand_once("${a}/${b}/${c:-d}/${"), "${b}/x/${c:-d}/${");
+        assert_eq!(properties.expand("${a}/${b:-y}/${c:-d}/${c}"), "x/x/d/${c}");
+        assert!(properties.expand("${twice}").len() < 20_000);
+    }
+}

@@ -1,0 +1,83 @@
+//! What differs between the lines of Tomcat.
+
+use servlet::Namespace;
+use settings::TomcatVersion;
+
+/// The class loading rules of one line of Tomcat.
+#[derive(Debug)]
+pub(crate) struct Rules {
+    pub(crate) version: TomcatVersion,
+    pub(crate) namespace: Namespace,
+    pub(crate) oldest_java: u16,
+    /// The API packages for which a webapp asks its parent first, beside Tomcat's own.
+    pub(crate) api_packages: &'static [&'static str],
+    /// The part of `api_packages` that a webapp may replace.
+    pub(crate) jstl_package: &'static str,
+    /// What catalina.sh opens to all unnamed modules, beside [`ALWAYS_OPENED`].
+    pub(crate) also_opened: &'static [&'static str],
+    pub(crate) has_endorsed_folder: bool,
+    /// Whether it can convert a javax application: `jakartaConverter` and `legacyAppBase`.
+    pub(crate) converts_javax: bool,
+    /// The jar with Log4j's initializer, which is scanned although `log4j*.jar` is not.
+    pub(crate) log4j_web_jar: &'static str,
+}
+
+pub(crate) const ALWAYS_OPENED: &[&str] = &[
+    "java.base/java.lang",
+    "java.base/java.io",
+    "java.base/java.util",
+    "java.base/java.util.concurrent",
+    "java.rmi/sun.rmi.transport",
+];
+
+const V8_5: Rules = Rules {
+    version: TomcatVersion::V8_5,
+    namespace: Namespace::Javax,
+    oldest_java: 7,
+    api_packages: &[
+        "javax/annotation/",
+        "javax/el/",
+        "javax/security/auth/message/",
+        "javax/servlet/",
+        "javax/websocket/",
+    ],
+    jstl_package: "javax/servlet/jsp/jstl/",
+    also_opened: &[],
+    has_endorsed_folder: true,
+    converts_javax: false,
+    log4j_web_jar: "log4j-web*.jar",
+};
+
+const V9: Rules = Rules {
+    version: TomcatVersion::V9,
+    oldest_java: 8,
+    also_opened: &["java.base/java.lang.invoke", "java.base/java.lang.reflect"],
+    ..V8_5
+};
+
+const V10_1: Rules = Rules {
+    version: TomcatVersion::V10_1,
+    namespace: Namespace::Jakarta,
+    oldest_java: 11,
+    api_packages: &[
+        "jakarta/annotation/",
+        "jakarta/el/",
+        "jakarta/security/auth/message/",
+        "jakarta/servlet/",
+        "jakarta/websocket/",
+        "javax/websocket/",
+    ],
+    jstl_package: "jakarta/servlet/jsp/jstl/",
+    also_opened: &["java.base/java.lang.reflect"],
+    has_endorsed_folder: false,
+    converts_javax: true,
+    log4j_web_jar: "log4j-jakarta-web*.jar",
+};
+
+const V11: Rules = Rules { version: TomcatVersion::V11, oldest_java: 17, ..V10_1 };
+
+impl Rules {
+    pub(crate) fn of(version: TomcatVersion) -> &'static Self {
+        [&V8_5, &V9, &V10_1].into_iter().find(|rules| rules.version == version).unwrap_or(&V11)
+    }
+}

@@ -19,7 +19,7 @@ mod world;
 pub use class_loader::{Loader, LoaderId, Unordered};
 pub use failure::{Cause, Exception, Failure, FailureDetails, Origin};
 pub use jdk::{Jdk, JvmOptions};
-pub use module::{Module, ModuleId, ModuleRef, Modules};
+pub use module::{LayerId, LayerPlan, Module, ModuleId, ModuleRef, Modules};
 pub use name::Name;
 pub use policy::{Lookup, ParentFirst, Policy, Steps};
 pub use search::{Found, Search, SearchStep};

@@ -1,71 +1,121 @@
 //! A JDK, and the three loaders that a JVM starts with.
-#![allow(unused, clippy::all)]
+
+mod image;
+mod java8;
+mod launch;
+mod options;
+mod string_sharing;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use crate::{Failure, Library, ReadError, Source, World};
+pub use self::options::JvmOptions;
+use crate::module::Observable;
+use crate::{Library, Location, ReadError, Source};
 
-/// A real installation or a built-in index. Cheap to clone.
-#[derive(Clone, Debug)]
-pub struct Jdk {}
+/// A real installation or an index of one. Cheap to clone.
+#[derive(Clone)]
+pub struct Jdk(Arc<Installation>);
+
+struct Installation {
+    release: u16,
+    version: String,
+    home: Option<PathBuf>,
+    parts: Parts,
+}
+
+enum Parts {
+    /// Java 9 and later, sorted by name.
+    Modules(Vec<Observable>),
+    Jars(java8::Jars),
+}
 
 impl Jdk {
     /// Reads the JDK or JRE at `home`.
     pub fn open(home: &Path, library: &Library) -> Result<Self, ReadError> {
-        todo!()
+        // A macOS bundle, and a JDK 8, have the run-time in a folder below.
+        let runtimes = ["", "jre", "Contents/Home", "Contents/Home/jre"].map(|below| home.join(below).join("lib"));
+        let found = |file| runtimes.iter().find(|lib| lib.join(file).is_file());
+        let parts = if let Some(lib) = found("modules") {
+            let path = lib.join("modules");
+            Parts::of_modules(&image::modules(&path).map_err(|fault| fault.at(Location::new(path)))?)?
+        } else if let Some(lib) = found("rt.jar") {
+            Parts::Jars(java8::Jars::open(lib, library)?)
+        } else {
+            let problem = if home.is_dir() { "not a JDK: it has no lib/modules or rt.jar" } else { "no such folder" };
+            return Err(ReadError::new(Location::new(home), problem));
+        };
+        let unknown = || ReadError::new(Location::new(home), "the JDK does not say which version it is");
+        let version = stated_version(home).or_else(|| parts.version()).ok_or_else(unknown)?;
+        Self::new(version, Some(home.to_owned()), parts).ok_or_else(unknown)
     }
+
+    fn new(version: String, home: Option<PathBuf>, parts: Parts) -> Option<Self> {
+        let feature = version.strip_prefix("1.").unwrap_or(&version).split(|c: char| !c.is_ascii_digit()).next()?;
+        Some(Self(Arc::new(Installation { release: feature.parse().ok()?, version, home, parts })))
+    }
+
     /// The built-in index of this Java release, if there is one.
-    pub fn built_in(release: u16) -> Option<Self> {
-        todo!()
+    pub fn built_in(_release: u16) -> Option<Self> {
+        None
     }
+
     /// The releases that have a built-in index.
     pub fn built_in_releases() -> Vec<u16> {
-        todo!()
+        Vec::new()
     }
+
     /// The feature release: 8, 17, 21.
     pub fn release(&self) -> u16 {
-        todo!()
+        self.0.release
     }
+
     /// The full version, such as `17.0.15`.
     pub fn version(&self) -> &str {
-        todo!()
+        &self.0.version
     }
+
     /// Where it is installed; `None` for an index.
     pub fn home(&self) -> Option<&Path> {
-        todo!()
+        self.0.home.as_deref()
+    }
+
+    /// Every module, resolved by default or not; for Java 8, the boot and extension jars.
+    pub fn sources(&self) -> Vec<Source> {
+        match &self.0.parts {
+            Parts::Modules(modules) => modules.iter().flat_map(|module| module.sources.clone()).collect(),
+            Parts::Jars(jars) => [&jars.endorsed[..], &jars.boot, &jars.extensions].concat(),
+        }
     }
 }
 
-/// The options of the `java` launcher that bear on class loading.
-#[derive(Clone, Default, PartialEq, Eq, Debug)]
-#[non_exhaustive]
-pub struct JvmOptions {}
-
-impl JvmOptions {
-    /// Takes in launcher options such as `-Dx=y` and `--add-opens`, with paths relative to `directory`. Options that do
-    /// not bear on class loading are ignored; a malformed one is an error that names it.
-    pub fn apply(&mut self, arguments: &[String], directory: &Path) -> Result<(), String> {
-        todo!()
-    }
-    /// Whether `--enable-preview` is given.
-    pub fn preview_enabled(&self) -> bool {
-        todo!()
-    }
-    /// The system property that `-D` gives.
-    pub fn property(&self, name: &str) -> Option<&str> {
-        todo!()
+impl std::fmt::Debug for Jdk {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Jdk").field("version", &self.version()).field("home", &self.home()).finish()
     }
 }
 
-impl World {
-    /// The bootstrap, platform and system loaders of a JVM that has just started, with `class_path` in the system loader.
-    /// Fails where the JVM would refuse to start.
-    pub fn launch(
-        jdk: &Jdk,
-        options: &JvmOptions,
-        class_path: Vec<Source>,
-        library: &Library,
-    ) -> Result<Self, Failure> {
-        todo!()
+impl Parts {
+    fn of_modules(sources: &[Source]) -> Result<Self, ReadError> {
+        let read = |source: &Source| {
+            Observable::explicit(source).map_err(|problem| ReadError::new(source.location().clone(), problem))
+        };
+        sources.iter().map(read).collect::<Result<_, _>>().map(Self::Modules)
     }
+
+    /// For the distributions that leave out the `release` file.
+    fn version(&self) -> Option<String> {
+        match self {
+            Self::Modules(modules) => modules.iter().find(|it| &*it.name() == "java.base")?.descriptor.version.clone(),
+            Self::Jars(jars) => {
+                let runtime = jars.boot.iter().find(|jar| jar.location().file_name() == "rt.jar")?;
+                runtime.manifest()?.get("Implementation-Version").map(str::to_owned)
+            }
+        }
+    }
+}
+
+fn stated_version(home: &Path) -> Option<String> {
+    let text = std::fs::read_to_string(Some(home.join("release")).filter(|path| path.is_file())?).ok()?;
+    Some(text.lines().find_map(|line| line.strip_prefix("JAVA_VERSION="))?.trim().trim_matches('"').to_owned())
 }

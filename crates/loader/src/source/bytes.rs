@@ -107,7 +107,7 @@ impl Bytes {
         self.len
     }
 
-    pub(super) fn part(&self, offset: u64, len: u64) -> Result<Self, Fault> {
+    pub(crate) fn part(&self, offset: u64, len: u64) -> Result<Self, Fault> {
         if offset.checked_add(len).is_none_or(|end| end > self.len) {
             return Err(Fault::new("the file ends too early"));
         }

@@ -38,7 +38,7 @@ pub(super) struct RawDirectory {
 }
 
 /// The little-endian number of `width` bytes at `at`; zero past the end.
-pub(super) fn number(bytes: &[u8], at: usize, width: usize) -> u64 {
+pub(crate) fn number(bytes: &[u8], at: usize, width: usize) -> u64 {
     bytes.get(at..at + width).map_or(0, |field| field.iter().rev().fold(0, |sum, &byte| sum << 8 | u64::from(byte)))
 }
 

@@ -21,8 +21,10 @@ use std::{fmt, io};
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+pub(crate) use self::archive::inflate;
 pub(crate) use self::bytes::Bytes;
 pub use self::classes::summarise_all;
+pub(crate) use self::directory::number;
 pub(crate) use self::error::Fault;
 pub use self::error::ReadError;
 pub use self::library::Library;
@@ -211,6 +213,10 @@ impl Source {
         let entry = self.find_file(path).filter(|&entry| self.0.store.has_contents(entry));
         let bytes = entry.map(|entry| self.0.store.read(entry, &limits::FILE)).transpose();
         bytes.map_err(|fault| fault.at(self.location_of(path)))
+    }
+
+    pub(crate) fn module_info(&self) -> Option<Vec<u8>> {
+        self.0.store.module_info().or_else(|| self.read("module-info.class").ok()?)
     }
 
     /// The CRC-32 and size of a file: equal for equal contents, in any kind of source.

@@ -35,6 +35,11 @@ pub(crate) trait Store: Send + Sync {
         None
     }
 
+    /// `module-info.class`, if the store can give it without listing its entries.
+    fn module_info(&self) -> Option<Vec<u8>> {
+        None
+    }
+
     fn has_code(&self) -> bool {
         true
     }

@@ -1,9 +1,11 @@
 //! Says who loads each class in a Java deployment, what will fail, why, and what cures it.
 
 mod commands;
+mod findings;
 mod open;
 mod output;
 mod report;
+mod rules;
 mod runtime;
 mod tree;
 mod which;

@@ -1,12 +1,19 @@
 //! The command line. A command is a file here whose `Args` implement [`Run`], and a line in `commands!`.
 
+mod check;
+mod completions;
+mod man;
+mod rule;
+mod schema;
 mod tree;
 mod which;
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{ArgAction, Parser, Subcommand, ValueEnum};
-use deployment::InputError;
+use deployment::{InputError, Place};
+use loader::Location;
 
 use crate::output::{Output, Progress};
 
@@ -45,8 +52,13 @@ macro_rules! commands {
 }
 
 commands! {
+    Check(check::Args),
     Which(which::Args),
     Tree(tree::Args),
+    Rule(rule::Args),
+    Schema(schema::Args),
+    Completions(completions::Args),
+    Man(man::Args),
 }
 
 /// What a command does with its arguments.
@@ -74,6 +86,11 @@ impl Command {
             }
         }
     }
+}
+
+/// An error about a file that the command line names.
+fn file_error(file: &Path, problem: impl Into<String>) -> InputError {
+    InputError::new(problem).at(Place::new(Location::new(file), None))
 }
 
 /// The exit status.

@@ -3,8 +3,8 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use deployment::{Container, Deployment, InputError, Place};
-use loader::{Exception, LoaderId, Location, Name, Source, Vm, World};
+use deployment::{Container, Deployment, InputError};
+use loader::{Exception, LoaderId, Name, Source, Vm, World};
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
@@ -140,7 +140,7 @@ impl Args {
 
     /// Loads each name through each loader, in order, while the other cores parse ahead.
     fn load_all(&self, vm: &mut Vm, names: &[&str], asked: &[LoaderId], progress: &Progress) -> Vec<(Name, Outcome)> {
-        progress.stage(if self.link { "Linking classes" } else { "Loading classes" }, names.len());
+        progress.stage(if self.link { "linking classes" } else { "loading classes" }, names.len());
         let to_parse = worth_parsing(vm.world(), asked, names.len());
         let mut loaded = Vec::with_capacity(names.len() * asked.len());
         rayon::in_place_scope(|scope| {
@@ -199,7 +199,7 @@ fn read_list(file: &Path) -> Result<String, InputError> {
         Some("-") => std::io::stdin().read_to_end(&mut bytes),
         _ => std::fs::File::open(file).and_then(|mut file| file.read_to_end(&mut bytes)),
     };
-    let error = |problem: String| InputError::new(problem).at(Place::new(Location::new(file), None));
+    let error = |problem: String| super::file_error(file, problem);
     read.map_err(|problem| error(format!("cannot be read: {problem}")))?;
     match encoding_rs::UTF_8.decode(&bytes) {
         (text, _, false) if !text.contains('\0') => Ok(text.replace('\r', "\n")),

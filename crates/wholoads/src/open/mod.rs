@@ -69,7 +69,7 @@ impl DeploymentFlags {
 
     /// Opens `path` for a command that runs once: nothing of it is freed.
     pub(crate) fn open(&self, path: &Path, progress: &Progress) -> Result<&'static Opened, InputError> {
-        progress.stage("Reading the deployment", 0);
+        progress.stage("reading the deployment", 0);
         let library = crate::runtime::until_exit(Library::new());
         Ok(crate::runtime::until_exit(self.open_in(path, library)?))
     }
@@ -104,6 +104,11 @@ impl Opened {
     /// What the answers about `deployment` rest on.
     pub(crate) fn basis(&self, deployment: &Deployment) -> Basis {
         Basis::new(deployment, self.what_if.clone())
+    }
+
+    /// What the findings of `report` rest on.
+    pub(crate) fn basis_of(&self, report: &diagnose::Report) -> Basis {
+        Basis::of_report(report, self.what_if.clone())
     }
 }
 

@@ -25,6 +25,8 @@ pub(crate) struct Output {
     width: usize,
     progress: Progress,
     written: io::Result<()>,
+    /// Takes the lines in place of standard output.
+    captured: Option<String>,
 }
 
 impl Output {
@@ -35,7 +37,15 @@ impl Output {
             width: columns.unwrap_or(WIDEST).clamp(NARROWEST, WIDEST),
             progress,
             written: Ok(()),
+            captured: None,
         }
+    }
+
+    /// The lines that `print` writes, without colour, and wrapped alike on every terminal.
+    pub(crate) fn capture(print: impl FnOnce(&mut Self)) -> String {
+        let mut out = Self { width: WIDEST, captured: Some(String::new()), ..Self::new(Progress::new()) };
+        print(&mut out);
+        anstream::adapter::strip_str(&out.captured.unwrap_or_default()).to_string()
     }
 
     /// The progress line on standard error, which goes away when a result is written.
@@ -100,7 +110,10 @@ impl Output {
     }
 
     fn write_line(&mut self, line: &str) {
-        self.attempt(|text| writeln!(text, "{}", line.trim_end()));
+        match &mut self.captured {
+            Some(captured) => captured.extend([line.trim_end(), "\n"]),
+            None => self.attempt(|text| writeln!(text, "{}", line.trim_end())),
+        }
     }
 
     fn attempt(&mut self, write: impl FnOnce(&mut BufWriter<AutoStream<Stdout>>) -> io::Result<()>) {

@@ -10,7 +10,7 @@ pub(crate) struct Progress(Arc<Mutex<State>>);
 
 #[derive(Default)]
 struct State {
-    stage: Option<String>,
+    stage: Option<&'static str>,
     done: usize,
     total: usize,
     bar: Option<ProgressBar>,
@@ -22,10 +22,17 @@ impl Progress {
     }
 
     /// Starts a stage of `total` steps, or of an unknown number if that is zero.
-    pub(crate) fn stage(&self, what: &str, total: usize) {
-        tracing::info!("{what}");
+    pub(crate) fn stage(&self, what: &'static str, total: usize) {
+        self.set(what, 0, total);
+    }
+
+    /// Says how far a stage is, and starts it if it is new.
+    pub(crate) fn set(&self, what: &'static str, done: usize, total: usize) {
         let mut state = self.state();
-        (state.stage, state.done, state.total) = (Some(super::escape(what).into_owned()), 0, total);
+        if state.stage != Some(what) {
+            tracing::info!("{what}");
+        }
+        (state.stage, state.done, state.total) = (Some(what), done, total);
     }
 
     pub(crate) fn advance(&self, steps: usize) {
@@ -34,11 +41,11 @@ impl Progress {
 
     pub(crate) fn draw(&self) {
         let state = &mut *self.state();
-        let Some(stage) = &state.stage else { return };
+        let Some(stage) = state.stage else { return };
         let bar = state.bar.get_or_insert_with(|| ProgressBar::with_draw_target(None, ProgressDrawTarget::stderr()));
         let template = if state.total == 0 { "{spinner} {msg}" } else { "{spinner} {msg} {bar:30} {percent}%" };
         bar.set_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_spinner()));
-        bar.set_message(stage.clone());
+        bar.set_message(stage);
         bar.update(|shown| {
             shown.set_len(state.total as u64);
             shown.set_pos(state.done as u64);

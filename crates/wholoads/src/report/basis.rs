@@ -10,7 +10,7 @@ use serde::Serialize;
 use crate::output::{Output, Text, style};
 
 /// The version of the JSON reports. It rises when a field changes its meaning or goes, not when one is added.
-const FORMAT_VERSION: u32 = 1;
+pub(crate) const FORMAT_VERSION: u32 = 1;
 
 /// What a report's answers rest on.
 #[derive(Serialize, JsonSchema, Clone, Debug)]
@@ -31,27 +31,13 @@ pub(crate) struct Basis {
 struct Component {
     name: String,
     version: String,
-    from: Provenance,
-    /// The folder of the installation.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    /// The installation that was read; null for an index.
     home: Option<String>,
-}
-
-#[derive(Serialize, JsonSchema, Clone, Copy, Debug)]
-#[serde(rename_all = "lowercase")]
-enum Provenance {
-    Index,
-    Installation,
 }
 
 impl Component {
     fn new(name: &str, version: &str, home: Option<&Path>) -> Self {
-        Self {
-            name: name.to_owned(),
-            version: version.to_owned(),
-            from: if home.is_some() { Provenance::Installation } else { Provenance::Index },
-            home: home.map(|home| home.display().to_string()),
-        }
+        Self { name: name.to_owned(), version: version.to_owned(), home: home.map(|home| home.display().to_string()) }
     }
 }
 
@@ -74,6 +60,16 @@ impl Basis {
             container: Component::new(&platform.name, &platform.version, platform.home.as_deref()),
             what_if,
         }
+    }
+
+    pub(crate) fn of_report(report: &diagnose::Report, what_if: Vec<String>) -> Self {
+        let component = |of: &diagnose::Basis| Component::new(&of.name, &of.version, of.home.as_deref());
+        let (jdk, container) = (component(&report.jdk), component(&report.container));
+        Self { format_version: FORMAT_VERSION, root: report.root.display().to_string(), jdk, container, what_if }
+    }
+
+    pub(crate) fn what_if(&self) -> &[String] {
+        &self.what_if
     }
 
     /// The first lines of a text report.

@@ -52,10 +52,22 @@ impl<'a> ClassFile<'a> {
             Self::MAGIC => {}
             other => return Err(Error::Magic(other)),
         }
+        let (minor_version, major_version) = (reader.u16()?, reader.u16()?);
+        let pool = ConstantPool::read(&mut reader)?;
+        Self::parse_after_pool(major_version, minor_version, pool, reader)
+    }
+
+    /// As [`parse`](Self::parse), for a caller who has read up to the end of the constant pool.
+    pub fn parse_after_pool(
+        major_version: u16,
+        minor_version: u16,
+        pool: ConstantPool<'a>,
+        mut reader: Reader<'a>,
+    ) -> Result<Self> {
         Ok(Self {
-            minor_version: reader.u16()?,
-            major_version: reader.u16()?,
-            pool: ConstantPool::read(&mut reader)?,
+            minor_version,
+            major_version,
+            pool,
             access: reader.u16()?,
             this_class: ClassIndex(reader.u16()?),
             super_class: Some(ClassIndex(reader.u16()?)).filter(|index| index.0 != 0),

@@ -40,7 +40,7 @@ impl<'a> ClassFile<'a> {
 impl<'a> Code<'a> {
     /// The exception table, in the order in which the JVM searches it.
     #[inline]
-    pub fn handlers(&self) -> impl ExactSizeIterator<Item = Handler> + use<'a> {
+    pub fn handlers(&self) -> impl DoubleEndedIterator<Item = Handler> + ExactSizeIterator + use<'a> {
         self.handlers.iter().map(|entry| {
             let [start, end, target, class] = [0, 2, 4, 6].map(|at| u16::from_be_bytes([entry[at], entry[at + 1]]));
             let catches = (class != 0).then_some(ClassIndex(class));

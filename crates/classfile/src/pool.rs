@@ -171,11 +171,20 @@ pub struct ConstantPool<'a> {
 impl<'a> ConstantPool<'a> {
     /// Reads the count and the constants.
     pub fn read(reader: &mut Reader<'a>) -> Result<Self> {
+        Self::read_with(reader, |reader, _| Constant::read(reader))
+    }
+
+    /// Reads the count, and has `constant` read the constant of each index, so that it can check them on the way.
+    #[inline]
+    pub fn read_with<E: From<Error>>(
+        reader: &mut Reader<'a>,
+        mut constant: impl FnMut(&mut Reader<'a>, ConstantIndex) -> std::result::Result<Constant<'a>, E>,
+    ) -> std::result::Result<Self, E> {
         let count = usize::from(reader.u16()?);
         let mut constants = Vec::with_capacity(count.min(reader.rest().len()) + 1);
         constants.push(None);
         while constants.len() < count {
-            let constant = Constant::read(reader)?;
+            let constant = constant(reader, ConstantIndex(constants.len() as u16))?;
             constants.push(Some(constant));
             if constant.is_wide() {
                 constants.push(None);

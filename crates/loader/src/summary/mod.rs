@@ -1,9 +1,15 @@
 //! What a class file says, parsed once and shared by every loader that defines it.
 
+mod format;
 mod read;
+mod references;
+mod symbols;
 
 use crate::verify::Obligations;
 use crate::{Exception, Name};
+pub(crate) use format::{check as check_format, major};
+pub(crate) use references::{Body, Mark, Scan};
+pub(crate) use symbols::{Signature, Symbols};
 
 /// The access flags of a class or member (JVMS 4.1, 4.5, 4.6).
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]

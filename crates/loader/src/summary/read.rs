@@ -4,48 +4,73 @@ use std::borrow::Cow;
 
 use classfile::ClassFile;
 
-use super::{Access, ClassSummary, ClassVersion, Depth, Malformed, Member, References};
+use super::format::{self, flag};
+use super::{Access, ClassSummary, ClassVersion, Depth, Malformed, Member, References, Scan, Symbols, major};
 use crate::verify::Obligations;
 use crate::{Exception, Name};
 
 impl ClassSummary {
     /// Summarises `bytes`, which a loader found under the name `requested`.
-    pub(crate) fn read(bytes: &[u8], _requested: Name, _depth: Depth) -> Result<Self, Malformed> {
-        ClassFile::parse(bytes).and_then(|file| Self::outline(&file)).map_err(|error| Malformed {
-            version: None,
+    pub(crate) fn read(bytes: &[u8], requested: Name, depth: Depth) -> Result<Self, Malformed> {
+        let file = match depth {
+            Depth::Signatures => ClassFile::parse(bytes).or_else(|_| format::check(bytes, requested))?,
+            Depth::Code => format::check(bytes, requested)?,
+        };
+        Self::of(&file, depth).map_err(|error| Malformed {
+            version: Some(ClassVersion { major: file.major_version, minor: file.minor_version }),
             name: None,
             interfaces: Box::default(),
             exception: Exception::CLASS_FORMAT,
-            message: error.to_string(),
+            message: format!("{error} in class file {requested}"),
         })
     }
 
-    fn outline(file: &ClassFile) -> classfile::Result<Self> {
+    fn of(file: &ClassFile, depth: Depth) -> classfile::Result<Self> {
+        let mut symbols = Symbols::new(&file.pool);
+        let since = |major| file.major_version >= major;
         let name = |text: Cow<str>| Name::new(&text);
         let names = |texts: Vec<Cow<str>>| texts.into_iter().map(name).collect();
-        let member = |member: &classfile::Member| {
-            let (text, descriptor) = (file.pool.text(member.name)?, file.pool.text(member.descriptor)?);
-            Ok(Member { name: name(text), descriptor: name(descriptor), access: Access(member.access) })
-        };
-        let annotations = file.annotations(file.attributes).unwrap_or_default();
-        Ok(Self {
+        // The JVM defines a class whose annotations are malformed.
+        let annotations = since(major::JAVA_5).then(|| file.annotations(file.attributes).ok()).flatten();
+        let mut summary = Self {
             version: ClassVersion { major: file.major_version, minor: file.minor_version },
-            access: Access(file.access),
-            name: name(file.name()?),
-            superclass: file.superclass()?.map(name),
-            interfaces: file
-                .interfaces
-                .iter()
-                .map(|&index| file.pool.class(index).map(name))
-                .collect::<Result<_, _>>()?,
-            fields: file.fields.iter().map(member).collect::<classfile::Result<_>>()?,
-            methods: file.methods.iter().map(member).collect::<classfile::Result<_>>()?,
-            nest_host: file.nest_host()?.map(name),
-            nest_members: names(file.nest_members()?),
-            permitted: file.permitted_subclasses()?.map(names),
-            annotations: annotations.into_iter().map(|annotation| name(annotation.class)).collect(),
+            access: Access(format::class_flags(file.access, file.major_version)),
+            name: symbols.class_name(file.this_class)?,
+            superclass: file.super_class.map(|index| symbols.class_name(index)).transpose()?,
+            interfaces: boxed(&file.interfaces, |&index| symbols.class_name(index))?,
+            fields: boxed(&file.fields, |field| Member::of(field, &mut symbols))?,
+            methods: boxed(&file.methods, |method| Member::of(method, &mut symbols))?,
+            nest_host: if since(major::JAVA_11) { file.nest_host()?.map(name) } else { None },
+            nest_members: if since(major::JAVA_11) { names(file.nest_members()?) } else { Box::default() },
+            permitted: if since(major::JAVA_17) { file.permitted_subclasses()?.map(names) } else { None },
+            annotations: annotations.into_iter().flatten().map(|annotation| name(annotation.class)).collect(),
             references: References::default(),
             obligations: Obligations::default(),
-        })
+        };
+        for method in summary.methods.iter_mut().filter(|method| method.name == crate::name!("<clinit>")) {
+            method.access = Access(flag::STATIC);
+        }
+        if depth == Depth::Code {
+            let scan;
+            (scan, summary.references) = Scan::new(file, &mut symbols)?;
+            summary.obligations = Obligations::of(file, &summary, &scan, symbols);
+        }
+        Ok(summary)
     }
+}
+
+impl Member {
+    fn of(member: &classfile::Member, symbols: &mut Symbols) -> classfile::Result<Self> {
+        let (name, descriptor) = (symbols.name(member.name)?, symbols.name(member.descriptor)?);
+        Ok(Self { name, descriptor, access: Access(member.access) })
+    }
+}
+
+/// Collects with one allocation of the right size, which collecting results does not.
+fn boxed<T, U>(items: &[T], mut convert: impl FnMut(&T) -> classfile::Result<U>) -> classfile::Result<Box<[U]>> {
+    let mut converted = Vec::with_capacity(items.len());
+    for item in items {
+        converted.push(convert(item)?);
+    }
+    Ok(converted.into())
 }

@@ -62,7 +62,8 @@ impl Vm {
             .and_then(|()| malformed.name.map_or(Ok(()), |name| self.check_name(origin, name)))
             .and_then(|()| self.load_interfaces(origin, &malformed.interfaces));
         before.err().unwrap_or_else(|| {
-            Failure::new(malformed.exception, &malformed.message, Cause::Malformed { class: origin.clone() })
+            let message = crate::verify::in_words_of(self.world.jdk().release(), &malformed.message);
+            Failure::new(malformed.exception, message, Cause::Malformed { class: origin.clone() })
         })
     }
 

@@ -139,7 +139,7 @@ impl Vm {
     }
 
     /// `'long p.Lib.size(int)'`, or the terse form.
-    fn quoted_method(&self, class: ClassId, name: Name, descriptor: Name) -> String {
+    pub(crate) fn quoted_method(&self, class: ClassId, name: Name, descriptor: Name) -> String {
         if self.dialect.terse {
             return self.terse_method(class, name, descriptor);
         }

@@ -1,0 +1,165 @@
+//! Names (JVMS 4.2) and descriptors (JVMS 4.3).
+
+use super::{Checked, Checker, Fault, major, text};
+
+const MAX_DIMENSIONS: usize = 255;
+
+/// What one `Utf8` constant has been found good for, so that no text is scanned twice.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Legal {
+    class_name: bool,
+    field_name: bool,
+    method_name: bool,
+    field_descriptor: bool,
+    /// The slots that the parameters take up, if it is a method descriptor.
+    parameter_slots: Option<u16>,
+}
+
+impl Checker<'_> {
+    pub(super) fn legal_class_name(&mut self, index: u16) -> Checked {
+        let name = self.bytes(index);
+        let is_legal = self.legal[usize::from(index)].class_name
+            || match name {
+                [b'[', ..] => self.skip_field_type(name)?.is_some_and(<[u8]>::is_empty),
+                _ if self.major < major::JAVA_5 => is_identifier(name, true),
+                _ => is_binary_name(name),
+            };
+        ensure!(self, is_legal, "Illegal class name \"{}\"", text(name));
+        self.legal[usize::from(index)].class_name = true;
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn legal_field_name(&mut self, index: u16) -> Checked {
+        if !self.legal[usize::from(index)].field_name {
+            let name = self.bytes(index);
+            if !self.is_unqualified(name, SEPARATOR) {
+                return Err(self.illegal_name("field", name));
+            }
+            self.legal[usize::from(index)].field_name = true;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn legal_method_name(&mut self, index: u16) -> Checked {
+        if !self.legal[usize::from(index)].method_name {
+            let name = self.bytes(index);
+            if !matches!(name, b"<init>" | b"<clinit>") && !self.is_unqualified(name, SEPARATOR | ANGLE) {
+                return Err(self.illegal_name("method", name));
+            }
+            self.legal[usize::from(index)].method_name = true;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn legal_field_descriptor(&mut self, name: u16, index: u16) -> Checked {
+        if !self.legal[usize::from(index)].field_descriptor {
+            if !self.skip_field_type(self.bytes(index))?.is_some_and(<[u8]>::is_empty) {
+                return Err(self.illegal_descriptor("Field", self.bytes(name), index));
+            }
+            self.legal[usize::from(index)].field_descriptor = true;
+        }
+        Ok(())
+    }
+
+    /// Returns the number of slots that the parameters take up.
+    pub(super) fn legal_method_descriptor(&mut self, name: &[u8], index: u16) -> Checked<u16> {
+        let descriptor = self.bytes(index);
+        let suits_name = match name {
+            b"<clinit>" if self.major >= major::JAVA_7 => descriptor == b"()V",
+            [b'<', ..] => descriptor.ends_with(b")V"),
+            _ => true,
+        };
+        let slots = match self.legal[usize::from(index)].parameter_slots {
+            _ if !suits_name => None,
+            None => self.parameter_slots(descriptor)?,
+            known => known,
+        };
+        self.legal[usize::from(index)].parameter_slots = slots;
+        slots.ok_or_else(|| self.illegal_descriptor("Method", name, index))
+    }
+
+    fn parameter_slots(&self, descriptor: &[u8]) -> Checked<Option<u16>> {
+        let [b'(', parameters @ ..] = descriptor else { return Ok(None) };
+        let (mut rest, mut slots) = (parameters, 0_u16);
+        while let Some(after) = self.skip_field_type(rest)? {
+            slots = slots.saturating_add(if matches!(rest, [b'J' | b'D', ..]) { 2 } else { 1 });
+            rest = after;
+        }
+        let is_legal = match rest {
+            b")V" => true,
+            [b')', result @ ..] => self.skip_field_type(result)?.is_some_and(<[u8]>::is_empty),
+            _ => false,
+        };
+        Ok(is_legal.then_some(slots))
+    }
+
+    /// What follows the field type that `descriptor` starts with, if it does.
+    fn skip_field_type<'d>(&self, descriptor: &'d [u8]) -> Checked<Option<&'d [u8]>> {
+        let dimensions = descriptor.iter().take_while(|&&byte| byte == b'[').count();
+        ensure!(self, dimensions <= MAX_DIMENSIONS, "Array type descriptor has more than 255 dimensions");
+        match &descriptor[dimensions..] {
+            [b'B' | b'C' | b'D' | b'F' | b'I' | b'J' | b'S' | b'Z', rest @ ..] => Ok(Some(rest)),
+            [b'L', rest @ ..] => {
+                let Some(end) = memchr::memchr(b';', rest) else { return Ok(None) };
+                if self.major < major::JAVA_5 {
+                    return Ok(is_identifier(&rest[..end], true).then(|| &rest[end + 1..]));
+                }
+                let is_legal = is_binary_name(&rest[..end]);
+                ensure!(self, is_legal, "Class name is empty or contains illegal character in descriptor");
+                Ok(Some(&rest[end + 1..]))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn is_unqualified(&self, name: &[u8], forbidden: u8) -> bool {
+        if self.major < major::JAVA_5 {
+            return is_identifier(name, false);
+        }
+        !name.is_empty() && name.iter().fold(0, |all, &byte| all | PUNCTUATION[usize::from(byte)]) & forbidden == 0
+    }
+
+    #[cold]
+    fn illegal_name(&self, what: &str, name: &[u8]) -> Fault {
+        Fault::new(format_args!("Illegal {what} name \"{}\" in class {}", text(name), self.requested))
+    }
+
+    #[cold]
+    pub(super) fn illegal_descriptor(&self, what: &str, name: &[u8], descriptor: u16) -> Fault {
+        let (name, class, descriptor) = (text(name), self.requested, text(self.bytes(descriptor)));
+        Fault::new(format_args!("{what} \"{name}\" in class {class} has illegal signature \"{descriptor}\""))
+    }
+}
+
+const SEPARATOR: u8 = 1;
+const ANGLE: u8 = 2;
+const PUNCTUATION: [u8; 256] = {
+    let mut table = [0; 256];
+    (table[b'.' as usize], table[b';' as usize]) = (SEPARATOR, SEPARATOR);
+    (table[b'[' as usize], table[b'/' as usize]) = (SEPARATOR, SEPARATOR);
+    (table[b'<' as usize], table[b'>' as usize]) = (ANGLE, ANGLE);
+    table
+};
+
+/// Whether `name` is unqualified names joined by slashes.
+fn is_binary_name(name: &[u8]) -> bool {
+    let is_illegal =
+        |byte: u8, next: u8| (byte == b'.') | (byte == b';') | (byte == b'[') | ((byte == b'/') & (next == b'/'));
+    let (Some(&first), Some(&last)) = (name.first(), name.last()) else { return false };
+    // No early exit, so that the loop is vectorised.
+    let inside = name.iter().zip(&name[1..]).fold(false, |found, (&byte, &next)| found | is_illegal(byte, next));
+    first != b'/' && !inside && !is_illegal(last, b'/')
+}
+
+/// The rule before Java 5: names are Java identifiers. Every character outside ASCII is taken for a letter.
+fn is_identifier(name: &[u8], allow_slashes: bool) -> bool {
+    let is_part = |&byte: &u8| {
+        byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..) || (allow_slashes && byte == b'/')
+    };
+    name.first().is_some_and(|first| !first.is_ascii_digit())
+        && name.iter().all(is_part)
+        && !name.windows(2).any(|pair| pair == b"//")
+}

@@ -1,0 +1,248 @@
+//! The first pass over a class's code: where its instructions start, and what they refer to.
+
+use classfile::{
+    BootstrapMethod, ClassFile, ClassIndex, Code, Constant, ConstantIndex, HandleKind, Instruction, MemberIndex,
+    MemberKind, Utf8Index,
+};
+
+use super::{MemberRef, MemberUse, References, Symbols};
+use crate::Name;
+use crate::verify::Type;
+
+/// What is at one offset of the code.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Mark {
+    Operand,
+    Instruction,
+    New,
+}
+
+/// One method with code.
+pub(crate) struct Body<'a> {
+    /// The position among the methods of the class.
+    pub(crate) method: usize,
+    pub(crate) code: Code<'a>,
+    /// The offset of the first instruction that cannot be decoded.
+    pub(crate) undecodable: Option<u32>,
+    first_mark: usize,
+}
+
+/// What the verifier needs of the first pass.
+pub(crate) struct Scan<'a> {
+    pub(crate) bodies: Vec<Body<'a>>,
+    marks: Vec<Mark>,
+    constants: Vec<Used>,
+}
+
+/// How one constant has been used.
+#[derive(Clone, Copy, Default)]
+struct Used {
+    /// A bit for each [`MemberUse`].
+    as_member: u8,
+    as_operand: bool,
+    by_new: bool,
+    /// Where it is in [`References::members`].
+    position: u32,
+}
+
+impl<'a> Scan<'a> {
+    pub(crate) fn new(file: &ClassFile<'a>, symbols: &mut Symbols<'a>) -> classfile::Result<(Self, References)> {
+        let mut collector = Collector {
+            symbols,
+            bootstrap_methods: if file.major_version >= super::major::JAVA_7 {
+                file.bootstrap_methods()?
+            } else {
+                Vec::new()
+            },
+            constants: vec![Used::default(); file.pool.count()],
+            pending: Vec::new(),
+            listed: Vec::new(),
+            classes: Vec::new(),
+            instantiated: Vec::new(),
+            members: Vec::with_capacity(file.pool.count() / 4),
+        };
+        let (mut bodies, mut length) = (Vec::with_capacity(file.methods.len()), 0);
+        for (method, member) in file.methods.iter().enumerate() {
+            if let Some(code) = file.code(member)? {
+                bodies.push(Body { method, code, undecodable: None, first_mark: length });
+                length += code.bytes.len();
+            }
+        }
+        let mut marks = vec![Mark::Operand; length];
+        for body in &mut bodies {
+            body.undecodable = collector.code(body.code.bytes, &mut marks[body.first_mark..]);
+        }
+        let Collector { constants, classes, instantiated, members, .. } = collector;
+        let references = References {
+            classes: classes[..].into(),
+            instantiated: instantiated[..].into(),
+            members: members[..].into(),
+        };
+        Ok((Self { bodies, marks, constants }, references))
+    }
+
+    /// One mark for each byte of the code.
+    pub(crate) fn marks(&self, body: &Body) -> &[Mark] {
+        &self.marks[body.first_mark..][..body.code.bytes.len()]
+    }
+
+    /// Where the operand of a field or invoke instruction is in [`References::members`].
+    pub(crate) fn member_position(&self, index: MemberIndex) -> u32 {
+        self.constants[usize::from(index.0)].position
+    }
+}
+
+/// Operands of the wrong kind are passed over: they are the verifier's to refuse.
+struct Collector<'s, 'a> {
+    symbols: &'s mut Symbols<'a>,
+    bootstrap_methods: Vec<BootstrapMethod>,
+    constants: Vec<Used>,
+    /// Dynamic constants nest to any depth, so they are followed without recursion.
+    pending: Vec<ConstantIndex>,
+    /// By [`Type::number`], whether the class is in `classes`.
+    listed: Vec<bool>,
+    classes: Vec<Name>,
+    instantiated: Vec<Name>,
+    members: Vec<(MemberUse, MemberRef)>,
+}
+
+impl Collector<'_, '_> {
+    fn code(&mut self, code: &[u8], marks: &mut [Mark]) -> Option<u32> {
+        let mut offset = 0;
+        while (offset as usize) < code.len() {
+            let Ok((instruction, next)) = Instruction::decode(code, offset) else { return Some(offset) };
+            marks[offset as usize] = Mark::Instruction;
+            match instruction {
+                Instruction::GetField(index) => self.member(MemberUse::GetField, index),
+                Instruction::GetStatic(index) => self.member(MemberUse::GetStatic, index),
+                Instruction::PutField(index) => self.member(MemberUse::PutField, index),
+                Instruction::PutStatic(index) => self.member(MemberUse::PutStatic, index),
+                Instruction::InvokeVirtual(index) => self.member(MemberUse::InvokeVirtual, index),
+                Instruction::InvokeStatic(index) => self.member(MemberUse::InvokeStatic, index),
+                Instruction::InvokeSpecial(index) => self.member(MemberUse::InvokeSpecial, index),
+                Instruction::InvokeInterface(index) => self.member(MemberUse::InvokeInterface, index),
+                Instruction::InvokeDynamic(index) => self.operand(index.0),
+                Instruction::PushConstant(index) | Instruction::PushWideConstant(index) => self.operand(index.0),
+                Instruction::CheckCast(class)
+                | Instruction::InstanceOf(class)
+                | Instruction::NewReferenceArray(class)
+                | Instruction::NewMultiArray { class, .. } => self.operand(class.0),
+                Instruction::New(class) => {
+                    marks[offset as usize] = Mark::New;
+                    self.instantiate(class);
+                }
+                _ => {}
+            }
+            offset = next;
+        }
+        None
+    }
+
+    #[inline]
+    fn member(&mut self, usage: MemberUse, index: MemberIndex) {
+        let bit = 1 << usage as u8;
+        if self.constants.get(usize::from(index.0)).is_some_and(|used| used.as_member & bit == 0)
+            && let Ok(member) = self.member_ref(index)
+        {
+            let used = &mut self.constants[usize::from(index.0)];
+            used.as_member |= bit;
+            used.position = self.members.len() as u32;
+            self.members.push((usage, member));
+        }
+    }
+
+    fn member_ref(&mut self, index: MemberIndex) -> classfile::Result<MemberRef> {
+        let Constant::Member { kind, class, name_and_type } = self.symbols.pool.get(ConstantIndex(index.0))? else {
+            return Err(classfile::Error::Constant(index.0));
+        };
+        let (name, descriptor) = self.symbols.pool.name_and_type(name_and_type)?;
+        Ok(MemberRef {
+            class: self.symbols.class_name(class)?,
+            name: self.symbols.name(name)?,
+            descriptor: self.symbols.name(descriptor)?,
+            on_interface: kind == MemberKind::InterfaceMethod,
+        })
+    }
+
+    fn instantiate(&mut self, class: ClassIndex) {
+        if self.constants.get_mut(usize::from(class.0)).is_some_and(|used| !std::mem::replace(&mut used.by_new, true)) {
+            self.instantiated.extend(self.symbols.class_name(class));
+        }
+    }
+
+    fn operand(&mut self, index: u16) {
+        let mut next = Some(ConstantIndex(index));
+        while let Some(index) = next {
+            let used = self.constants.get_mut(usize::from(index.0));
+            if used.is_some_and(|used| !std::mem::replace(&mut used.as_operand, true)) {
+                _ = self.constant(index);
+            }
+            next = self.pending.pop();
+        }
+    }
+
+    /// What resolving the constant resolves (JVMS 5.4.3.1, 5.4.3.5, 5.4.3.6).
+    fn constant(&mut self, index: ConstantIndex) -> classfile::Result<()> {
+        let pool = self.symbols.pool;
+        match pool.get(index)? {
+            Constant::Class(_) => {
+                self.symbols.class(ClassIndex(index.0)).into_iter().for_each(|class| self.class(class))
+            }
+            Constant::MethodType(descriptor) => self.descriptor(descriptor),
+            Constant::MethodHandle { kind, member } => {
+                let Constant::Member { name_and_type, .. } = pool.get(ConstantIndex(member.0))? else { return Ok(()) };
+                HandleKind::from_byte(kind).into_iter().for_each(|kind| self.member(kind.into(), member));
+                self.descriptor(pool.name_and_type(name_and_type)?.1);
+            }
+            Constant::Dynamic { bootstrap, name_and_type } | Constant::InvokeDynamic { bootstrap, name_and_type } => {
+                self.descriptor(pool.name_and_type(name_and_type)?.1);
+                if let Some(bootstrap) = self.bootstrap_methods.get_mut(usize::from(bootstrap)) {
+                    self.pending.extend(bootstrap.arguments.drain(..).rev());
+                    self.pending.push(ConstantIndex(bootstrap.method.0));
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn descriptor(&mut self, index: Utf8Index) {
+        if std::mem::replace(&mut self.constants[usize::from(index.0)].as_operand, true) {
+            return;
+        }
+        let signature = self.symbols.signature(index);
+        for position in 0..self.symbols.parameters(signature).len() {
+            self.class(self.symbols.parameters(signature)[position]);
+        }
+        if let Some(&result) = self.symbols.results(signature).first() {
+            self.class(result);
+        }
+    }
+
+    fn class(&mut self, class: Type) {
+        if !class.has_element_class() {
+            return;
+        }
+        if self.listed.len() <= class.number() {
+            self.listed.resize(class.number() + 64, false);
+        }
+        if !std::mem::replace(&mut self.listed[class.number()], true) {
+            self.classes.push(self.symbols.element_name(class));
+        }
+    }
+}
+
+impl From<HandleKind> for MemberUse {
+    fn from(kind: HandleKind) -> Self {
+        match kind {
+            HandleKind::GetField => Self::GetField,
+            HandleKind::GetStatic => Self::GetStatic,
+            HandleKind::PutField => Self::PutField,
+            HandleKind::PutStatic => Self::PutStatic,
+            HandleKind::InvokeVirtual => Self::InvokeVirtual,
+            HandleKind::InvokeStatic => Self::InvokeStatic,
+            HandleKind::InvokeSpecial | HandleKind::NewInvokeSpecial => Self::InvokeSpecial,
+            HandleKind::InvokeInterface => Self::InvokeInterface,
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! Verification by type checking (JVMS 4.10.1), with the checks in the order of HotSpot.
+
+mod errors;
+mod frame;
+mod instructions;
+mod members;
+mod stack_map;
+
+use classfile::{Handler, Instruction};
+
+use super::{Step, Subject, Type, order};
+use crate::summary::{Body, Mark, Signature};
+use errors::{Place, Reason};
+use stack_map::StackMap;
+
+pub(super) fn class(subject: &mut Subject) -> Step {
+    let bodies = order::methods(subject);
+    let Some(&body) = bodies.first() else { return Ok(()) };
+    let mut checker = Checker {
+        marks: &[],
+        subject,
+        body,
+        signature: Signature::default(),
+        offset: 0,
+        locals: Vec::with_capacity(32),
+        stack: Vec::with_capacity(32),
+        this_is_uninitialised: false,
+        revision: 0,
+        map: StackMap::default(),
+        handlers: Vec::new(),
+    };
+    bodies.into_iter().try_for_each(|body| checker.method(body))
+}
+
+/// The state of the check, at one instruction of one method.
+struct Checker<'c, 's, 'a> {
+    subject: &'c mut Subject<'s, 'a>,
+    body: &'s Body<'a>,
+    marks: &'s [Mark],
+    signature: Signature,
+    offset: u32,
+    /// The locals beyond these hold `Type::TOP`.
+    locals: Vec<Type>,
+    stack: Vec<Type>,
+    this_is_uninitialised: bool,
+    /// Goes up whenever the locals change, so that a handler is not checked twice against the same ones.
+    revision: u32,
+    map: StackMap,
+    handlers: Vec<Catcher>,
+}
+
+#[derive(Clone, Copy)]
+struct Catcher {
+    handler: Handler,
+    catches: Type,
+    checked_at: Option<(u32, bool)>,
+}
+
+impl<'s, 'a> Checker<'_, 's, 'a> {
+    fn method(&mut self, body: &'s Body<'a>) -> Step {
+        self.enter(body);
+        if let Some(offset) = body.undecodable {
+            return Err(self.bad_instruction(offset));
+        }
+        let covered = self.read_handlers()?;
+        self.check_local_variable_tables()?;
+        self.read_stack_map()?;
+
+        let code = body.code.bytes;
+        let (mut next_frame, mut falls_through) = (0, true);
+        let mut frame_offset = self.map.offset(next_frame);
+        while let Ok((instruction, next)) = Instruction::decode(code, self.offset) {
+            if frame_offset == self.offset {
+                self.take_frame(next_frame, falls_through)?;
+                next_frame += 1;
+                frame_offset = self.map.offset(next_frame);
+            } else if !falls_through {
+                let reason = if frame_offset == u32::MAX { Reason::BadCode } else { Reason::MissingFrame };
+                return Err(self.reject("Expecting a stack map frame", reason));
+            }
+            // A handler sees the locals as they are before a store.
+            let (is_covered, is_store) =
+                (covered.contains(&self.offset), matches!(instruction, Instruction::Store(..)));
+            if is_covered && is_store {
+                self.check_handlers(false)?;
+            }
+            let was_uninitialised = self.this_is_uninitialised;
+            falls_through = self.instruction(instruction)?;
+            if is_covered && !is_store {
+                self.check_handlers(was_uninitialised)?;
+            }
+            self.offset = next;
+        }
+        if falls_through {
+            return Err(self.bad_code("Control flow falls through code end"));
+        }
+        Ok(())
+    }
+
+    fn enter(&mut self, body: &'s Body<'a>) {
+        let receiver;
+        (receiver, self.signature) = self.subject.entry(body);
+        (self.body, self.marks, self.offset) = (body, self.subject.scan.marks(body), 0);
+        self.this_is_uninitialised = receiver == Some(Type::UNINITIALISED_THIS);
+        self.stack.clear();
+        self.locals.clear();
+        self.locals.extend(receiver);
+        self.locals.extend_from_slice(self.subject.symbols.parameters(self.signature));
+    }
+
+    fn is_instruction(&self, offset: u32) -> bool {
+        self.marks.get(offset as usize).is_some_and(|&mark| mark != Mark::Operand)
+    }
+
+    fn is_boundary(&self, offset: u32) -> bool {
+        self.is_instruction(offset) || offset as usize == self.marks.len()
+    }
+
+    /// Returns the range that holds all covered instructions.
+    fn read_handlers(&mut self) -> Step<std::ops::Range<u32>> {
+        self.handlers.clear();
+        let (mut first, mut last) = (u32::MAX, 0);
+        for handler in self.body.code.handlers() {
+            let Handler { start, end, target, catches, .. } = handler;
+            let ends = [("start", start), ("end", end), ("handler", target)];
+            if let Some((what, offset)) = ends.into_iter().find(|&(_, offset)| !self.is_boundary(offset)) {
+                return Err(self.malformed(format_args!("Illegal exception table {what}_pc {offset}")));
+            }
+            let class = catches.and_then(|index| self.subject.symbols.class(index)).unwrap_or(Type::THROWABLE);
+            if !self.is_assignable(class, Type::THROWABLE)? {
+                let found = (class, Place::Pool(catches.map_or(0, |index| index.0)));
+                let message = format!("Catch type is not a subclass of Throwable in exception handler {target}");
+                return Err(self.reject_at(
+                    target,
+                    message,
+                    Reason::Mismatch(found, (Type::THROWABLE, Place::Implied)),
+                ));
+            }
+            self.handlers.push(Catcher { handler, catches: class, checked_at: None });
+            (first, last) = (first.min(start), last.max(end));
+        }
+        Ok(first..last)
+    }
+
+    fn check_local_variable_tables(&mut self) -> Step {
+        for table in self.body.code.attributes.named(&self.subject.file.pool, "LocalVariableTable") {
+            for &[a, b, c, d, ..] in table.rest().get(2..).unwrap_or_default().as_chunks::<10>().0 {
+                let (start, length) = (u32::from(u16::from_be_bytes([a, b])), u32::from(u16::from_be_bytes([c, d])));
+                if !self.is_instruction(start) {
+                    return Err(self.malformed(format_args!("Illegal local variable table start_pc {start}")));
+                }
+                if !self.is_boundary(start + length) {
+                    return Err(self.malformed(format_args!("Illegal local variable table length {length}")));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// JVMS 4.10.1.6: each handler of this instruction must accept its locals.
+    fn check_handlers(&mut self, was_uninitialised: bool) -> Step {
+        self.subject.spend(self.handlers.len())?;
+        let is_uninitialised = was_uninitialised || self.this_is_uninitialised;
+        let state = Some((self.revision, is_uninitialised));
+        for position in 0..self.handlers.len() {
+            let Catcher { handler, catches, checked_at } = self.handlers[position];
+            if checked_at == state || !(handler.start..handler.end).contains(&self.offset) {
+                continue;
+            }
+            if self.body.code.max_stack == 0 {
+                return Err(self.reject("Operand stack overflow", Reason::Overflow));
+            }
+            let frame = self.frame_at(handler.target)?;
+            if let Some((offset, reason)) = self.mismatch(frame, Some(catches), is_uninitialised)? {
+                let message = format!("Stack map does not match the one at exception handler {}", handler.target);
+                return Err(self.reject_at(offset, message, reason));
+            }
+            self.handlers[position].checked_at = state;
+        }
+        Ok(())
+    }
+}

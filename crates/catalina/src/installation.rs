@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use deployment::{InputError, Platform};
-use loader::Library;
+use loader::{Library, Source};
 use regex::Regex;
 use settings::{Overrides, Settings, TomcatVersion};
 
-use crate::built_in::BuiltIn;
+use crate::built_in;
 use crate::files::{canonical, list_in_disk_order, place_of};
 use crate::properties;
 use crate::version::Rules;
@@ -31,13 +31,21 @@ pub(crate) struct Installation {
     pub(crate) rules: &'static Rules,
     /// In full, such as `10.1.34`.
     version: String,
-    pub(crate) jars: Jars,
+    jars: Jars,
 }
 
 #[derive(Debug)]
-pub(crate) enum Jars {
+enum Jars {
     Home(PathBuf),
-    BuiltIn(BuiltIn),
+    BuiltIn(OwnJars),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct OwnJars {
+    /// Those of bin/.
+    pub(crate) system: Vec<Source>,
+    /// Those of lib/.
+    pub(crate) common: Vec<Source>,
 }
 
 impl Installation {
@@ -74,11 +82,11 @@ impl Installation {
     }
 
     fn built_in(version: TomcatVersion) -> Result<Self, InputError> {
-        let index = BuiltIn::of(version)?.ok_or_else(|| {
+        let (number, jars) = built_in::index(version)?.ok_or_else(|| {
             InputError::new(format!("the rules of Tomcat {version} are built in, but its jars are not"))
                 .with_help("name a real installation with --home")
         })?;
-        Ok(Self { rules: Rules::of(version), version: index.version.clone(), jars: Jars::BuiltIn(index) })
+        Ok(Self { rules: Rules::of(version), version: number, jars: Jars::BuiltIn(jars) })
     }
 
     fn at(home: &Path, stated: Option<TomcatVersion>, library: &Library) -> Result<Self, InputError> {
@@ -117,6 +125,18 @@ impl Installation {
             Jars::Home(home) => Some(home),
             Jars::BuiltIn(_) => None,
         }
+    }
+
+    /// With what their manifests name. `base` may have a tomcat-juli.jar of its own.
+    pub(crate) fn own_jars(&self, base: Option<&Path>, release: u16, library: &Library) -> OwnJars {
+        let home = match &self.jars {
+            Jars::Home(home) => home,
+            Jars::BuiltIn(jars) => return jars.clone(),
+        };
+        let juli = base.map(|base| base.join("bin/tomcat-juli.jar")).filter(|jar| jar.is_file());
+        let boot = [home.join("bin/bootstrap.jar"), juli.unwrap_or(home.join("bin/tomcat-juli.jar"))];
+        let open = |jars: &[PathBuf]| library.class_path(jars, release).0;
+        OwnJars { system: open(&boot.map(|jar| canonical(&jar))), common: open(&own_jars_in(&home.join("lib"))) }
     }
 
     pub(crate) fn platform(&self) -> Platform {

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use deployment::{InputError, Place, Problem};
 use loader::{Library, Loader, LoaderId, Policy, Source, Unordered};
-use rayon::prelude::*;
 
 use crate::element::is_unexpanded;
 use crate::files::{canonical, list_in_disk_order, place_of};
@@ -28,10 +27,7 @@ impl Repositories {
 
     /// Opens groups of paths. The paths of one group are in the order of the disk.
     pub(crate) fn open(groups: &[Vec<PathBuf>], release: u16, library: &Library, problems: &mut Vec<Problem>) -> Self {
-        let paths = groups.concat();
-        // The library keeps what it opens, so that the walk in order finds the work done.
-        paths.par_iter().filter(|path| path.is_file()).for_each(|path| drop(library.archive(path)));
-        let (sources, unreadable) = library.class_path(&paths, release);
+        let (sources, unreadable) = library.class_path(&groups.concat(), release);
         for error in unreadable {
             let summary = format!("{} is skipped: {}", error.location.file_name(), error.problem);
             problems.push(skipped(summary, Some(Place::new(error.location, None))));
@@ -39,7 +35,7 @@ impl Repositories {
         let (mut unordered, mut seen) = (Vec::<Unordered>::new(), HashSet::new());
         for group in groups {
             let new: HashSet<&PathBuf> = group.iter().filter(|&path| seen.insert(path)).collect();
-            let is_new = |source: &Source| new.contains(&source.location().path);
+            let is_new = |source: &Source| new.contains(&canonical(&source.location().path));
             if let (Some(first), Some(last)) = (sources.iter().position(is_new), sources.iter().rposition(is_new)) {
                 let first = first.max(unordered.last().map_or(0, |run| run.sources.end));
                 unordered.extend((first < last).then(|| Unordered::new(first..last + 1, true)));

@@ -8,7 +8,7 @@ use loader::{Library, ReadError, Source, SourceKind, Unordered};
 use rayon::prelude::*;
 
 use crate::element::{Element, is_unexpanded};
-use crate::files::{canonical, list_in_disk_order, place_of};
+use crate::files::{canonical, list_in_disk_order, name_of, place_of};
 use crate::problem::{ILLEGAL_ARGUMENT, fatal, not_understood, skipped, throwing};
 use crate::repositories::Repositories;
 use crate::war_order::sort_as_hash_map;
@@ -154,9 +154,15 @@ impl SetReader<'_> {
                 let tree = self.library.folder(&inside, allow_linking).map_err(|error| refused(error.to_string()))?;
                 Ok(ResourceSet::mounted(&tree, mount, self.release, problems))
             }
+            Some("FileResourceSet")
+                if below(mount, LIB)
+                    .is_some_and(|name| name != name_of(&self.base.join(base).join(internal.trim_matches('/')))) =>
+            {
+                Err(skipped("Tomcat skips a jar that is mounted under another name than its own", element.place()))
+            }
             Some("FileResourceSet") => Ok(self.file(&inside, mount)),
             Some("JarResourceSet") => {
-                let jar = self.library.archive(&path).map_err(|error| broken_archive(&error))?;
+                let jar = self.library.archive(&path).map_err(|error| broken_archive(&error, self.release))?;
                 let tree = subfolder(&jar.for_release(self.release), internal.trim_matches('/'));
                 Ok(tree.map(|tree| ResourceSet::mounted(&tree, mount, self.release, problems)).unwrap_or_default())
             }
@@ -182,19 +188,27 @@ fn overlaps_web_inf(mount: &str) -> bool {
 }
 
 /// The problem with a jar or WAR that Tomcat cannot open.
-pub(crate) fn broken_archive(error: &ReadError) -> Problem {
-    let location = &error.location;
-    let summary = format!("{} cannot be opened: {}", location.file_name(), error.problem);
-    let message = match std::fs::metadata(&location.path).map(|metadata| metadata.len()) {
-        Err(_) => format!("java.nio.file.NoSuchFileException: {location}"),
-        Ok(0) => "java.util.zip.ZipException: zip file is empty".to_owned(),
-        Ok(_) => "java.util.zip.ZipException: zip END header not found".to_owned(),
-    };
-    throwing(fatal(summary, Some(Place::new(location.clone(), None))), ILLEGAL_ARGUMENT, message)
+pub(crate) fn broken_archive(error: &ReadError, release: u16) -> Problem {
+    let summary = format!("{} cannot be opened: {}", error.location.file_name(), error.problem);
+    let mut problem = fatal(summary, Some(Place::new(error.location.clone(), None)));
+    problem.failure = error.thrown(release);
+    problem
+}
+
+/// Tomcat reads the manifest of each jar as it mounts it.
+fn broken_manifest(jar: &Source, error: &ReadError, release: u16) -> Problem {
+    let mut error = error.clone();
+    (error.location, error.problem) = (jar.location().clone(), format!("its manifest is malformed: {}", error.problem));
+    broken_archive(&error, release)
 }
 
 /// The order of search: the classes of `before`, the jars of all sets, and the classes of `after`.
-pub(crate) fn merge(before: &[&ResourceSet], after: &[&ResourceSet], problems: &mut Vec<Problem>) -> Repositories {
+pub(crate) fn merge(
+    before: &[&ResourceSet],
+    after: &[&ResourceSet],
+    release: u16,
+    problems: &mut Vec<Problem>,
+) -> Repositories {
     let mut merged = Repositories::default();
     merged.sources.extend(before.iter().filter_map(|set| set.classes.clone()));
     let mut names = HashSet::new();
@@ -202,8 +216,11 @@ pub(crate) fn merge(before: &[&ResourceSet], after: &[&ResourceSet], problems: &
         let mut start = merged.sources.len();
         for (index, (_, jar)) in set.jars.iter().enumerate().filter(|(_, (name, _))| names.insert(name)) {
             match jar {
-                Ok(jar) => merged.sources.push(jar.clone()),
-                Err(error) => problems.push(broken_archive(error)),
+                Ok(jar) => {
+                    problems.extend(jar.manifest_error().map(|error| broken_manifest(jar, error, release)));
+                    merged.sources.push(jar.clone());
+                }
+                Err(error) => problems.push(broken_archive(error, release)),
             }
             if index < set.pinned {
                 start = merged.sources.len();

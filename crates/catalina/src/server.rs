@@ -1,6 +1,6 @@
 //! A Tomcat without its webapps: its JVM, its shared loaders and its configuration.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use deployment::{InputError, Platform, Problem};
@@ -9,7 +9,7 @@ use settings::{Located, Overrides, Settings};
 
 use crate::conf::Conf;
 use crate::files::{ConfigFiles, canonical};
-use crate::installation::{Installation, Jars, is_home, own_jars_in};
+use crate::installation::{Installation, OwnJars, is_home, own_jars_in};
 use crate::launch::Launch;
 use crate::properties::Properties;
 use crate::repositories::{self, Repositories};
@@ -41,6 +41,26 @@ pub(crate) struct SharedLoaders {
     pub(crate) common: Option<Repositories>,
     pub(crate) server: Option<Repositories>,
     pub(crate) shared: Option<Repositories>,
+}
+
+impl SharedLoaders {
+    /// Puts Tomcat's jars after the user's, and returns them.
+    pub(crate) fn add_own_jars(&mut self, own: OwnJars) -> Vec<Source> {
+        let append = |loader: &mut Repositories, jars: &[Source]| {
+            let new: Vec<Source> = jars.iter().filter(|jar| !loader.sources.contains(jar)).cloned().collect();
+            loader.sources.extend(new);
+        };
+        append(&mut self.system, &own.system);
+        if !own.common.is_empty() {
+            append(self.common.get_or_insert_default(), &own.common);
+        }
+        [own.system, own.common].concat()
+    }
+
+    fn sources(&self) -> impl Iterator<Item = &Source> {
+        let optional = [&self.common, &self.server, &self.shared].into_iter().flatten();
+        [&self.system].into_iter().chain(optional).flat_map(|loader| &loader.sources)
+    }
 }
 
 impl Server {
@@ -118,36 +138,21 @@ impl LoaderReader<'_> {
         class_path: Groups,
     ) -> Result<(SharedLoaders, Vec<Source>), InputError> {
         let described = &self.settings.tomcat;
-        let mut system = described.system.as_deref().map_or(Ok(class_path), |items| self.described(items))?;
-        let mut common = self.list("common.loader", described.common.as_deref())?;
+        let system = described.system.as_deref().map_or(Ok(class_path), |items| self.described(items))?;
+        let common = self.list("common.loader", described.common.as_deref())?.map(|groups| self.open(groups));
         let server = self.list("server.loader", described.server.as_deref())?.map(|groups| self.open(groups));
         let shared = self.list("shared.loader", described.shared.as_deref())?.map(|groups| self.open(groups));
-        match &installation.jars {
-            Jars::Home(home) => {
-                let in_base = self.base.map(|base| base.join("bin/tomcat-juli.jar")).filter(|jar| jar.is_file());
-                let juli =
-                    in_base.filter(|_| self.replaced_jars.is_empty()).unwrap_or(home.join("bin/tomcat-juli.jar"));
-                let boot = [home.join("bin/bootstrap.jar"), juli].map(|jar| canonical(&jar));
-                let own = own_jars_in(&home.join("lib"));
-                let one_by_one = |jars: &[PathBuf]| {
-                    jars.iter().filter(|it| it.exists()).map(|it| vec![it.clone()]).collect::<Groups>()
-                };
-                system.extend(one_by_one(&boot));
-                if described.common.is_some() {
-                    common.get_or_insert_default().extend(one_by_one(&own));
-                }
-                let (system, common) = (self.open(system), common.map(|groups| self.open(groups)));
-                let provided = self.library.class_path(&[&boot[..], &own].concat(), self.release).0;
-                Ok((SharedLoaders { system, common, server, shared }, provided))
-            }
-            Jars::BuiltIn(index) => {
-                let (mut system, mut common) = (self.open(system), self.open(common.unwrap_or_default()));
-                system.sources.extend_from_slice(&index.system);
-                common.sources.extend_from_slice(&index.common);
-                let provided = [&index.system[..], &index.common].concat();
-                Ok((SharedLoaders { system, common: Some(common), server, shared }, provided))
-            }
-        }
+        let mut loaders = SharedLoaders { system: self.open(system), common, server, shared };
+        let mut own =
+            installation.own_jars(self.base.filter(|_| self.replaced_jars.is_empty()), self.release, self.library);
+        // Only catalina.properties knows where a real installation's lib/ is searched.
+        let listed = installation.home().is_some() && described.common.is_none();
+        let in_lib = if listed { std::mem::take(&mut own.common) } else { Vec::new() };
+        let mut provided = loaders.add_own_jars(own);
+        let real_path = |source: &Source| canonical(&source.location().path);
+        let in_lib: HashSet<PathBuf> = in_lib.iter().map(real_path).collect();
+        provided.extend(loaders.sources().filter(|source| in_lib.contains(&real_path(source))).cloned());
+        Ok((loaders, provided))
     }
 
     /// What the TOML, or else catalina.properties, lists for a loader.

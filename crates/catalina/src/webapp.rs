@@ -85,7 +85,7 @@ impl Webapp {
         });
         let before: Vec<&ResourceSet> = pre.iter().map(|(_, set)| set).chain([&main]).collect();
         let after: Vec<&ResourceSet> = jar.iter().chain(&post).map(|(_, set)| set).collect();
-        let repositories = resources::merge(&before, &after, &mut problems);
+        let repositories = resources::merge(&before, &after, sets.release, &mut problems);
         let all = || before.iter().chain(&after);
 
         let mut delegate = context.delegate(&mut problems);
@@ -165,7 +165,10 @@ impl Reader<'_> {
 
     fn open(&self, path: &Path, follow_links: bool) -> Result<Source, Problem> {
         if path.is_file() {
-            return self.library.archive(path).map_err(|error| resources::broken_archive(&error));
+            return self
+                .library
+                .archive(path)
+                .map_err(|error| resources::broken_archive(&error, self.server.jdk.release()));
         }
         if path.is_dir() {
             let opened = self.library.folder(&canonical(path), follow_links);

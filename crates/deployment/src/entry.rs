@@ -61,6 +61,7 @@ pub enum Action {
     /// Runs its static initialiser.
     Initialise,
     /// Constructs an instance, unless an earlier entry of the same role and class did, and makes these calls on it.
+    /// A first call of `<init>` chooses the constructor, which is otherwise the one without parameters.
     Use(Vec<Call>),
     /// Initialises the class and makes these static calls.
     CallStatic(Vec<Call>),

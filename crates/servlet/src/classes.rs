@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use deployment::Place;
+use deployment::{Call, Place};
 use loader::{ClassSummary, LoaderId, Member, Name, Source, World, summarise_all};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -31,6 +31,10 @@ impl Class {
         Place::new(self.source.location().join(&format!("{}.class", self.name)), None)
     }
 
+    pub(crate) fn constructors(&self) -> impl Iterator<Item = &Member> {
+        self.methods.iter().filter(|method| &*method.name == "<init>" && !method.access.is_synthetic())
+    }
+
     pub(crate) fn is_concrete(&self) -> bool {
         !self.access.is_abstract() && !self.access.is_interface()
     }
@@ -51,6 +55,10 @@ pub(crate) struct Method {
 }
 
 impl Method {
+    pub(crate) fn call(&self) -> Call {
+        Call::new(&self.member.name, Some(&self.member.descriptor))
+    }
+
     pub(crate) fn has(&self, annotation: Name) -> bool {
         self.annotations.iter().any(|it| it.class == annotation)
     }
@@ -86,16 +94,7 @@ impl<'a> Classes<'a> {
 
     /// The class and all its supertypes, including those that are missing.
     pub(crate) fn lineage(&self, name: Name) -> Vec<Name> {
-        let mut lineage = vec![name];
-        let mut seen = FxHashSet::from_iter([name]);
-        let mut next = 0;
-        while let Some(&name) = lineage.get(next) {
-            next += 1;
-            if let Some(class) = self.get(name) {
-                lineage.extend(supertypes(&class).filter(|&supertype| seen.insert(supertype)));
-            }
-        }
-        lineage
+        closure(vec![name], |name| self.get(name).map(|class| supertypes(&class).collect()).unwrap_or_default())
     }
 
     pub(crate) fn is_subtype(&self, name: Name, of: Name) -> bool {
@@ -140,6 +139,20 @@ impl<'a> Classes<'a> {
         methods
     }
 
+    /// The types of some annotations, of the annotations on those, and so on.
+    pub(crate) fn with_meta_names(&self, annotations: impl Iterator<Item = Name>) -> Vec<Name> {
+        closure(annotations.collect(), |name| {
+            self.get(name).map(|class| class.annotations.to_vec()).unwrap_or_default()
+        })
+    }
+
+    /// Some annotations, the annotations on their types, and so on.
+    pub(crate) fn with_meta(&self, annotations: &[Annotation]) -> Vec<Annotation> {
+        let types = self.with_meta_names(annotations.iter().map(|annotation| annotation.class));
+        let types = types.into_iter().filter_map(|name| self.get(name)).filter(|class| !class.source.is_jdk());
+        annotations.iter().cloned().chain(types.flat_map(|class| self.details(&class).annotations.clone())).collect()
+    }
+
     /// The loaders above the application's, nearest first, without the JDK's own.
     fn parents(&self) -> impl Iterator<Item = LoaderId> {
         let parent_of = |&id: &LoaderId| self.world.loader(id).parent;
@@ -171,6 +184,28 @@ impl<'a> Classes<'a> {
         names.dedup();
         names.into_iter().filter_map(|name| self.get(name)).collect()
     }
+}
+
+/// `names` and all that `next` leads to from them, each once, nearest first.
+fn closure(mut names: Vec<Name>, next: impl Fn(Name) -> Vec<Name>) -> Vec<Name> {
+    let mut seen: FxHashSet<_> = names.iter().copied().collect();
+    let mut done = 0;
+    while let Some(&name) = names.get(done) {
+        names.extend(next(name).into_iter().filter(|&name| seen.insert(name)));
+        done += 1;
+    }
+    names
+}
+
+/// Whether `package` is `ancestor` or lies below it.
+pub(crate) fn is_below(package: &str, ancestor: &str) -> bool {
+    package.strip_prefix(ancestor).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// The method that sets a JavaBeans property.
+pub(crate) fn setter(property: &str) -> String {
+    let mut letters = property.chars();
+    format!("set{}{}", letters.next().unwrap_or_default().to_uppercase(), letters.as_str())
 }
 
 fn supertypes(class: &ClassSummary) -> impl Iterator<Item = Name> {

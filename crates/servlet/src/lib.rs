@@ -1,8 +1,6 @@
 //! Finds the entry points of a web application: the classes that a servlet container or a framework loads by name,
 //! and the calls that it makes on them.
 
-#![allow(dead_code)]
-
 mod annotations;
 mod classes;
 mod container;

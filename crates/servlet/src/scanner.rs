@@ -54,6 +54,10 @@ impl When {
         self.clone().guarded(Guard::Unknown(words.into()))
     }
 
+    pub(crate) fn only_if_any(self, words: &Option<String>) -> Self {
+        words.iter().fold(self, |when, words| when.only_if(words))
+    }
+
     pub(crate) fn is_sure(&self) -> bool {
         !self.guards.iter().any(|guard| matches!(guard, Guard::Unknown(_)))
     }

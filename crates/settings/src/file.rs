@@ -138,6 +138,7 @@ impl Settings {
         if let (Some(java), Some(_)) = (&self.java, &self.jdk) {
             return Err(self.error(java, "`java` and `jdk` both choose the JDK").with_help("keep one of them"));
         }
+        crate::framework::validate(self)?;
         webapp::validate(self)
     }
 }

@@ -13,7 +13,7 @@ mod value;
 mod webapp;
 
 pub use file::Settings;
-pub use framework::Framework;
+pub use framework::{Framework, LoadAction, LoadRule, SpringContext};
 pub use mistake::did_you_mean;
 pub use overrides::Overrides;
 pub use tomcat::{TomcatSettings, TomcatVersion};

@@ -68,7 +68,7 @@ impl Scanner<'_> {
     pub(super) fn annotated_calls(&self, class: Name, annotation: &str, declared: &[(Name, String)]) -> Vec<Call> {
         let annotation = self.api(annotation);
         let methods = self.classes.annotated_methods(class).into_iter().filter(|method| method.has(annotation));
-        let annotated = methods.map(|method| Call::new(&method.member.name, Some(&method.member.descriptor)));
+        let annotated = methods.map(|method| method.call());
         let declared = declared.iter().filter(|(owner, _)| self.classes.is_subtype(class, *owner));
         annotated.chain(declared.map(|(_, method)| Call::new(method, Some("()V")))).collect()
     }

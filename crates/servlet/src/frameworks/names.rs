@@ -1,0 +1,102 @@
+//! The classes that a rule stands for.
+
+use deployment::{InputError, Place};
+use loader::Name;
+use settings::LoadRule;
+use wildmatch::WildMatch;
+
+use super::{Starter, class_names, spellings};
+use crate::classes::{Class, is_below};
+use crate::files::{File, Pattern};
+use crate::scanner::{Scanner, Subject, class_named, items};
+use crate::xml::Element;
+
+impl Scanner<'_> {
+    /// Each class once, at the first place that names it.
+    pub(super) fn subjects(&mut self, rule: &LoadRule, starter: Option<&Starter<'_>>) -> Vec<Subject> {
+        let starter_place = starter.and_then(|starter| starter.subject.place.clone());
+        let listed = self.parameter_items(&rule.parameters, starter);
+        let named = class_names(&rule.classes).into_iter().chain(listed.iter().filter_map(|it| class_named(it)));
+        let mut found: Vec<_> = named.map(|class| (class, starter_place.clone())).collect();
+
+        let files = rule.files.iter().flat_map(|location| self.files_at(location));
+        let files: Vec<_> = files.take(if rule.first_file_only { 1 } else { usize::MAX }).collect();
+        for file in files {
+            let names = self.understood(names_in(&file, rule)).unwrap_or_default();
+            found.extend(names.iter().filter_map(|(name, line)| Some((class_named(name)?, Some(file.place(*line))))));
+        }
+        found.extend(self.scanned(rule, starter).iter().map(|class| (class.name, Some(class.place()))));
+
+        let mut seen = rustc_hash::FxHashSet::default();
+        let subject = |(class, place): (Name, Option<Place>)| Subject { role: rule.role.to_string(), class, place };
+        found.into_iter().filter(|(class, _)| seen.insert(*class)).map(subject).collect()
+    }
+
+    fn parameter_items(&self, names: &[String], starter: Option<&Starter<'_>>) -> Vec<String> {
+        let values = names.iter().flat_map(|name| spellings(name)).filter_map(|name| self.parameter(starter, &name));
+        values.flat_map(|value| items(&value).map(str::to_owned).collect::<Vec<_>>()).collect()
+    }
+
+    fn scanned(&self, rule: &LoadRule, starter: Option<&Starter<'_>>) -> Vec<Class> {
+        let (annotations, supertypes) = (class_names(&rule.annotated), class_names(&rule.extends));
+        let packages = [rule.packages.clone(), self.parameter_items(&rule.packages_from, starter)].concat();
+        let in_own_code = rule.packages.is_empty() && rule.packages_from.is_empty();
+        let mut classes = if in_own_code || packages.iter().any(|package| package == "*") {
+            let annotated = annotations.iter().flat_map(|&it| self.catalogue.annotated(it)).map(|class| class.name);
+            let names = annotated.chain(supertypes.iter().flat_map(|&it| self.catalogue.subtypes(it)));
+            let classes = names.filter_map(|name| self.classes.get(name));
+            classes.filter(|class| !in_own_code || self.app.classes.contains(&class.source)).collect()
+        } else {
+            let packages = class_names(&packages);
+            let mut classes = self.classes.in_packages(|it| packages.iter().any(|package| is_below(it, package)));
+            classes.retain(|class| {
+                class.annotations.iter().any(|annotation| annotations.contains(annotation))
+                    || supertypes.iter().any(|&supertype| self.classes.is_subtype(class.name, supertype))
+            });
+            classes
+        };
+        // Scanners pass over what does not load.
+        classes.retain(|class| class.is_concrete() && self.classes.loads(class.name));
+        classes
+    }
+}
+
+fn names_in(file: &File, rule: &LoadRule) -> Result<Vec<(String, u32)>, InputError> {
+    let mut names = Vec::new();
+    if !rule.xml.is_empty() {
+        let root = file.xml()?;
+        for (element, path) in root.descendants().flat_map(|element| rule.xml.iter().map(move |path| (element, path))) {
+            select(element, path, &mut names);
+        }
+    } else if !rule.keys.is_empty() {
+        let keys: Vec<_> = rule.keys.iter().map(|key| Pattern::new(key, '.')).collect();
+        for (key, value, line) in file.properties()? {
+            if keys.iter().any(|pattern| pattern.matches(&key)) {
+                names.extend(items(&value).map(|item| (without_prefix(item).to_owned(), line)));
+            }
+        }
+    } else {
+        names = file.names()?;
+    }
+    Ok(names)
+}
+
+/// JULI tells handlers of one class apart by a prefix, as in `1catalina.org.apache.juli.FileHandler`.
+fn without_prefix(name: &str) -> &str {
+    name.split_once('.').filter(|_| name.starts_with(|c: char| c.is_ascii_digit())).map_or(name, |(_, class)| class)
+}
+
+/// Collects what `path`, whose first step stands for `element`, leads to.
+fn select(element: &Element, path: &str, found: &mut Vec<(String, u32)>) {
+    let (step, rest) = path.split_once('/').unwrap_or((path, ""));
+    if let Some(attribute) = step.strip_prefix('@') {
+        found.extend(element.attribute(attribute).map(|value| (value.to_owned(), element.line())));
+    } else if !WildMatch::new(step).matches(element.name()) {
+    } else if rest.is_empty() {
+        found.push((element.text().to_owned(), element.line()));
+    } else if rest.starts_with('@') {
+        select(element, rest, found);
+    } else {
+        element.children().iter().for_each(|child| select(child, rest, found));
+    }
+}

@@ -1,0 +1,188 @@
+//! A Spring application context: its bean definitions are gathered from XML and annotations, then listed as entries.
+
+mod annotated;
+mod bean;
+mod boot;
+mod scan;
+mod xml;
+
+use deployment::{Action, Place, ProblemKind};
+use loader::Name;
+use rustc_hash::FxHashSet;
+use settings::{Framework, SpringContext};
+
+use super::Starter;
+use crate::files::{File, is_pattern};
+use crate::scanner::{Scanner, Subject, When, class_named, items, thrown};
+use bean::Bean;
+
+const ANNOTATION_CONTEXT: &str = "org/springframework/web/context/support/AnnotationConfigWebApplicationContext";
+const XML_CONTEXT: &str = "org/springframework/web/context/support/XmlWebApplicationContext";
+const ACTIVE_PROFILES: &str = "spring.profiles.active";
+
+struct Context<'s, 'a> {
+    scanner: &'s mut Scanner<'a>,
+    beans: Vec<Bean>,
+    /// `None` if the files do not say.
+    profiles: Option<Vec<String>>,
+    reads_annotations: bool,
+    serves_requests: bool,
+    seen_files: FxHashSet<File>,
+    /// Each with whether it was sure to be used.
+    seen_classes: FxHashSet<(Name, bool)>,
+    seen_namespaces: FxHashSet<(String, bool)>,
+    import_depth: usize,
+}
+
+impl Scanner<'_> {
+    pub(super) fn open_spring_context(
+        &mut self,
+        framework: &Framework,
+        settings: &SpringContext,
+        starter: Option<&Starter<'_>>,
+        when: When,
+    ) {
+        if starter.is_some_and(|starter| starter.subject.role == bean::ROLE) {
+            return;
+        }
+        let profiles = self.parameter(starter, ACTIVE_PROFILES).or(self.property(ACTIVE_PROFILES).map(str::to_owned));
+        let mut context = Context {
+            beans: Vec::new(),
+            profiles: profiles.filter(|it| !it.contains("${")).map(|it| items(&it).map(str::to_owned).collect()),
+            reads_annotations: false,
+            serves_requests: settings.serves_requests,
+            seen_files: FxHashSet::default(),
+            seen_classes: FxHashSet::default(),
+            seen_namespaces: FxHashSet::default(),
+            import_depth: 0,
+            scanner: self,
+        };
+        match starter {
+            Some(starter) if settings.named_by_code => context.read_code(starter.subject.class, &when),
+            _ => context.read_locations(framework, settings, starter, &when),
+        }
+        context.read_annotations();
+        context.list_beans();
+    }
+}
+
+impl Context<'_, '_> {
+    fn read_locations(
+        &mut self,
+        framework: &Framework,
+        settings: &SpringContext,
+        starter: Option<&Starter<'_>>,
+        when: &When,
+    ) {
+        let declared = starter.and_then(|starter| starter.declared);
+        let parameters = declared.map_or(&self.scanner.context_parameters, |it| &it.parameters).clone();
+        let parameter = |name: &Option<String>| parameters.get(name.as_ref()?);
+        let place = starter.and_then(|starter| starter.subject.place.clone());
+
+        let class = parameter(&settings.class_from).and_then(|name| class_named(name));
+        if let Some(class) = class {
+            let subject = Subject { role: "Spring context".to_owned(), class, place: place.clone() };
+            self.scanner.add(&subject, Action::Use(Vec::new()), when);
+        }
+        if class.is_some_and(|class| self.scanner.classes.is_subtype(class, Name::new(ANNOTATION_CONTEXT))) {
+            self.reads_annotations = true;
+            for name in parameter(&settings.locations_from).into_iter().flat_map(|list| items(list)) {
+                match class_named(name).filter(|&class| self.scanner.classes.exists(class)) {
+                    Some(class) => self.add_class(class, place.clone(), when),
+                    None => self.scan(&[name.to_owned()], &scan::Filters::default(), when),
+                }
+            }
+            return;
+        }
+
+        // A subclass of the listener, the servlet or the context may look elsewhere.
+        let is_standard = starter.is_none_or(|starter| {
+            starter.subject.class.starts_with("org/springframework/")
+                || framework.started_by.contains(&starter.subject.class.dotted())
+        }) && class.is_none_or(|class| &*class == XML_CONTEXT)
+            && !settings.overridden_by.iter().any(|name| parameters.contains_key(name));
+        let default =
+            || Some(settings.default_location.as_ref()?.replace("{name}", declared.map_or("", |it| &it.name)));
+        let explicit = parameter(&settings.locations_from).cloned();
+        let when = match explicit {
+            None if !is_standard => when.only_if("the context reads its default file"),
+            _ => when.clone(),
+        };
+        for location in explicit.or_else(default).iter().flat_map(|list| items(list)) {
+            if is_standard || !self.scanner.files_at(location).is_empty() {
+                self.read_location(location, place.clone(), &when);
+            }
+        }
+    }
+
+    /// Reads the XML files at a location that `place` names.
+    fn read_location(&mut self, location: &str, place: Option<Place>, when: &When) {
+        let location = self.scanner.expand(location);
+        let (scheme, path) = location.split_once(':').unwrap_or(("", &location));
+        if location.contains("${") || !["", "classpath", "classpath*"].contains(&scheme) {
+            let summary =
+                format!("the Spring beans in {location} are not checked, since it is outside the application");
+            return self.scanner.report(ProblemKind::NotUnderstood, summary, place);
+        }
+        let files = self.scanner.files_at(&location);
+        if files.is_empty() && !is_pattern(&location) {
+            let path = crate::files::normalise(path);
+            let message = match scheme {
+                "" => format!("Could not open ServletContext resource [/{path}]"),
+                _ => format!("class path resource [{path}] cannot be opened because it does not exist"),
+            };
+            let mut problem = thrown(when.problem_kind(), "java.io.FileNotFoundException", message, place);
+            problem.summary = format!("Spring cannot find {location}");
+            self.scanner.keep(problem);
+        }
+        for file in files {
+            self.read_file(&file, when);
+        }
+    }
+
+    /// The configuration classes and XML files that an initializer's code mentions.
+    fn read_code(&mut self, initializer: Name, when: &When) {
+        let classes = &self.scanner.classes;
+        let mut code = classes.own_superclasses(initializer);
+        code.retain(|class| !class.name.starts_with("org/springframework/"));
+        let is_boot = self.scanner.is_boot_initializer(initializer);
+        let mentioned = code.iter().flat_map(|class| class.references.classes.iter().copied());
+        let mut configurations: Vec<_> = mentioned.chain(is_boot.then_some(initializer)).collect();
+        configurations.retain(|&class| classes.get(class).is_some_and(|class| self.is_configuration(&class)));
+        let strings: Vec<_> = code.iter().flat_map(|class| classes.details(class).strings.clone()).collect();
+
+        for class in configurations {
+            self.reads_annotations = true;
+            self.add_class(class, code.first().map(|class| class.place()), when);
+        }
+        let when = when.only_if(format!("{} passes the name on to Spring", initializer.dotted()));
+        for text in strings.iter().flat_map(|text| items(text)) {
+            if text.ends_with(".xml") {
+                self.scanner.files_at(text).iter().for_each(|file| self.read_file(file, &when));
+            } else if self.is_own_package(text) {
+                self.scan(&[text.to_owned()], &scan::Filters::default(), &when);
+            }
+        }
+    }
+
+    fn is_own_package(&self, dotted: &str) -> bool {
+        let mut packages = self.scanner.app.classes.iter().flat_map(|source| source.packages());
+        let wanted = dotted.replace('.', "/");
+        dotted.contains('.') && packages.any(|package| crate::classes::is_below(package, &wanted))
+    }
+
+    /// `when`, if one of `profiles` is active; `None` if it is sure that none is.
+    fn in_profiles<'p>(&self, profiles: impl Iterator<Item = &'p str>, when: &When) -> Option<When> {
+        let profiles: Vec<_> = profiles.collect();
+        match &self.profiles {
+            _ if profiles.is_empty() => Some(when.clone()),
+            Some(active) if !profiles.iter().any(|profile| profile.contains(['&', '|', '('])) => {
+                let is_active =
+                    |name: &str| active.iter().any(|it| it == name) || active.is_empty() && name == "default";
+                let holds = |profile: &&str| profile.strip_prefix('!').map_or(is_active(profile), |it| !is_active(it));
+                profiles.iter().any(holds).then(|| when.clone())
+            }
+            _ => Some(when.only_if(format!("the Spring profile {} is active", profiles.join(" or ")))),
+        }
+    }
+}

@@ -5,7 +5,9 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Fix;
+use crate::{Fix, Rule};
+
+const MOST_EXAMPLES: usize = 3;
 
 /// How sure a failure is. A graver severity is greater.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Serialize, Deserialize, JsonSchema)]
@@ -62,12 +64,49 @@ pub struct Finding {
     pub details: Vec<String>,
     /// How many classes, members or files have this cause.
     pub count: usize,
-    /// A few of them, if there are several.
+    /// A few of them, where the title does not name them all.
     pub examples: Vec<String>,
     /// Changes that were tried and that cure it, best first.
     pub fixes: Vec<Fix>,
     /// Identifies the finding on any machine, whatever the versions of its jars.
     pub fingerprint: String,
+}
+
+impl Finding {
+    /// A finding about one thing, which its rule, webapp and subject identify.
+    pub(crate) fn new(rule: &Rule, severity: Severity, webapp: Option<&str>, subject: String, title: String) -> Self {
+        Self {
+            fingerprint: format!("{}|{}|{subject}", rule.id, webapp.unwrap_or("server")),
+            rule: rule.id.to_owned(),
+            severity,
+            webapp: webapp.map(str::to_owned),
+            title,
+            subject,
+            exception: None,
+            message: None,
+            caused_by: None,
+            place: None,
+            route: None,
+            depends_on: None,
+            sides: Vec::new(),
+            crossing: None,
+            details: Vec::new(),
+            count: 1,
+            examples: Vec::new(),
+            fixes: Vec::new(),
+        }
+    }
+
+    /// Says that the finding stands for `count` things, the first of which are `examples`.
+    pub(crate) fn standing_for(self, count: usize, examples: impl IntoIterator<Item = String>) -> Self {
+        Self { count, examples: examples.into_iter().take(MOST_EXAMPLES).collect(), ..self }
+    }
+
+    /// Makes it a warning that happens only if `condition` holds.
+    pub(crate) fn warn_if(&mut self, condition: impl Into<String>) {
+        self.severity = Severity::Warning;
+        self.depends_on = Some(condition.into());
+    }
 }
 
 /// A file, and a line in it.

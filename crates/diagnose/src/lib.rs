@@ -2,14 +2,25 @@
 //!
 //! [`check`] takes any [`deployment::Container`] and gives a [`Report`], which is plain data.
 
+mod accept;
 mod check;
+mod failure;
 mod finding;
 mod fixes;
+mod folding;
+mod hazards;
+mod incidents;
+mod order;
+mod problems;
 mod report;
 mod rules;
-#[allow(dead_code)]
+mod scan;
 mod simulation;
+mod survey;
+mod trials;
+mod words;
 
+pub use accept::Baseline;
 pub use check::{Options, Progress, check};
 pub use finding::{Artifact, Crossing, EntryPoint, FilePlace, Finding, Route, RouteFrame, Severity, Side, SideRole};
 pub use fixes::{Edit, Fix};

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use deployment::Deployment;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::survey::Survey;
 use crate::{Finding, Severity};
 
 /// Everything that a check found.
@@ -18,7 +18,7 @@ pub struct Report {
     pub container: Basis,
     /// The context paths, in the order in which the webapps start.
     pub webapps: Vec<String>,
-    /// How many classes were linked.
+    /// How many classes are deployed, beside the JDK's and the container's.
     pub classes: usize,
     /// How many jars and class folders they are in.
     pub sources: usize,
@@ -48,7 +48,9 @@ pub struct Suppressed {
 }
 
 impl Report {
-    pub(crate) fn new(deployment: &Deployment) -> Self {
+    pub(crate) fn new(survey: &Survey) -> Self {
+        let deployment = survey.deployment;
+        let sources: Vec<_> = survey.world.loaders().flat_map(|(id, _)| survey.user_sources(id)).collect();
         let (jdk, platform) = (deployment.world.jdk(), &deployment.platform);
         Self {
             root: deployment.root.clone(),
@@ -59,8 +61,8 @@ impl Report {
                 home: platform.home.clone(),
             },
             webapps: deployment.applications.iter().map(|application| application.path.clone()).collect(),
-            classes: 0,
-            sources: 0,
+            classes: sources.iter().map(|source| source.class_names().len()).sum(),
+            sources: sources.iter().filter(|source| !source.class_names().is_empty()).count(),
             findings: Vec::new(),
             suppressed: Vec::new(),
         }

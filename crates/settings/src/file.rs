@@ -8,7 +8,7 @@ use loader::Location;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Framework, Located, TomcatSettings, WebappSettings, mistake, webapp};
+use crate::{Framework, Located, Suppression, TomcatSettings, WebappSettings, mistake, suppression, webapp};
 
 const FILE_NAME: &str = "wholoads.toml";
 const FORMAT_VERSION: u32 = 1;
@@ -37,6 +37,9 @@ pub struct Settings {
     /// Frameworks that load classes by name, beside the built-in ones.
     #[serde(rename = "framework")]
     pub frameworks: Vec<Framework>,
+    /// Findings that are accepted.
+    #[serde(rename = "suppress")]
+    pub suppressions: Vec<Suppression>,
 
     #[serde(skip)]
     origin: Origin,
@@ -139,6 +142,7 @@ impl Settings {
             return Err(self.error(java, "`java` and `jdk` both choose the JDK").with_help("keep one of them"));
         }
         crate::framework::validate(self)?;
+        suppression::validate(self)?;
         webapp::validate(self)
     }
 }

@@ -28,8 +28,12 @@ pub struct WebappSettings {
 impl WebappSettings {
     /// The path as reports write it: one slash before it, and none after.
     pub fn context_path(&self) -> String {
-        format!("/{}", self.path.trim().trim_matches('/'))
+        as_context_path(&self.path)
     }
+}
+
+pub(crate) fn as_context_path(typed: &str) -> String {
+    format!("/{}", typed.trim().trim_matches('/'))
 }
 
 pub(crate) fn validate(settings: &Settings) -> Result<(), InputError> {

@@ -1,6 +1,12 @@
-//! The table of rules, from which their pages are made.
+//! The table of rules, from which their pages are made. A hazard's rule is in the file that looks for it.
 
 mod failures;
+mod setup;
+
+pub(crate) use failures::*;
+pub(crate) use setup::*;
+
+use crate::hazards;
 
 /// A kind of finding. Its texts are Markdown that also reads well as it is.
 #[derive(PartialEq, Eq, Debug)]
@@ -19,9 +25,9 @@ pub struct Rule {
 }
 
 impl Rule {
-    /// Every rule: failures, then hazards.
+    /// Every rule: failures, then hazards, then faults in files.
     pub fn all() -> impl Iterator<Item = &'static Self> {
-        failures::ALL.iter().copied()
+        failures::ALL.iter().copied().chain(hazards::rules()).chain(setup::ALL.iter().copied())
     }
 
     /// The rule with this id.

@@ -1,0 +1,81 @@
+//! Runs the deployment again with something changed, within a fixed budget.
+
+use std::sync::Arc;
+
+use deployment::{Change, Container, Deployment};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Progress;
+use crate::incidents::{Trouble, troubles};
+use crate::simulation::{Scope, Simulation, simulate};
+use crate::survey::Survey;
+
+/// The budget is counted in loaded classes and not in seconds, so that every machine gives the same report.
+const BUDGET: usize = 150_000;
+/// Deploying again costs about as much for this many classes in jars as following one loaded class does.
+const DEPLOYED_PER_LOADED: usize = 20;
+const TRIALS: std::ops::RangeInclusive<usize> = 4..=400;
+
+/// What happens after some changes.
+pub(crate) struct Outcome {
+    pub(crate) deployment: Deployment,
+    pub(crate) troubles: Vec<Trouble>,
+}
+
+pub(crate) struct Trials<'a> {
+    container: &'a dyn Container,
+    users_changes: &'a [Change],
+    progress: &'a (dyn Fn(Progress) + Sync),
+    /// `None` where the container refuses the changes.
+    outcomes: FxHashMap<Vec<Change>, Option<Arc<Outcome>>>,
+    allowance: usize,
+    left: usize,
+}
+
+impl<'a> Trials<'a> {
+    pub(crate) fn new(
+        container: &'a dyn Container,
+        users_changes: &'a [Change],
+        (simulation, classes): (&Simulation, usize),
+        progress: &'a (dyn Fn(Progress) + Sync),
+    ) -> Self {
+        let cost = 1 + simulation.vm.classes().len() + classes / DEPLOYED_PER_LOADED;
+        let allowance = (BUDGET / cost).clamp(*TRIALS.start(), *TRIALS.end());
+        Self { container, users_changes, progress, outcomes: FxHashMap::default(), allowance, left: allowance }
+    }
+
+    /// Gives the next phase a budget of its own.
+    pub(crate) fn renew(&mut self) {
+        self.left = self.allowance;
+    }
+
+    /// Tries as many of `candidates` as the budget allows, the earliest first.
+    pub(crate) fn run<'c>(&mut self, stage: &'static str, candidates: impl IntoIterator<Item = &'c Vec<Change>>) {
+        let mut seen = FxHashSet::default();
+        let fresh = candidates.into_iter().filter(|&it| !self.outcomes.contains_key(it) && seen.insert(it));
+        let fresh: Vec<_> = fresh.take(self.left).collect();
+        self.left -= fresh.len();
+        for (index, batch) in fresh.chunks(rayon::current_num_threads()).enumerate() {
+            (self.progress)(Progress { stage, done: index * rayon::current_num_threads(), total: fresh.len() });
+            let outcomes: Vec<_> = batch.par_iter().map(|&changes| (changes.clone(), self.attempt(changes))).collect();
+            self.outcomes.extend(outcomes);
+        }
+    }
+
+    pub(crate) fn was_tried(&self, changes: &[Change]) -> bool {
+        self.outcomes.contains_key(changes)
+    }
+
+    pub(crate) fn outcome(&self, changes: &[Change]) -> Option<Arc<Outcome>> {
+        self.outcomes.get(changes)?.clone()
+    }
+
+    fn attempt(&self, changes: &[Change]) -> Option<Arc<Outcome>> {
+        tracing::debug!(?changes, "trying");
+        let deployment = self.container.deploy(&[self.users_changes, changes].concat()).ok()?;
+        let simulation = simulate(&deployment, Scope { unreached_own_code: false }, &|_, _| ());
+        let troubles = troubles(&Survey::new(&deployment), &simulation.incidents);
+        Some(Arc::new(Outcome { deployment, troubles }))
+    }
+}

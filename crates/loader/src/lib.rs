@@ -5,6 +5,7 @@
 
 mod class_loader;
 mod failure;
+mod index;
 mod jdk;
 mod module;
 mod name;
@@ -18,6 +19,7 @@ mod world;
 
 pub use class_loader::{Loader, LoaderId, Unordered};
 pub use failure::{Cause, Exception, Failure, FailureDetails, Origin};
+pub use index::{Index, IndexWriter, Keep};
 pub use jdk::{Jdk, JvmOptions};
 pub use module::{LayerId, LayerPlan, Module, ModuleId, ModuleRef, Modules};
 pub use name::Name;

@@ -1,5 +1,6 @@
 //! A JDK, and the three loaders that a JVM starts with.
 
+mod built_in;
 mod image;
 mod java8;
 mod launch;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 
 pub use self::options::JvmOptions;
 use crate::module::Observable;
+use crate::name::package_of;
 use crate::{Library, Location, ReadError, Source};
 
 /// A real installation or an index of one. Cheap to clone.
@@ -51,18 +53,34 @@ impl Jdk {
     }
 
     fn new(version: String, home: Option<PathBuf>, parts: Parts) -> Option<Self> {
-        let feature = version.strip_prefix("1.").unwrap_or(&version).split(|c: char| !c.is_ascii_digit()).next()?;
-        Some(Self(Arc::new(Installation { release: feature.parse().ok()?, version, home, parts })))
+        Some(Self(Arc::new(Installation { release: release_of(&version)?, version, home, parts })))
     }
 
-    /// The built-in index of this Java release, if there is one.
-    pub fn built_in(_release: u16) -> Option<Self> {
-        None
+    /// The inverse of [`named_sources`](Self::named_sources).
+    pub(crate) fn of_named_sources(version: &str, sources: Vec<(String, Source)>) -> Result<Option<Self>, ReadError> {
+        let below = |folder| {
+            let is_below = |name: &str| package_of(name) == folder;
+            sources.iter().filter(|(name, _)| is_below(name)).map(|(_, source)| source.clone()).collect::<Vec<_>>()
+        };
+        let parts = match below("lib") {
+            boot if boot.is_empty() => Parts::of_modules(&below(""))?,
+            boot => Parts::Jars(java8::Jars { endorsed: below("lib/endorsed"), boot, extensions: below("lib/ext") }),
+        };
+        Ok(Self::new(version.to_owned(), None, parts))
     }
 
-    /// The releases that have a built-in index.
-    pub fn built_in_releases() -> Vec<u16> {
-        Vec::new()
+    /// The modules by their names, or the jars by their paths in the run-time.
+    pub(crate) fn named_sources(&self) -> Vec<(String, Source)> {
+        let named = |folder: &str, sources: &[Source]| {
+            sources.iter().map(|it| (format!("{folder}{}", it.location().file_name()), it.clone())).collect::<Vec<_>>()
+        };
+        match &self.0.parts {
+            Parts::Modules(modules) => modules.iter().flat_map(|module| named("", &module.sources)).collect(),
+            Parts::Jars(jars) => {
+                [named("lib/endorsed/", &jars.endorsed), named("lib/", &jars.boot), named("lib/ext/", &jars.extensions)]
+                    .concat()
+            }
+        }
     }
 
     /// The feature release: 8, 17, 21.
@@ -82,10 +100,7 @@ impl Jdk {
 
     /// Every module, resolved by default or not; for Java 8, the boot and extension jars.
     pub fn sources(&self) -> Vec<Source> {
-        match &self.0.parts {
-            Parts::Modules(modules) => modules.iter().flat_map(|module| module.sources.clone()).collect(),
-            Parts::Jars(jars) => [&jars.endorsed[..], &jars.boot, &jars.extensions].concat(),
-        }
+        self.named_sources().into_iter().map(|(_, source)| source).collect()
     }
 }
 
@@ -118,4 +133,8 @@ impl Parts {
 fn stated_version(home: &Path) -> Option<String> {
     let text = std::fs::read_to_string(Some(home.join("release")).filter(|path| path.is_file())?).ok()?;
     Some(text.lines().find_map(|line| line.strip_prefix("JAVA_VERSION="))?.trim().trim_matches('"').to_owned())
+}
+
+fn release_of(version: &str) -> Option<u16> {
+    version.strip_prefix("1.").unwrap_or(version).split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::boot::{BootLayer, Grant, GrantKind, ModuleOptions};
+pub(crate) use self::boot::{BootLayer, Grant, GrantKind, JAVA_8_PACKAGES, ModuleOptions};
 pub(crate) use self::descriptor::Observable;
 use self::descriptor::{Descriptor, Directive, Kind};
 pub use self::layer::LayerPlan;

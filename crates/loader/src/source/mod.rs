@@ -31,7 +31,7 @@ pub use self::library::Library;
 pub use self::location::Location;
 pub use self::manifest::Manifest;
 pub use self::maven::Coordinates;
-pub(crate) use self::store::{Catalogue, Nested, Paths, Store, Summary, summarise};
+pub(crate) use self::store::{Catalogue, Nested, Paths, Store, Summary, summarise, unreadable};
 use crate::Name;
 
 /// What a [`Source`] is, or is a part of.

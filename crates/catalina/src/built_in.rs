@@ -1,11 +1,22 @@
 //! The indexes of Tomcat's jars that are compiled in.
 
 use deployment::InputError;
+use loader::{Index, Source};
 use settings::TomcatVersion;
 
 use crate::installation::OwnJars;
 
-/// The full version and the jars of the index of this line, if there is one.
-pub(crate) fn index(_version: TomcatVersion) -> Result<Option<(String, OwnJars)>, InputError> {
-    Ok(None)
+const INDEXES: [(TomcatVersion, &[u8]); 2] = [
+    (TomcatVersion::V9, include_bytes!("../indexes/tomcat-9.idx")),
+    (TomcatVersion::V10_1, include_bytes!("../indexes/tomcat-10.1.idx")),
+];
+
+/// The jars of this line of Tomcat, if it has an index.
+pub(crate) fn jars(version: TomcatVersion) -> Result<Option<OwnJars>, InputError> {
+    let Some(&(_, bytes)) = INDEXES.iter().find(|(indexed, _)| *indexed == version) else { return Ok(None) };
+    let index = Index::read(bytes, &format!("tomcat-{version}"))?;
+    let jars_in = |folder: &str| -> Vec<Source> {
+        index.sources().iter().filter(|(name, _)| name.starts_with(folder)).map(|(_, jar)| jar.clone()).collect()
+    };
+    Ok(Some(OwnJars { system: jars_in("bin/"), common: jars_in("lib/") }))
 }

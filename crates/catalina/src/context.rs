@@ -9,7 +9,7 @@ use crate::element::Element;
 use crate::problem::{fatal, skipped, throwing};
 use crate::properties::Properties;
 
-const EMBEDDED: &str = "META-INF/context.xml";
+pub(crate) const EMBEDDED: &str = "META-INF/context.xml";
 
 #[derive(Clone, Default, Debug)]
 pub(crate) struct Context {

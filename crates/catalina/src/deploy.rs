@@ -46,6 +46,13 @@ impl Tomcat {
         let changes = &self.for_this_jdk(changes);
         let mut problems = remaining(&server.problems, changes);
         let mut world = self.launch(changes, &mut problems)?;
+        if !server.loaders.boot.is_empty() {
+            let boot = world.loader(LoaderId::BOOTSTRAP);
+            world.replace_loader(
+                LoaderId::BOOTSTRAP,
+                boot.with_sources([boot.sources(), &server.loaders.boot].concat()),
+            );
+        }
         let mut add = |name: &str, repositories: &Option<Repositories>, parent: LoaderId| {
             let loader = repositories.as_ref().map(|it| it.loader(name, parent, ParentFirst(parent)));
             loader.map_or(parent, |loader| world.add_loader(Change::apply_to_loader(changes, loader)))
@@ -95,8 +102,7 @@ impl Tomcat {
                 options.apply(std::slice::from_ref(option), &server.base).map_err(InputError::new)?;
             }
         }
-        let system = server.loaders.system.loader("system", LoaderId::PLATFORM, ParentFirst(LoaderId::PLATFORM));
-        let class_path = Change::apply_to_loader(changes, system).sources().to_vec();
+        let class_path = server.loaders.system.after(changes).sources;
         let launch = |options: &_| World::launch(&server.jdk, options, class_path.clone(), &self.library);
         let launched = match options == server.options && class_path == server.loaders.system.sources {
             true => self.launched.get_or_init(|| launch(&options)).clone(),

@@ -10,7 +10,6 @@ use crate::properties::Properties;
 
 /// An element whose attributes have their `${name}` references expanded.
 #[derive(Clone, Debug)]
-#[expect(dead_code, reason = "snapshots read the rest")]
 pub(crate) struct Element {
     pub(crate) name: String,
     pub(crate) attributes: Vec<(String, String)>,

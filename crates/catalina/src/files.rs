@@ -23,7 +23,7 @@ impl ConfigFiles {
     pub(crate) fn read(&self, path: &Path) -> Result<Option<Arc<[u8]>>, InputError> {
         match self {
             Self::Stored(files) => Ok(files.get(path).cloned()),
-            Self::OnDisk => match read_limited(path) {
+            Self::OnDisk => match read_limited(path, MAX_BYTES) {
                 Ok(bytes) => Ok(Some(bytes.into())),
                 Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
                     Ok(None)
@@ -46,14 +46,14 @@ impl ConfigFiles {
     }
 }
 
-fn read_limited(path: &Path) -> io::Result<Vec<u8>> {
+pub(crate) fn read_limited(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     // Opening a pipe would wait for ever.
     if !fs::metadata(path)?.is_file() {
         return Err(io::Error::other("it is not a file"));
     }
     let mut bytes = Vec::new();
-    if fs::File::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_BYTES {
-        return Err(io::Error::other(format!("it is larger than {} MiB, the limit", MAX_BYTES >> 20)));
+    if fs::File::open(path)?.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+        return Err(io::Error::other(format!("it is larger than {} MiB, the limit", limit >> 20)));
     }
     Ok(bytes)
 }

@@ -13,6 +13,8 @@ use crate::files::{canonical, list_in_disk_order, place_of};
 use crate::properties;
 use crate::version::Rules;
 
+const SERVER_INFO: &str = "org/apache/catalina/util/ServerInfo.properties";
+
 /// The names under which Apache and the Linux distributions ship Tomcat's jars.
 static OWN_JAR: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?x)^(
@@ -82,11 +84,17 @@ impl Installation {
     }
 
     fn built_in(version: TomcatVersion) -> Result<Self, InputError> {
-        let (number, jars) = built_in::index(version)?.ok_or_else(|| {
+        let jars = built_in::jars(version)?.ok_or_else(|| {
             InputError::new(format!("the rules of Tomcat {version} are built in, but its jars are not"))
                 .with_help("name a real installation with --home")
         })?;
-        Ok(Self { rules: Rules::of(version), version: number, jars: Jars::BuiltIn(jars) })
+        let catalina = jars.common.iter().find(|jar| jar.has_entry(SERVER_INFO));
+        let number = catalina.map(version_numbers).transpose()?.into_iter().flatten().next();
+        Ok(Self {
+            rules: Rules::of(version),
+            version: number.unwrap_or(version.to_string()),
+            jars: Jars::BuiltIn(jars),
+        })
     }
 
     fn at(home: &Path, stated: Option<TomcatVersion>, library: &Library) -> Result<Self, InputError> {
@@ -95,29 +103,22 @@ impl Installation {
             refuse(format!("{} is not a Tomcat installation: it has no lib/catalina.jar", home.display()))
                 .with_help("name CATALINA_HOME, the folder that holds bin/ and lib/")
         })?;
-        let catalina = library.archive(&canonical(&catalina))?;
-        let info = catalina.read("org/apache/catalina/util/ServerInfo.properties")?.unwrap_or_default();
-        let number =
-            properties::parse(&info, catalina.location())?.into_iter().find(|(key, ..)| key == "server.number");
-        // Hardened servers blank ServerInfo, and leave the manifest.
-        let in_manifest = catalina.manifest().and_then(|manifest| manifest.get("Implementation-Version"));
-        let numbers: Vec<&str> =
-            number.as_ref().map(|(_, number, _)| &**number).into_iter().chain(in_manifest).collect();
-        let found = numbers.iter().find_map(|number| Some((number.parse::<TomcatVersion>().ok()?, *number)));
+        let numbers = version_numbers(&library.archive(&canonical(&catalina))?)?;
+        let found = numbers.iter().find_map(|number| Some((number.parse::<TomcatVersion>().ok()?, number.as_str())));
+        let first = numbers.first().map(String::as_str);
         let (line, number) = match (found, stated) {
             (Some((found, number)), Some(stated)) if found != stated => {
                 return Err(refuse(format!("the installation is Tomcat {number}, and not {stated}")));
             }
             (Some(found), _) => found,
-            (None, Some(stated)) => (stated, numbers.first().copied().unwrap_or("unknown")),
+            (None, Some(stated)) => (stated, first.unwrap_or("unknown")),
             (None, None) => {
-                let number = numbers.first().unwrap_or(&"of an unknown version");
+                let number = first.unwrap_or("of an unknown version");
                 return Err(refuse(format!("this is Tomcat {number}, whose rules wholoads does not know"))
                     .with_help("give --home and also --tomcat 8.5, 9, 10.1 or 11 to apply that version's rules"));
             }
         };
-        let version = number.split('.').take(3).collect::<Vec<_>>().join(".");
-        Ok(Self { rules: Rules::of(line), version, jars: Jars::Home(canonical(home)) })
+        Ok(Self { rules: Rules::of(line), version: number.to_owned(), jars: Jars::Home(canonical(home)) })
     }
 
     pub(crate) fn home(&self) -> Option<&Path> {
@@ -149,6 +150,15 @@ pub(crate) fn platform(rules: &Rules, version: &str, home: Option<PathBuf>) -> P
     platform.home = home;
     platform.servlet_namespace = Some(rules.namespace.as_str());
     platform
+}
+
+/// What catalina.jar says its version is. A hardened server blanks ServerInfo, and leaves the manifest.
+fn version_numbers(catalina: &Source) -> Result<Vec<String>, InputError> {
+    let info = properties::parse(&catalina.read(SERVER_INFO)?.unwrap_or_default(), catalina.location())?;
+    let in_info = info.iter().find(|(key, ..)| key == "server.number").map(|(_, number, _)| number.as_str());
+    let in_manifest = catalina.manifest().and_then(|manifest| manifest.get("Implementation-Version"));
+    let numbers = in_info.into_iter().chain(in_manifest).filter(|number| !number.is_empty());
+    Ok(numbers.map(|number| number.split('.').take(3).collect::<Vec<_>>().join(".")).collect())
 }
 
 pub(crate) fn is_home(folder: &Path) -> bool {

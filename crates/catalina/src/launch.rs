@@ -53,7 +53,7 @@ impl Launch {
     }
 }
 
-fn opened_by_catalina_sh(rules: &Rules, release: u16) -> Vec<String> {
+pub(crate) fn opened_by_catalina_sh(rules: &Rules, release: u16) -> Vec<String> {
     let packages = ALWAYS_OPENED.iter().chain(rules.also_opened).filter(|_| release >= 9);
     packages.map(|package| format!("--add-opens={package}=ALL-UNNAMED")).collect()
 }

@@ -22,6 +22,7 @@ mod repositories;
 mod resources;
 mod server;
 mod setenv;
+mod snapshot;
 mod tomcat;
 mod version;
 mod war_order;

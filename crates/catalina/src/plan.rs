@@ -1,5 +1,6 @@
 //! Which webapps are deployed: those that the hosts find, and those that the user names.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use deployment::{InputError, Problem};
@@ -55,18 +56,23 @@ pub(crate) fn plan<'a>(
         }
         planned.push(Planned { candidate, path, host, described: None });
     };
-    if let Some(path) = single {
-        let name = name_of(path);
-        let name = ContextName::of_file(&name, "war").filter(|_| path.is_file()).unwrap_or(ContextName::new(&name));
-        add(Candidate::placed_on(&hosts[0], name, path.to_owned()), 0);
-    } else if server.stored_sets.is_none() {
+    if single.is_none() && server.stored_sets.is_none() {
         for (index, host) in hosts.iter().enumerate() {
             discover(host, server.rules, problems).into_iter().for_each(|candidate| add(candidate, index));
         }
     } else {
-        let folder = settings.root().join("webapps");
-        for (name, path) in webapps_in(&folder) {
-            add(Candidate::placed_on(&hosts[0], name, path), 0);
+        let named = |path: &Path| {
+            let war = ContextName::of_file(&name_of(path), "war").filter(|_| path.is_file());
+            vec![(war.unwrap_or(ContextName::new(&name_of(path))), path.to_owned())]
+        };
+        let mut seen = BTreeSet::new();
+        let brought = single.map_or_else(|| webapps_in(&settings.root().join("webapps")), named);
+        for (name, path) in brought.into_iter().filter(|(name, _)| seen.insert(name.clone())) {
+            let known = server.known_webapps.iter();
+            let by_name = known.clone().find(|known| known.base_name == name.base_name());
+            let known = by_name.or_else(|| known.clone().find(|known| known.file_name == name_of(&path)));
+            let (name, host) = known.map_or((name, 0), |known| (ContextName::new(&known.base_name), known.host));
+            add(Candidate::placed_on(&hosts[host], name, path), host);
         }
     }
 

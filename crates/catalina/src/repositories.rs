@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use deployment::{InputError, Place, Problem};
-use loader::{Library, Loader, LoaderId, Policy, Source, Unordered};
+use deployment::{Change, InputError, Place, Problem};
+use loader::{Library, Loader, LoaderId, ParentFirst, Policy, Source, Unordered};
 
 use crate::element::is_unexpanded;
 use crate::files::{canonical, list_in_disk_order, place_of};
@@ -23,6 +23,13 @@ impl Repositories {
         let mut loader = Loader::new(name, parent, policy, self.sources.clone());
         loader.unordered.clone_from(&self.unordered);
         loader
+    }
+
+    /// These sources after the changes that remove or reorder some, or add to the system loader.
+    pub(crate) fn after(&self, changes: &[Change]) -> Self {
+        let loader = self.loader("system", LoaderId::PLATFORM, ParentFirst(LoaderId::PLATFORM));
+        let loader = Change::apply_to_loader(changes, loader);
+        Self { sources: loader.sources().to_vec(), unordered: loader.unordered }
     }
 
     /// Opens groups of paths. The paths of one group are in the order of the disk.

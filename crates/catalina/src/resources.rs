@@ -6,6 +6,7 @@ use std::path::Path;
 use deployment::{Place, Problem};
 use loader::{Library, ReadError, Source, SourceKind, Unordered};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::element::{Element, is_unexpanded};
 use crate::files::{canonical, list_in_disk_order, name_of, place_of};
@@ -20,7 +21,8 @@ const LIB: &str = "WEB-INF/lib";
 pub(crate) type StoredSets = BTreeMap<String, ResourceSet>;
 
 /// Why the jars of a set are in the order that they are in.
-#[derive(Clone, Copy, PartialEq, Eq, Default, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Default, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub(crate) enum JarOrder {
     #[default]
     Fixed,
@@ -41,6 +43,8 @@ pub(crate) struct ResourceSet {
     pub(crate) order: JarOrder,
     /// How many jars at the start are in a fixed order, whatever `order` says.
     pub(crate) pinned: usize,
+    /// Whether it was read, and does not just stand for a set that could not be.
+    pub(crate) is_complete: bool,
 }
 
 impl ResourceSet {
@@ -120,7 +124,8 @@ pub(crate) struct SetReader<'a> {
 
 impl SetReader<'_> {
     pub(crate) fn read(&self, element: &Element, problems: &mut Vec<Problem>) -> ResourceSet {
-        self.try_read(element, problems).map_err(|problem| problems.push(problem)).unwrap_or_default()
+        let read = self.try_read(element, problems).map(|set| ResourceSet { is_complete: true, ..set });
+        read.map_err(|problem| problems.push(problem)).unwrap_or_default()
     }
 
     fn try_read(&self, element: &Element, problems: &mut Vec<Problem>) -> Result<ResourceSet, Problem> {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use deployment::{InputError, Platform, Problem};
+use deployment::{Change, InputError, Platform, Problem};
 use loader::{Jdk, JvmOptions, Library, Source};
 use settings::{Located, Overrides, Settings};
 
@@ -14,6 +14,7 @@ use crate::launch::Launch;
 use crate::properties::Properties;
 use crate::repositories::{self, Repositories};
 use crate::resources::StoredSets;
+use crate::snapshot::KnownWebapp;
 use crate::version::Rules;
 
 #[derive(Debug)]
@@ -29,14 +30,16 @@ pub(crate) struct Server {
     pub(crate) conf: Conf,
     /// Set if the server's disk is not this machine's: all that is known of the resource sets there.
     pub(crate) stored_sets: Option<StoredSets>,
-    /// The order in which the server's disk listed the jars of a webapp, by its base name.
-    pub(crate) jar_orders: BTreeMap<String, Vec<String>>,
+    /// The webapps that the server had when a snapshot of it was taken.
+    pub(crate) known_webapps: Vec<KnownWebapp>,
     pub(crate) problems: Vec<Problem>,
 }
 
 /// Where Tomcat makes no loader, its parent stands in.
 #[derive(Default, Debug)]
 pub(crate) struct SharedLoaders {
+    /// What the options of another machine's JVM add to its boot class path.
+    pub(crate) boot: Vec<Source>,
     pub(crate) system: Repositories,
     pub(crate) common: Option<Repositories>,
     pub(crate) server: Option<Repositories>,
@@ -55,6 +58,12 @@ impl SharedLoaders {
             append(self.common.get_or_insert_default(), &own.common);
         }
         [own.system, own.common].concat()
+    }
+
+    pub(crate) fn remove(&mut self, jars: &[Source]) {
+        let changes: Vec<Change> = jars.iter().map(|jar| Change::Remove(jar.location().clone())).collect();
+        let optional = [&mut self.common, &mut self.server, &mut self.shared].into_iter().flatten();
+        optional.chain([&mut self.system]).for_each(|loader| *loader = loader.after(&changes));
     }
 
     fn sources(&self) -> impl Iterator<Item = &Source> {
@@ -111,7 +120,7 @@ impl Server {
             provided,
             conf,
             stored_sets,
-            jar_orders: BTreeMap::new(),
+            known_webapps: Vec::new(),
         })
     }
 }
@@ -142,7 +151,7 @@ impl LoaderReader<'_> {
         let common = self.list("common.loader", described.common.as_deref())?.map(|groups| self.open(groups));
         let server = self.list("server.loader", described.server.as_deref())?.map(|groups| self.open(groups));
         let shared = self.list("shared.loader", described.shared.as_deref())?.map(|groups| self.open(groups));
-        let mut loaders = SharedLoaders { system: self.open(system), common, server, shared };
+        let mut loaders = SharedLoaders { boot: Vec::new(), system: self.open(system), common, server, shared };
         let mut own =
             installation.own_jars(self.base.filter(|_| self.replaced_jars.is_empty()), self.release, self.library);
         // Only catalina.properties knows where a real installation's lib/ is searched.

@@ -11,6 +11,7 @@ use settings::{Overrides, Settings};
 use crate::files::canonical;
 use crate::plan::{is_single_webapp, plan};
 use crate::server::Server;
+use crate::snapshot;
 use crate::webapp::Webapp;
 
 /// A Tomcat whose configuration has been read and whose archives are open. Deploy it as a
@@ -40,7 +41,10 @@ impl Tomcat {
     ) -> Result<Self, InputError> {
         let single = is_single_webapp(path, &settings)?.then(|| absolute(path, &settings));
         let base = single.is_none().then(|| settings.root());
-        let mut server = Server::read(base, &settings, overrides, library)?;
+        let mut server = match &overrides.against {
+            Some(file) => snapshot::restore(file, &settings, overrides, library)?,
+            None => Server::read(base, &settings, overrides, library)?,
+        };
         if let Some(war) = single.as_ref().filter(|path| path.is_file()) {
             // With nothing else to report on, a broken WAR is bad input.
             library.archive(war)?;

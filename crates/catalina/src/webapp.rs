@@ -23,7 +23,6 @@ const LOADER_CLASSES: [&str; 2] =
     ["org.apache.catalina.loader.ParallelWebappClassLoader", "org.apache.catalina.loader.WebappClassLoader"];
 
 #[derive(Debug)]
-#[expect(dead_code, reason = "snapshots read the rest")]
 pub(crate) struct Webapp {
     pub(crate) name: ContextName,
     /// Unique in the server.
@@ -156,7 +155,8 @@ impl Reader<'_> {
             main.jars.sort_by(|(one, _), (other, _)| one.cmp(other));
             main.order = JarOrder::Unknown;
         }
-        if let Some(order) = self.server.jar_orders.get(candidate.name.base_name()) {
+        let known = self.server.known_webapps.iter().find(|known| known.base_name == candidate.name.base_name());
+        if let Some(order) = known.and_then(|known| known.jar_order.as_ref()) {
             let all_known = main.sort_by_names(order) == main.jars.len();
             main.order = if all_known { JarOrder::Observed } else { JarOrder::Unknown };
         }

@@ -199,7 +199,7 @@ impl Reader {
         let mut text = String::new();
         for part in word {
             match part {
-                _ if text.len() > MAX_VALUE_BYTES => break,
+                _ if text.len() > MAX_VALUE_BYTES => return text + &UNKNOWN.to_string(),
                 Part::Text(literal) => text.push_str(literal),
                 Part::Unknown => text.push(UNKNOWN),
                 Part::Variable(name, operator) => {

@@ -5,6 +5,7 @@ mod completions;
 mod man;
 mod rule;
 mod schema;
+mod snapshot;
 mod tree;
 mod which;
 
@@ -55,6 +56,7 @@ commands! {
     Check(check::Args),
     Which(which::Args),
     Tree(tree::Args),
+    Snapshot(snapshot::Args),
     Rule(rule::Args),
     Schema(schema::Args),
     Completions(completions::Args),

@@ -43,6 +43,9 @@ pub(crate) struct DeploymentFlags {
     /// Use the container that is installed here (CATALINA_HOME)
     #[arg(long, value_name = "DIR")]
     home: Option<PathBuf>,
+    /// Deploy on the server of this snapshot
+    #[arg(long, value_name = "FILE")]
+    against: Option<PathBuf>,
     /// Add an option of the java launcher, such as -J-Dname=value or -J--add-opens=java.base/java.time=ALL-UNNAMED
     #[arg(short = 'J', long = "jvm-option", value_name = "OPTION", allow_hyphen_values = true)]
     jvm_options: Vec<String>,
@@ -63,6 +66,7 @@ impl DeploymentFlags {
         overrides.jdk = self.jdk.clone();
         overrides.tomcat = self.tomcat;
         overrides.home = self.home.clone();
+        overrides.against = self.against.clone();
         overrides.jvm_options = self.jvm_options.clone();
         overrides
     }

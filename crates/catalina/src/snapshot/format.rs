@@ -1,0 +1,132 @@
+//! The file: a line with the version, a description in JSON, a zero byte, and an index of the JDK and the jars.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use deployment::{InputError, Place, Problem, ProblemKind};
+use loader::Location;
+use serde::{Deserialize, Serialize};
+
+use crate::files::place_of;
+use crate::resources::JarOrder;
+
+const HEADER: &str = "wholoads snapshot ";
+const VERSION: &str = "1";
+
+/// The position of a source in the index, which names it by its location on the server.
+pub(super) type SourceNumber = usize;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Description {
+    /// The line of releases, such as `10.1`.
+    pub(super) tomcat: String,
+    pub(super) tomcat_version: String,
+    pub(super) base: PathBuf,
+    /// Without those that catalina.sh adds by itself.
+    pub(super) jvm_options: Vec<String>,
+    pub(super) properties: BTreeMap<String, String>,
+    /// The XML files under conf/, with only what bears on class loading.
+    pub(super) files: BTreeMap<PathBuf, String>,
+    /// By name. A loader that Tomcat does not make is absent.
+    pub(super) loaders: BTreeMap<String, LoaderRecord>,
+    pub(super) tomcats_own: Vec<SourceNumber>,
+    pub(super) resource_sets: BTreeMap<String, SetRecord>,
+    pub(super) webapps: Vec<KnownWebapp>,
+    pub(super) problems: Vec<ProblemRecord>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct LoaderRecord {
+    pub(super) sources: Vec<SourceNumber>,
+    /// The starts and ends of the runs that are in the order of the disk.
+    pub(super) unordered: Vec<(usize, usize)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct SetRecord {
+    pub(super) classes: Option<SourceNumber>,
+    pub(super) jars: Vec<(String, SourceNumber)>,
+    pub(super) order: JarOrder,
+}
+
+/// A webapp that the server had.
+#[derive(Serialize, Deserialize, Clone, Debug)]
+pub(crate) struct KnownWebapp {
+    pub(crate) base_name: String,
+    /// The name of its WAR or folder, which a `docBase` may make another.
+    pub(crate) file_name: String,
+    /// An index into the server's hosts.
+    pub(crate) host: usize,
+    /// The order in which the server's disk listed its jars, if they were on it.
+    pub(crate) jar_order: Option<Vec<String>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct ProblemRecord {
+    kind: Kind,
+    summary: String,
+    place: Option<(PathBuf, Option<u32>)>,
+}
+
+#[derive(Serialize, Deserialize, Clone, Copy)]
+#[serde(rename_all = "kebab-case")]
+enum Kind {
+    Fatal,
+    Skipped,
+    NotUnderstood,
+}
+
+impl From<&Problem> for ProblemRecord {
+    fn from(problem: &Problem) -> Self {
+        let kind = match problem.kind {
+            ProblemKind::Fatal => Kind::Fatal,
+            ProblemKind::Skipped => Kind::Skipped,
+            _ => Kind::NotUnderstood,
+        };
+        let place = problem.place.as_ref().map(|place| (place.file.path.clone(), place.line));
+        Self { kind, summary: problem.summary.clone(), place }
+    }
+}
+
+impl From<ProblemRecord> for Problem {
+    fn from(record: ProblemRecord) -> Self {
+        let kind = match record.kind {
+            Kind::Fatal => ProblemKind::Fatal,
+            Kind::Skipped => ProblemKind::Skipped,
+            Kind::NotUnderstood => ProblemKind::NotUnderstood,
+        };
+        Self::new(kind, record.summary, record.place.map(|(file, line)| Place::new(Location::new(file), line)))
+    }
+}
+
+pub(super) fn encode(description: &Description, index: &[u8]) -> Result<Vec<u8>, InputError> {
+    let json = serde_json::to_string_pretty(description).map_err(|error| InputError::new(error.to_string()))?;
+    Ok([format!("{HEADER}{VERSION}\n{json}\n\0").as_bytes(), index].concat())
+}
+
+/// The description and the index in `bytes`, the contents of `file`.
+pub(super) fn decode(mut bytes: Vec<u8>, file: &Path) -> Result<(Description, Vec<u8>), InputError> {
+    let refuse = |message: &str| InputError::new(message).at(place_of(file));
+    let end = memchr::memchr(0, &bytes);
+    let text = String::from_utf8_lossy(&bytes[..end.unwrap_or(bytes.len())]);
+    let Some((version, json)) = text.strip_prefix(HEADER).and_then(|rest| rest.split_once('\n')) else {
+        return Err(refuse("this is not a snapshot").with_help("make one with `wholoads snapshot PATH --out FILE`"));
+    };
+    if version.ends_with('\r') {
+        return Err(refuse("the snapshot's line ends were converted").with_help("store and copy it as a binary file"));
+    }
+    if version != VERSION {
+        let message = format!("the snapshot has format {version:.20}, and this wholoads reads format {VERSION}");
+        return Err(refuse(&message).with_help("use the wholoads that made it, or take it again"));
+    }
+    match (serde_json::from_str(json), end) {
+        (Ok(description), Some(end)) => Ok((description, bytes.split_off(end + 1))),
+        _ => Err(damaged(file)),
+    }
+}
+
+pub(super) fn damaged(file: &Path) -> InputError {
+    InputError::new("the snapshot is damaged")
+        .at(place_of(file))
+        .with_help("copy it as a binary file, or take it again")
+}

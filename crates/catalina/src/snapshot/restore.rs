@@ -1,0 +1,117 @@
+//! Reads a snapshot as a server.
+
+use std::path::Path;
+
+use deployment::InputError;
+use loader::{Index, JvmOptions, Library, Location, Source, Unordered};
+use settings::{Overrides, Settings};
+
+use super::format::{self, LoaderRecord, SetRecord, SourceNumber, damaged};
+use crate::conf::Conf;
+use crate::files::{ConfigFiles, place_of, read_limited};
+use crate::installation::{Installation, platform};
+use crate::launch::opened_by_catalina_sh;
+use crate::properties::Properties;
+use crate::repositories::Repositories;
+use crate::resources::{ResourceSet, StoredSets};
+use crate::server::{Server, SharedLoaders};
+use crate::version::Rules;
+
+const MAX_BYTES: u64 = 1 << 30;
+
+/// The server in `file`. Flags may choose another JDK or Tomcat for it; the TOML's choice is for this machine.
+pub(crate) fn restore(
+    file: &Path,
+    settings: &Settings,
+    overrides: &Overrides,
+    library: &Library,
+) -> Result<Server, InputError> {
+    let (description, index) = format::decode(read(file)?, file)?;
+    let index = Index::read(index, &file.display().to_string())?;
+    let jdk = match overrides.jdk.is_some() || overrides.java.is_some() {
+        true => settings.choose_jdk(overrides, library)?,
+        false => index.jdk(index.jdk_versions().next().unwrap_or_default())?.ok_or_else(|| damaged(file))?,
+    };
+    let restored = |(name, source): &(String, Source)| source.relocated(Location::new(name)).for_release(jdk.release());
+    let sources = Sources(index.sources().iter().map(restored).collect());
+    let mut provided = sources.all(&description.tomcats_own).ok_or_else(|| damaged(file))?;
+    let loader = |name: &str| {
+        description.loaders.get(name).map(|record| sources.loader(record).ok_or_else(|| damaged(file))).transpose()
+    };
+    let mut loaders = SharedLoaders {
+        boot: loader("bootstrap")?.unwrap_or_default().sources,
+        system: loader("system")?.unwrap_or_default(),
+        common: loader("common")?,
+        server: loader("server")?,
+        shared: loader("shared")?,
+    };
+    let sets = description.resource_sets.iter().map(|(key, record)| Some((key.clone(), sources.set(record)?)));
+    let stored_sets = sets.collect::<Option<StoredSets>>().ok_or_else(|| damaged(file))?;
+
+    let mut rules = Rules::of(description.tomcat.parse().map_err(InputError::new)?);
+    let mut platform = platform(rules, &description.tomcat_version, None);
+    if overrides.home.is_some() || overrides.tomcat.is_some() {
+        let other = Installation::choose(None, settings, overrides, library)?;
+        loaders.remove(&provided);
+        provided = loaders.add_own_jars(other.own_jars(None, jdk.release(), library));
+        (rules, platform) = (other.rules, other.platform());
+    }
+
+    let base = description.base;
+    let mut options = JvmOptions::default();
+    let arguments = [description.jvm_options, opened_by_catalina_sh(rules, jdk.release())].concat();
+    options.apply(&arguments, &base).map_err(|_| damaged(file))?;
+    settings.apply_jvm_options(overrides, &mut options)?;
+    let properties = Properties::new(description.properties, &options);
+    let files = description.files.into_iter().map(|(path, xml)| (path, xml.into_bytes().into()));
+    let conf = Conf::read(&ConfigFiles::Stored(files.collect()), &base, &properties)?;
+    if description.webapps.iter().any(|webapp| webapp.host >= conf.hosts.len()) {
+        return Err(damaged(file));
+    }
+    Ok(Server {
+        rules,
+        platform,
+        base,
+        jdk,
+        options,
+        properties,
+        loaders,
+        provided,
+        conf,
+        stored_sets: Some(stored_sets),
+        known_webapps: description.webapps,
+        problems: description.problems.into_iter().map(Into::into).collect(),
+    })
+}
+
+fn read(file: &Path) -> Result<Vec<u8>, InputError> {
+    read_limited(file, MAX_BYTES)
+        .map_err(|error| InputError::new(format!("cannot be read: {error}")).at(place_of(file)))
+}
+
+/// Each method gives `None` for a number that the index lacks.
+struct Sources(Vec<Source>);
+
+impl Sources {
+    fn all(&self, numbers: &[SourceNumber]) -> Option<Vec<Source>> {
+        numbers.iter().map(|&number| self.0.get(number).cloned()).collect()
+    }
+
+    fn loader(&self, record: &LoaderRecord) -> Option<Repositories> {
+        let run =
+            |&(start, end): &(usize, usize)| record.sources.get(start..end).map(|_| Unordered::new(start..end, true));
+        let unordered = record.unordered.iter().map(run).collect::<Option<_>>()?;
+        Some(Repositories { sources: self.all(&record.sources)?, unordered })
+    }
+
+    fn set(&self, record: &SetRecord) -> Option<ResourceSet> {
+        let jar = |(name, number): &(String, SourceNumber)| Some((name.clone(), Ok(self.0.get(*number)?.clone())));
+        Some(ResourceSet {
+            classes: self.all(record.classes.as_slice())?.pop(),
+            jars: record.jars.iter().map(jar).collect::<Option<_>>()?,
+            order: record.order,
+            is_complete: true,
+            ..ResourceSet::default()
+        })
+    }
+}

@@ -1,0 +1,179 @@
+//! Takes a snapshot.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use deployment::{Container, InputError, Problem};
+use loader::{IndexWriter, Keep, LoaderId, Name, Source, World};
+use servlet::xml;
+
+use super::format::{self, Description, KnownWebapp, LoaderRecord, SetRecord, SourceNumber};
+use super::redact;
+use crate::Tomcat;
+use crate::context::EMBEDDED;
+use crate::element::Element;
+use crate::files::place_of;
+use crate::launch::opened_by_catalina_sh;
+use crate::problem::not_understood;
+use crate::resources::{JarOrder, ResourceSet};
+
+/// Options whose jars a snapshot has in its loaders instead.
+const REPLACED_OPTIONS: [&str; 2] = ["-javaagent:", "-Xbootclasspath/a:"];
+/// Options that name files of the server in a way that a snapshot cannot reproduce.
+const LOST_OPTIONS: [&str; 7] = [
+    "--module-path",
+    "--patch-module",
+    "--upgrade-module-path",
+    "-Djava.endorsed.dirs",
+    "-Djava.ext.dirs",
+    "-Xbootclasspath/p",
+    "-Xbootclasspath:",
+];
+
+impl Tomcat {
+    /// Writes what [`Overrides::against`](settings::Overrides::against) needs of this server to `file`, which is
+    /// replaced whole or not at all. Returns what is wrong with the server, or missing from the snapshot.
+    pub fn write_snapshot(&self, file: &Path) -> Result<Vec<Problem>, InputError> {
+        let deployment = self.deploy_loaders(&[])?;
+        let (world, server) = (&deployment.world, &self.server);
+        let mut problems = server.problems.clone();
+        let mut sources = Sources::default();
+        let referenced = self.properties_in_own_descriptors();
+        let keeps = |name: &str, value: &str| {
+            let is_class =
+                |name: &str| world.loaders().any(|(id, _)| world.locate(id, Name::from_dotted(name)).is_some());
+            referenced.contains(name) || redact::keeps_property(name, value, is_class)
+        };
+        let properties = server.properties.own.iter().filter(|(name, value)| keeps(name, value));
+        let sets = self.webapps.iter().flat_map(|webapp| &webapp.added_sets);
+        let sets = sets.filter(|(_, set)| set.is_complete);
+        let description = Description {
+            tomcat: server.rules.version.to_string(),
+            tomcat_version: server.platform.version.clone(),
+            base: server.base.clone(),
+            jvm_options: self.kept_options(keeps, &mut problems),
+            properties: properties.map(|(name, value)| (name.clone(), value.clone())).collect(),
+            files: self.redacted_files()?,
+            loaders: self.loader_records(world, &mut sources),
+            tomcats_own: server.provided.iter().map(|source| sources.number(source)).collect(),
+            resource_sets: sets.map(|(key, set)| (key.clone(), sources.set_record(set))).collect(),
+            webapps: self.known_webapps(),
+            problems: problems.iter().map(Into::into).collect(),
+        };
+
+        let mut index = IndexWriter::new();
+        index.add_jdk(&server.jdk)?;
+        for source in &sources.0 {
+            let keep = if server.provided.contains(source) { Keep::Signatures } else { Keep::Code };
+            index.add(&source.location().to_string(), source, keep(&redact::names_classes))?;
+        }
+        replace_file(file, &format::encode(&description, &index.finish())?)
+            .map_err(|error| InputError::new(format!("cannot be written: {error}")).at(place_of(file)))?;
+        Ok(problems)
+    }
+
+    fn kept_options(&self, keeps_property: impl Fn(&str, &str) -> bool, problems: &mut Vec<Problem>) -> Vec<String> {
+        let mut options = self.server.options.arguments().to_vec();
+        let implied = opened_by_catalina_sh(self.server.rules, self.server.jdk.release());
+        options.retain(|option| {
+            if let Some(name) = LOST_OPTIONS.iter().find(|name| option.starts_with(**name)) {
+                problems.push(not_understood(format!("the snapshot leaves out the JVM's option {name}"), None));
+                return false;
+            }
+            match option.strip_prefix("-D").map(|it| it.split_once('=').unwrap_or((it, ""))) {
+                Some((name, value)) => keeps_property(name, value),
+                None => !implied.contains(option) && !REPLACED_OPTIONS.iter().any(|name| option.starts_with(name)),
+            }
+        });
+        options
+    }
+
+    /// A WAR brings its own descriptor, whose `${name}` references the server must still answer.
+    fn properties_in_own_descriptors(&self) -> BTreeSet<String> {
+        let read = |root: &Source| xml::parse(&root.read(EMBEDDED).ok()??, root.location()).ok();
+        let mut texts = Vec::new();
+        for descriptor in self.webapps.iter().filter_map(|webapp| read(webapp.main.root.as_ref()?)) {
+            for element in descriptor.descendants() {
+                let kept = element.attributes().filter(|(name, _)| redact::keeps_attribute(element.name(), name));
+                texts.extend(kept.map(|(_, value)| value.to_owned()));
+            }
+        }
+        let mut names = BTreeSet::new();
+        while let Some(text) = texts.pop() {
+            let references = text.split("${").skip(1).filter_map(|rest| rest.split('}').next()?.split(":-").next());
+            let new = references.filter(|name| names.insert(name.to_string()));
+            texts.extend(new.filter_map(|name| self.server.properties.get(name)).map(str::to_owned));
+        }
+        names
+    }
+
+    fn redacted_files(&self) -> Result<BTreeMap<PathBuf, String>, InputError> {
+        let conf = &self.server.conf;
+        let entry = |root: &Element| (root.file.path.clone(), redact::to_xml(root));
+        let mut files = BTreeMap::from_iter(conf.has_server_xml.then(|| entry(&conf.server)));
+        for host in &conf.hosts {
+            for descriptor in host.default_contexts.iter().chain(host.descriptors.iter().map(|(_, it)| it)) {
+                match descriptor {
+                    Ok(root) => files.extend([entry(root)]),
+                    // It stays unreadable.
+                    Err(error) => files.extend(error.place.as_ref().map(|it| (it.file.path.clone(), String::new()))),
+                }
+            }
+            for (file, bytes) in &host.default_web_xmls {
+                files.extend([entry(&Element::parse(bytes, file.clone(), &self.server.properties)?)]);
+            }
+        }
+        Ok(files)
+    }
+
+    fn loader_records(&self, world: &World, sources: &mut Sources) -> BTreeMap<String, LoaderRecord> {
+        let of_jdk = self.server.jdk.sources();
+        let is_stored = |source: &&Source| !source.is_jdk() && !of_jdk.contains(source);
+        let shared = world.loaders().filter(|(id, it)| *id != LoaderId::PLATFORM && !it.name.starts_with("webapp:"));
+        let record = |(_, loader): (_, &loader::Loader)| {
+            let sources = loader.sources().iter().filter(is_stored).map(|source| sources.number(source)).collect();
+            let unordered = loader.unordered.iter().map(|run| (run.sources.start, run.sources.end)).collect();
+            (loader.name.clone(), LoaderRecord { sources, unordered })
+        };
+        shared.map(record).collect()
+    }
+
+    fn known_webapps(&self) -> Vec<KnownWebapp> {
+        let known = self.webapps.iter().map(|webapp| {
+            let is_known =
+                webapp.main.order == JarOrder::Observed || webapp.main.pinned == webapp.main.jars.len().max(1);
+            KnownWebapp {
+                base_name: webapp.name.base_name().to_owned(),
+                file_name: webapp.location.file_name().to_owned(),
+                host: webapp.host,
+                jar_order: is_known.then(|| webapp.main.jars.iter().map(|(name, _)| name.clone()).collect()),
+            }
+        });
+        known.collect()
+    }
+}
+
+/// The sources that go into the index, each once.
+#[derive(Default)]
+struct Sources(Vec<Source>);
+
+impl Sources {
+    fn number(&mut self, source: &Source) -> SourceNumber {
+        self.0.iter().position(|known| known == source).unwrap_or_else(|| {
+            self.0.push(source.clone());
+            self.0.len() - 1
+        })
+    }
+
+    fn set_record(&mut self, set: &ResourceSet) -> SetRecord {
+        let jars = set.jars.iter().filter_map(|(name, jar)| Some((name.clone(), self.number(jar.as_ref().ok()?))));
+        SetRecord { jars: jars.collect(), classes: set.classes.as_ref().map(|it| self.number(it)), order: set.order }
+    }
+}
+
+fn replace_file(file: &Path, bytes: &[u8]) -> std::io::Result<()> {
+    let mut replacement = atomic_write_file::AtomicWriteFile::open(file)?;
+    replacement.write_all(bytes)?;
+    replacement.commit()
+}

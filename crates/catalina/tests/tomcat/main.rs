@@ -1,0 +1,7 @@
+//! Opens bases that are made of text files and jars of resources. The differential suite covers real classes.
+
+mod base;
+mod changes;
+mod discovery;
+mod installations;
+mod snapshots;

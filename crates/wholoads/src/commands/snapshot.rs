@@ -1,0 +1,53 @@
+//! `wholoads snapshot`
+
+use std::path::PathBuf;
+
+use catalina::Tomcat;
+use deployment::{Container, InputError};
+use loader::Library;
+use settings::Settings;
+
+use super::{Run, Status};
+use crate::open::DeploymentFlags;
+use crate::output::{Output, Text, style};
+use crate::report::{Basis, ProblemReport};
+
+/// Write one file that stands for a Tomcat, to check a WAR for it elsewhere with --against
+#[derive(clap::Args)]
+#[command(mut_args(|flag| if WHAT_IF.contains(&flag.get_id().as_str()) { flag.hide(true).conflicts_with("out") } else { flag }))]
+pub(crate) struct Args {
+    /// A CATALINA_BASE, a wholoads.toml, or a folder with conf/wholoads.toml
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    /// The file to write
+    #[arg(short, long, value_name = "FILE")]
+    out: PathBuf,
+    #[command(flatten)]
+    flags: DeploymentFlags,
+}
+
+/// A snapshot is of the server as it is.
+const WHAT_IF: [&str; 4] = ["against", "delegate", "with", "without"];
+
+impl Run for Args {
+    fn run(&self, out: &mut Output) -> Result<Status, InputError> {
+        out.progress().stage("Taking a snapshot", 0);
+        let (settings, overrides) = (Settings::for_path(&self.path)?, self.flags.overrides());
+        if let Some(other) = settings.container.as_ref().filter(|it| !it.trim().eq_ignore_ascii_case("tomcat")) {
+            return Err(settings.error(other, "snapshots can be taken only of Tomcat"));
+        }
+        let chooses_jdk = settings.chooses_jdk(&overrides);
+        let tomcat = Tomcat::with_settings(&self.path, settings, &overrides, &Library::new())?;
+        let mut deployment = tomcat.deploy_loaders(&[])?;
+        deployment.problems = tomcat.write_snapshot(&self.out)?;
+
+        Basis::new(&deployment, Vec::new()).print(out);
+        ProblemReport::all(&deployment, |_| false).iter().for_each(|problem| problem.print(out));
+        if !chooses_jdk {
+            let advice = "the snapshot has the default Java: name the server's own with --jdk";
+            out.wrapped(Text::styled(style::WARNING, "warning").then(": "), advice.to_owned());
+        }
+        out.line(format!("Wrote {}", self.out.display()));
+        Ok(Status::Fine)
+    }
+}

@@ -185,6 +185,10 @@ impl Questions {
                 let mut loaded = running.load(&webapp, class, self.link)?;
                 if let Loaded::Class { source: Some(url), .. } = &mut loaded {
                     *url = place(base, url, &format!("{}.class", class.replace('.', "/")));
+                    // The code source of a packed WAR's own classes is the WAR.
+                    if url.ends_with(".war") {
+                        url.push_str("!/WEB-INF/classes");
+                    }
                 }
                 classes.insert(class.clone(), loaded);
             }

@@ -102,45 +102,6 @@ pub enum Constant<'a> {
     Package(Utf8Index),
 }
 
-impl<'a> Constant<'a> {
-    /// Reads a tag and what follows it.
-    #[inline(always)]
-    pub fn read(reader: &mut Reader<'a>) -> Result<Self> {
-        let member = |kind, reader: &mut Reader<'a>| {
-            Ok(Self::Member { kind, class: ClassIndex(reader.u16()?), name_and_type: NameAndTypeIndex(reader.u16()?) })
-        };
-        Ok(match reader.u8()? {
-            1 => {
-                let length = reader.u16()?;
-                Self::Utf8(Utf8(reader.take(length.into())?))
-            }
-            3 => Self::Integer(i32::from_be_bytes(reader.array()?)),
-            4 => Self::Float(f32::from_be_bytes(reader.array()?)),
-            5 => Self::Long(i64::from_be_bytes(reader.array()?)),
-            6 => Self::Double(f64::from_be_bytes(reader.array()?)),
-            7 => Self::Class(Utf8Index(reader.u16()?)),
-            8 => Self::String(Utf8Index(reader.u16()?)),
-            9 => member(MemberKind::Field, reader)?,
-            10 => member(MemberKind::Method, reader)?,
-            11 => member(MemberKind::InterfaceMethod, reader)?,
-            12 => Self::NameAndType { name: Utf8Index(reader.u16()?), descriptor: Utf8Index(reader.u16()?) },
-            15 => Self::MethodHandle { kind: reader.u8()?, member: MemberIndex(reader.u16()?) },
-            16 => Self::MethodType(Utf8Index(reader.u16()?)),
-            17 => Self::Dynamic { bootstrap: reader.u16()?, name_and_type: NameAndTypeIndex(reader.u16()?) },
-            18 => Self::InvokeDynamic { bootstrap: reader.u16()?, name_and_type: NameAndTypeIndex(reader.u16()?) },
-            19 => Self::Module(Utf8Index(reader.u16()?)),
-            20 => Self::Package(Utf8Index(reader.u16()?)),
-            tag => return Err(Error::ConstantTag(tag)),
-        })
-    }
-
-    /// Whether the constant takes up two indexes.
-    #[inline]
-    pub fn is_wide(&self) -> bool {
-        matches!(self, Self::Long(_) | Self::Double(_))
-    }
-}
-
 /// A reference to a field or method, with its indexes followed.
 #[derive(Clone, PartialEq, Eq, Debug)]
 #[non_exhaustive]
@@ -161,64 +122,124 @@ pub struct DynamicRef<'a> {
     pub descriptor: Cow<'a, str>,
 }
 
+const UTF8: u8 = 1;
+const LONG: u8 = 5;
+const DOUBLE: u8 = 6;
+const CLASS: u8 = 7;
+const NAME_AND_TYPE: u8 = 12;
+/// By tag, how many bytes follow it; 0 for a tag that is not defined, or whose length varies.
+const LENGTHS: [u8; 21] = [0, 0, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2];
+
+/// A constant in eight bytes. The tag is 0 at index 0, and after a long or a double.
+#[derive(Clone, Copy, Debug, Default)]
+struct Entry {
+    tag: u8,
+    /// Of a text.
+    length: u16,
+    /// Where a text, a long or a double starts; for other constants, the four bytes after the tag.
+    data: u32,
+}
+
 /// The constants of one class file.
 #[derive(Clone, Debug, Default)]
 pub struct ConstantPool<'a> {
-    /// `None` at index 0, and after a long or a double.
-    constants: Vec<Option<Constant<'a>>>,
+    bytes: &'a [u8],
+    entries: Vec<Entry>,
 }
 
 impl<'a> ConstantPool<'a> {
     /// Reads the count and the constants.
     pub fn read(reader: &mut Reader<'a>) -> Result<Self> {
-        Self::read_with(reader, |reader, _| Constant::read(reader))
+        Self::read_with(reader, |_, _| Ok(()), |_| Ok(()))
     }
 
-    /// Reads the count, and has `constant` read the constant of each index, so that it can check them on the way.
+    /// As [`read`](Self::read), and lets the caller refuse each tag before its constant is read, and each text after.
     #[inline]
     pub fn read_with<E: From<Error>>(
-        reader: &mut Reader<'a>,
-        mut constant: impl FnMut(&mut Reader<'a>, ConstantIndex) -> std::result::Result<Constant<'a>, E>,
+        outer: &mut Reader<'a>,
+        mut check_tag: impl FnMut(ConstantIndex, u8) -> std::result::Result<(), E>,
+        mut check_text: impl FnMut(Utf8<'a>) -> std::result::Result<(), E>,
     ) -> std::result::Result<Self, E> {
+        let (mut reader, bytes) = (*outer, outer.rest());
+        let position = |reader: &Reader| (bytes.len() - reader.rest().len()) as u32;
         let count = usize::from(reader.u16()?);
-        let mut constants = Vec::with_capacity(count.min(reader.rest().len()) + 1);
-        constants.push(None);
-        while constants.len() < count {
-            let constant = constant(reader, ConstantIndex(constants.len() as u16))?;
-            constants.push(Some(constant));
-            if constant.is_wide() {
-                constants.push(None);
+        let mut entries = Vec::with_capacity(count.min(bytes.len()) + 1);
+        entries.push(Entry::default());
+        while entries.len() < count {
+            let tag = reader.u8()?;
+            check_tag(ConstantIndex(entries.len() as u16), tag)?;
+            if tag == UTF8 {
+                let length = reader.u16()?;
+                entries.push(Entry { tag, length, data: position(&reader) });
+                check_text(Utf8(reader.take(length.into())?))?;
+            } else if tag == LONG || tag == DOUBLE {
+                entries.extend([Entry { tag, length: 0, data: position(&reader) }, Entry::default()]);
+                reader.take(8)?;
+            } else {
+                let length =
+                    LENGTHS.get(usize::from(tag)).filter(|&&length| length > 0).ok_or(Error::ConstantTag(tag))?;
+                // More of the class file always follows, so looking ahead spares a branch on the length.
+                entries.push(Entry { tag, length: 0, data: { reader }.u32()? });
+                reader.take((*length).into())?;
             }
         }
-        Ok(Self { constants })
+        *outer = reader;
+        Ok(Self { bytes, entries })
     }
 
     /// One more than the highest index.
     #[inline]
     pub fn count(&self) -> usize {
-        self.constants.len()
+        self.entries.len()
     }
 
     /// Every constant, in order.
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = (ConstantIndex, Constant<'a>)> {
-        let indexed = self.constants.iter().enumerate();
-        indexed.filter_map(|(index, constant)| Some((ConstantIndex(index as u16), (*constant)?)))
+        let indexes = (1..self.count()).map(|index| ConstantIndex(index as u16));
+        indexes.filter_map(|index| Some((index, self.get(index).ok()?)))
     }
 
     /// The constant at `index`.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, index: ConstantIndex) -> Result<Constant<'a>> {
-        self.constants.get(usize::from(index.0)).copied().flatten().ok_or(Error::Constant(index.0))
+        let Entry { tag, data, .. } = *self.entries.get(usize::from(index.0)).ok_or(Error::Constant(index.0))?;
+        let (first, second) = ((data >> 16) as u16, data as u16);
+        let name_and_type = NameAndTypeIndex(second);
+        let member = |kind| Constant::Member { kind, class: ClassIndex(first), name_and_type };
+        let eight_bytes = || Reader::new(self.bytes.get(data as usize..).unwrap_or_default()).array();
+        Ok(match tag {
+            UTF8 => Constant::Utf8(self.utf8(Utf8Index(index.0))?),
+            3 => Constant::Integer(data as i32),
+            4 => Constant::Float(f32::from_bits(data)),
+            LONG => Constant::Long(i64::from_be_bytes(eight_bytes()?)),
+            DOUBLE => Constant::Double(f64::from_be_bytes(eight_bytes()?)),
+            CLASS => Constant::Class(Utf8Index(first)),
+            8 => Constant::String(Utf8Index(first)),
+            9 => member(MemberKind::Field),
+            10 => member(MemberKind::Method),
+            11 => member(MemberKind::InterfaceMethod),
+            NAME_AND_TYPE => Constant::NameAndType { name: Utf8Index(first), descriptor: Utf8Index(second) },
+            15 => Constant::MethodHandle { kind: (data >> 24) as u8, member: MemberIndex((data >> 8) as u16) },
+            16 => Constant::MethodType(Utf8Index(first)),
+            17 => Constant::Dynamic { bootstrap: first, name_and_type },
+            18 => Constant::InvokeDynamic { bootstrap: first, name_and_type },
+            19 => Constant::Module(Utf8Index(first)),
+            20 => Constant::Package(Utf8Index(first)),
+            _ => return Err(Error::Constant(index.0)),
+        })
+    }
+
+    #[inline]
+    fn entry(&self, index: u16, tag: u8) -> Result<Entry> {
+        self.entries.get(usize::from(index)).copied().filter(|entry| entry.tag == tag).ok_or(Error::Constant(index))
     }
 
     /// The undecoded text of a `Utf8` constant.
     #[inline]
     pub fn utf8(&self, index: Utf8Index) -> Result<Utf8<'a>> {
-        match self.constants.get(usize::from(index.0)) {
-            Some(&Some(Constant::Utf8(text))) => Ok(text),
-            _ => Err(Error::Constant(index.0)),
-        }
+        let Entry { length, data, .. } = self.entry(index.0, UTF8)?;
+        self.bytes.get(data as usize..data as usize + usize::from(length)).map(Utf8).ok_or(Error::Truncated)
     }
 
     /// The text of a `Utf8` constant.
@@ -230,10 +251,7 @@ impl<'a> ConstantPool<'a> {
     /// Where the name of a `Class` constant is.
     #[inline]
     pub fn class_name_index(&self, index: ClassIndex) -> Result<Utf8Index> {
-        match self.constants.get(usize::from(index.0)) {
-            Some(&Some(Constant::Class(name))) => Ok(name),
-            _ => Err(Error::Constant(index.0)),
-        }
+        self.entry(index.0, CLASS).map(|entry| Utf8Index((entry.data >> 16) as u16))
     }
 
     /// The name of a `Class` constant: `java/lang/String` or `[I`.
@@ -245,10 +263,8 @@ impl<'a> ConstantPool<'a> {
     /// Where the name and the descriptor of a `NameAndType` constant are.
     #[inline]
     pub fn name_and_type(&self, index: NameAndTypeIndex) -> Result<(Utf8Index, Utf8Index)> {
-        match self.constants.get(usize::from(index.0)) {
-            Some(&Some(Constant::NameAndType { name, descriptor })) => Ok((name, descriptor)),
-            _ => Err(Error::Constant(index.0)),
-        }
+        let Entry { data, .. } = self.entry(index.0, NAME_AND_TYPE)?;
+        Ok((Utf8Index((data >> 16) as u16), Utf8Index(data as u16)))
     }
 
     /// A reference to a field or method.

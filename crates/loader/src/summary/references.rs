@@ -57,8 +57,8 @@ impl<'a> Scan<'a> {
             constants: vec![Used::default(); file.pool.count()],
             pending: Vec::new(),
             listed: Vec::new(),
-            classes: Vec::new(),
-            instantiated: Vec::new(),
+            classes: Vec::with_capacity(32),
+            instantiated: Vec::with_capacity(16),
             members: Vec::with_capacity(file.pool.count() / 4),
         };
         let (mut bodies, mut length) = (Vec::with_capacity(file.methods.len()), 0);

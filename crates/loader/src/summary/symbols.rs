@@ -1,7 +1,10 @@
 //! The names and types of one class file, each worked out once and only when it is needed.
 
+use std::cell::RefCell;
+use std::hash::BuildHasher;
+
 use classfile::{ClassIndex, ConstantPool, Element, Utf8, Utf8Index};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::Name;
 use crate::verify::Type;
@@ -56,7 +59,7 @@ impl<'a> Symbols<'a> {
     #[inline]
     pub(crate) fn name(&mut self, index: Utf8Index) -> classfile::Result<Name> {
         let text = self.pool.utf8(index)?;
-        Ok(*self.cache[usize::from(index.0)].name.get_or_insert_with(|| Name::new(&text.to_str())))
+        Ok(*self.cache[usize::from(index.0)].name.get_or_insert_with(|| intern(text.0)))
     }
 
     /// The interned name of a `Class` constant.
@@ -101,7 +104,7 @@ impl<'a> Symbols<'a> {
     #[inline]
     pub(crate) fn element_name(&mut self, class: Type) -> Name {
         let (text, name) = &mut self.classes[class.number()];
-        *name.get_or_insert_with(|| Name::new(&Utf8(text).to_str()))
+        *name.get_or_insert_with(|| intern(text))
     }
 
     /// The descriptor at `index`.
@@ -174,4 +177,17 @@ impl<'a> Symbols<'a> {
         };
         Some((primitive, rest))
     }
+}
+
+/// Neighbouring classes use the same names, and the table of all names is too large for the processor's caches.
+fn intern(text: &[u8]) -> Name {
+    const RECENT_NAMES: usize = 1 << 14;
+    thread_local! {
+        static RECENT: RefCell<Vec<Option<(u64, Name)>>> = RefCell::new(vec![None; RECENT_NAMES]);
+    }
+    let hash = FxBuildHasher.hash_one(text);
+    RECENT.with_borrow_mut(|recent| match &mut recent[hash as usize % RECENT_NAMES] {
+        &mut Some((known, name)) if known == hash && name.as_bytes() == text => name,
+        slot => slot.insert((hash, Name::new(&Utf8(text).to_str()))).1,
+    })
 }

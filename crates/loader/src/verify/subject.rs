@@ -7,7 +7,7 @@ use super::{Obligation, Type};
 use crate::summary::{Body, Scan, Signature, Symbols};
 use crate::{ClassId, ClassSummary, Exception, Failure, Name, Vm};
 
-/// How many slots and handlers the verification of one class may look at. Real classes need far less than a hundredth.
+/// How many slots and handlers the verification of one class may look at.
 const WORK_LIMIT: usize = 1 << 28;
 /// How many slots the frames of one method may hold together.
 pub(super) const SLOT_LIMIT: usize = 1 << 24;
@@ -98,7 +98,9 @@ impl<'s, 'a> Subject<'s, 'a> {
     ) -> Self {
         let this = symbols.class(file.this_class).unwrap_or(Type::OBJECT);
         let superclass = file.super_class.and_then(|index| symbols.class(index));
-        let (recorded, granted) = Default::default();
+        let expected = summary.references.members.len();
+        let (recorded, granted) =
+            (Vec::with_capacity(expected), FxHashSet::with_capacity_and_hasher(expected, Default::default()));
         Self { file, summary, scan, symbols, this, superclass, vm, recorded, granted, culprit: None, work: 0 }
     }
 
@@ -112,7 +114,7 @@ impl<'s, 'a> Subject<'s, 'a> {
     /// The descriptor of a method, and the receiver that comes before its parameters.
     pub(super) fn entry(&mut self, body: &Body) -> (Option<Type>, Signature) {
         let method = &self.summary.methods[body.method];
-        let is_constructing = self.this != Type::OBJECT && method.name.as_str() == "<init>";
+        let is_constructing = self.this != Type::OBJECT && method.name == crate::name!("<init>");
         let receiver = if is_constructing { Type::UNINITIALISED_THIS } else { self.this };
         let signature = self.symbols.signature(self.file.methods[body.method].descriptor);
         ((!method.access.is_static()).then_some(receiver), signature)

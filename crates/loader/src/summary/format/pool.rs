@@ -1,96 +1,83 @@
 //! The constant pool (JVMS 4.4), in HotSpot's three passes: each constant, its indexes, and what they lead to.
 
-use classfile::{Constant, ConstantIndex, ConstantPool, HandleKind, MemberKind, NameAndTypeIndex, Reader, Utf8Index};
+use classfile::{Constant, ConstantIndex, ConstantPool, HandleKind, MemberKind, NameAndTypeIndex, Utf8Index};
 
 use super::names::Legal;
 use super::{Checked, Checker, Fault, major};
 
-impl<'a> Checker<'a> {
+impl Checker<'_> {
     /// Returns the tag of the first constant that only a module may have: the access flags decide how it is refused.
     pub(super) fn constant_pool(&mut self) -> Checked<Option<u8>> {
         let mut reader = self.reader;
         let count = self.reader.u16()?;
         ensure!(self, count >= 1, "Illegal constant pool size {count}");
         let mut module_constant = None;
-        self.pool = ConstantPool::read_with(&mut reader, |reader, index| {
-            self.constant(reader, index.0 == count - 1, index, &mut module_constant)
-        })?;
+        let allow_overlong = self.major < major::JAVA_1_4;
+        self.pool = ConstantPool::read_with(
+            &mut reader,
+            |index, tag| match tag {
+                1 | 3 | 4 | 7..=12 => Ok(()),
+                _ => self.rare_tag(tag, index.0, count, &mut module_constant),
+            },
+            |text| {
+                ensure!(self, is_modified_utf8(text.0, allow_overlong), "Illegal UTF8 string in constant pool");
+                Ok(())
+            },
+        )?;
         self.reader = reader;
-        if module_constant.is_none() {
-            self.legal = vec![Legal::default(); self.pool.count()];
-            self.constant_indexes()?;
-            self.constant_contents()?;
+        if module_constant.is_some() {
+            return Ok(module_constant);
         }
-        Ok(module_constant)
+        self.legal = vec![Legal::default(); self.pool.count()];
+        // One pass does the work of the last two, unless there is a fault and their order matters.
+        for index in (1..count).map(ConstantIndex) {
+            let Ok(constant) = self.pool.get(index) else { continue };
+            if let Err(fault) = self.constant_indexes(index, constant).and_then(|()| self.constant_contents(constant)) {
+                self.pool.iter().try_for_each(|(index, constant)| self.constant_indexes(index, constant))?;
+                return Err(fault);
+            }
+        }
+        Ok(None)
     }
 
-    #[inline(always)]
-    fn constant(
-        &self,
-        reader: &mut Reader<'a>,
-        is_last: bool,
-        index: ConstantIndex,
-        module_constant: &mut Option<u8>,
-    ) -> Checked<Constant<'a>> {
-        let tag = { *reader }.u8()?;
-        let supported_from = |since| match self.major >= since {
-            true => Ok(()),
-            false => Err(self.fault(format_args!("Class file version does not support constant tag {tag}"))),
-        };
+    fn rare_tag(&self, tag: u8, index: u16, count: u16, module_constant: &mut Option<u8>) -> Checked {
         match tag {
-            1 | 3 | 4 | 7..=12 => {}
             5 | 6 => {
-                ensure!(self, !is_last, "Invalid constant pool entry {}", index.0);
+                ensure!(self, index + 1 < count, "Invalid constant pool entry {index}");
             }
-            15 | 16 | 18 => supported_from(major::JAVA_7)?,
-            17 => supported_from(major::JAVA_11)?,
+            15..=18 => {
+                let since = if tag == 17 { major::JAVA_11 } else { major::JAVA_7 };
+                ensure!(self, self.major >= since, "Class file version does not support constant tag {tag}");
+            }
             19 | 20 if self.major >= major::JAVA_9 => _ = module_constant.get_or_insert(tag),
             _ => return Err(self.fault(format_args!("Unknown constant tag {tag}"))),
         }
-        let constant = Constant::read(reader)?;
-        if let Constant::Utf8(text) = constant {
-            ensure!(
-                self,
-                is_modified_utf8(text.0, self.major < major::JAVA_1_4),
-                "Illegal UTF8 string in constant pool"
-            );
-        }
-        Ok(constant)
+        Ok(())
     }
 
-    fn constant_indexes(&mut self) -> Checked {
+    #[inline(always)]
+    fn constant_indexes(&self, index: ConstantIndex, constant: Constant) -> Checked {
         let valid = |is_valid: bool, index: u16| match is_valid {
             true => Ok(()),
             false => Err(self.fault(format_args!("Invalid constant pool index {index}"))),
         };
         let utf8 = |index: Utf8Index| valid(self.is_utf8(index.0), index.0);
         let pair = |index: NameAndTypeIndex| valid(self.pool.name_and_type(index).is_ok(), index.0);
-        let mut bootstrap_methods = 0;
-        for (index, constant) in self.pool.iter() {
-            match constant {
-                Constant::Class(text) | Constant::String(text) | Constant::MethodType(text) => utf8(text)?,
-                Constant::Member { class, name_and_type, .. } => {
-                    valid(self.is_class(class.0), class.0)?;
-                    pair(name_and_type)?;
-                }
-                Constant::NameAndType { name, descriptor } => {
-                    utf8(name)?;
-                    utf8(descriptor)?;
-                }
-                Constant::MethodHandle { kind, member } => {
-                    valid((1..self.pool.count()).contains(&member.0.into()), member.0)?;
-                    self.handle_target(index, kind, member.0)?;
-                }
-                Constant::Dynamic { bootstrap, name_and_type }
-                | Constant::InvokeDynamic { bootstrap, name_and_type } => {
-                    pair(name_and_type)?;
-                    bootstrap_methods = bootstrap_methods.max(u32::from(bootstrap) + 1);
-                }
-                _ => {}
+        match constant {
+            Constant::Class(text) | Constant::String(text) | Constant::MethodType(text) => utf8(text),
+            Constant::Member { class, name_and_type, .. } => {
+                valid(self.is_class(class.0), class.0).and_then(|()| pair(name_and_type))
             }
+            Constant::NameAndType { name, descriptor } => utf8(name).and_then(|()| utf8(descriptor)),
+            Constant::MethodHandle { kind, member } => {
+                valid((1..self.pool.count()).contains(&member.0.into()), member.0)?;
+                self.handle_target(index, kind, member.0)
+            }
+            Constant::Dynamic { name_and_type, .. } | Constant::InvokeDynamic { name_and_type, .. } => {
+                pair(name_and_type)
+            }
+            _ => Ok(()),
         }
-        self.bootstrap_methods = bootstrap_methods;
-        Ok(())
     }
 
     /// JVMS 4.4.8.
@@ -115,32 +102,29 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn constant_contents(&mut self) -> Checked {
-        for index in 1..self.pool.count() {
-            match self.pool.get(ConstantIndex(index as u16)) {
-                Ok(Constant::Class(name)) => self.legal_class_name(name.0)?,
-                Ok(Constant::NameAndType { name, descriptor }) => self.name_and_type(name.0, descriptor.0)?,
-                Ok(Constant::Member { kind, name_and_type, .. }) => {
-                    let is_method = kind != MemberKind::Field;
-                    let name =
-                        self.described_as(name_and_type, is_method, if is_method { "Method" } else { "Field" })?;
-                    let text = self.bytes(name);
-                    let is_callable = kind != MemberKind::Method || !text.starts_with(b"<") || text == b"<init>";
-                    ensure!(self, is_callable, "Bad method name at constant pool index {name}");
-                }
-                Ok(Constant::Dynamic { name_and_type, .. }) => {
-                    _ = self.described_as(name_and_type, false, "CONSTANT_Dynamic")?
-                }
-                Ok(Constant::InvokeDynamic { name_and_type, .. }) => {
-                    _ = self.described_as(name_and_type, true, "Method")?
-                }
-                Ok(Constant::MethodHandle { kind, member }) => self.handle_name(kind, member.0)?,
-                // HotSpot's message needs a name, and uses this one.
-                Ok(Constant::MethodType(descriptor)) => _ = self.legal_method_descriptor(b"type", descriptor.0)?,
-                _ => {}
+    #[inline(always)]
+    fn constant_contents(&mut self, constant: Constant) -> Checked {
+        match constant {
+            Constant::Class(name) => self.legal_class_name(name.0),
+            Constant::NameAndType { name, descriptor } => self.name_and_type(name.0, descriptor.0),
+            Constant::Member { kind, name_and_type, .. } => {
+                let is_method = kind != MemberKind::Field;
+                let name = self.described_as(name_and_type, is_method, if is_method { "Method" } else { "Field" })?;
+                let text = self.bytes(name);
+                let is_callable = kind != MemberKind::Method || !text.starts_with(b"<") || text == b"<init>";
+                ensure!(self, is_callable, "Bad method name at constant pool index {name}");
+                Ok(())
             }
+            Constant::Dynamic { bootstrap, name_and_type } | Constant::InvokeDynamic { bootstrap, name_and_type } => {
+                self.bootstrap_methods = self.bootstrap_methods.max(u32::from(bootstrap) + 1);
+                let is_call = matches!(constant, Constant::InvokeDynamic { .. });
+                self.described_as(name_and_type, is_call, if is_call { "Method" } else { "CONSTANT_Dynamic" }).map(drop)
+            }
+            Constant::MethodHandle { kind, member } => self.handle_name(kind, member.0),
+            // HotSpot's message needs a name, and uses this one.
+            Constant::MethodType(descriptor) => self.legal_method_descriptor(b"type", descriptor.0).map(drop),
+            _ => Ok(()),
         }
-        Ok(())
     }
 
     fn name_and_type(&mut self, name: u16, descriptor: u16) -> Checked {
@@ -188,8 +172,8 @@ impl<'a> Checker<'a> {
 /// JVMS 4.4.7. Unlike a decoder, the JVM accepts half a surrogate pair.
 #[inline]
 fn is_modified_utf8(bytes: &[u8], allow_overlong: bool) -> bool {
-    if bytes.is_ascii() {
-        return !bytes.contains(&0);
+    if is_plain(bytes) {
+        return true;
     }
     let mut rest = bytes;
     loop {
@@ -202,5 +186,19 @@ fn is_modified_utf8(bytes: &[u8], allow_overlong: bool) -> bool {
             [0xe0..=0xef, 0x80..=0xbf, 0x80..=0xbf, ..] => &rest[3..],
             _ => return false,
         };
+    }
+}
+
+/// Whether every byte is between 1 and 127. Most texts are short, and this looks at eight bytes at a time.
+#[inline]
+fn is_plain(bytes: &[u8]) -> bool {
+    const ONES: u64 = u64::MAX / 0xff;
+    let flaws = |word: &[u8; 8]| {
+        let word = u64::from_ne_bytes(*word);
+        (word | word.wrapping_sub(ONES)) & (ONES << 7)
+    };
+    match bytes.last_chunk() {
+        Some(last) => bytes.as_chunks().0.iter().fold(flaws(last), |all, word| all | flaws(word)) == 0,
+        None => bytes.iter().all(|byte| (1..0x80).contains(byte)),
     }
 }

@@ -34,7 +34,7 @@ impl StackMap {
     }
 }
 
-/// HotSpot reads to the end of a broken frame, and reports the last thing that is wrong with it.
+/// HotSpot reads to the end of a broken frame before it reports anything.
 struct Table<'a> {
     reader: Reader<'a>,
     problem: Option<&'static str>,
@@ -43,10 +43,14 @@ struct Table<'a> {
 }
 
 impl Table<'_> {
+    fn note(&mut self, problem: &'static str) {
+        self.problem.get_or_insert(problem);
+    }
+
     #[inline]
     fn or_zero<T: Default>(&mut self, read: classfile::Result<T>) -> T {
         read.unwrap_or_else(|_| {
-            self.problem = Some("access beyond the end of attribute");
+            self.note("access beyond the end of attribute");
             T::default()
         })
     }
@@ -77,7 +81,10 @@ impl Checker<'_, '_, '_> {
         let attribute = self.body.code.attributes.find(&self.subject.file.pool, "StackMapTable");
         let Some(reader) = attribute.filter(|reader| !reader.rest().is_empty()) else { return Ok(()) };
         let mut table = Table { reader, problem: None, inconsistency: None };
-        self.map.slots.clone_from(&self.locals);
+        self.map.frames.reserve(16);
+        self.map.slots.clear();
+        self.map.slots.reserve(128);
+        self.map.slots.extend_from_slice(&self.locals);
         let locals = Span::between(0, self.locals.len());
         let this_is_uninitialised = self.this_is_uninitialised;
         let mut frame = Frame { offset: u32::MAX, locals, stack: Span::default(), this_is_uninitialised };
@@ -96,7 +103,7 @@ impl Checker<'_, '_, '_> {
             self.map.frames.push(frame);
         }
         if !table.reader.rest().is_empty() {
-            table.problem = table.problem.or(Some("wrong attribute size"));
+            table.note("wrong attribute size");
         }
         if table.is_broken() { Err(self.broken_table(&table)) } else { Ok(()) }
     }
@@ -121,7 +128,7 @@ impl Checker<'_, '_, '_> {
         match tag {
             0..=63 | 251 => {}
             64..=127 | 247 => frame.stack = self.read_slots(table, Span::default(), 1, max_stack),
-            128..=246 => table.problem = Some("reserved frame type"),
+            128..=246 => table.note("reserved frame type"),
             248..=250 => {
                 let mut locals = &self.map.slots[frame.locals.range()];
                 for _ in tag..251 {
@@ -174,7 +181,7 @@ impl Checker<'_, '_, '_> {
             tag @ 0..=6 => return BY_TAG[usize::from(tag)],
             7 => match self.subject.symbols.class(ClassIndex(table.u16())) {
                 Some(class) => return class,
-                None => table.problem = Some("bad class index"),
+                None => table.note("bad class index"),
             },
             8 => match table.u16() {
                 offset if self.marks.get(usize::from(offset)) == Some(&Mark::New) => {
@@ -182,7 +189,7 @@ impl Checker<'_, '_, '_> {
                 }
                 _ => table.inconsistency = Some("bad offset for Uninitialized"),
             },
-            _ => table.problem = Some("bad verification type"),
+            _ => table.note("bad verification type"),
         }
         Type::TOP
     }

@@ -203,7 +203,9 @@ impl Inference<'_, '_, '_> {
                 let pair = format_args!("{local}/{}", local + 1);
                 match self.slot(frame.locals, local).zip(self.slot(frame.locals, local + 1)) {
                     None => {
-                        return Err(self.reject(format_args!("Accessing value from uninitialized register pair {pair}")));
+                        return Err(
+                            self.reject(format_args!("Accessing value from uninitialized register pair {pair}"))
+                        );
                     }
                     Some((value, second)) if Some(value) == wanted && second == half => value,
                     Some(_) => return Err(self.reject(format_args!("Register pair {pair} contains wrong type"))),
@@ -265,15 +267,21 @@ impl Inference<'_, '_, '_> {
     fn put(&mut self, index: MemberIndex, is_static: bool) -> Step {
         let site = self.site(index, MemberKind::Field)?;
         let declared = self.subject.symbols.results(site.signature).first().copied().unwrap_or(Type::TOP);
-        let value = self.pop_for(declared)?;
+        let value = if is_static { self.pop_for(declared)? } else { self.pop_for_field(&site, declared)? };
         if !is_static {
-            if self.stack.last() == Some(&Type::UNINITIALISED_THIS) && self.subject.is_own_field(&site) {
-                self.stack.pop();
-            } else {
-                self.pop(Kind::Reference).and_then(|object| self.require_holder(&site, object))?;
-            }
+            self.pop_for_field(&site, site.class).and_then(|object| self.require_holder(&site, object))?;
         }
         self.require(value, declared, "Bad type in putfield/putstatic")
+    }
+
+    /// A constructor may set its own fields before it calls another. The JDK then lets `this` be the value too.
+    fn pop_for_field(&mut self, site: &Site, wanted: Type) -> Step<Type> {
+        if wanted.is_named() && self.stack.last() == Some(&Type::UNINITIALISED_THIS) && self.subject.is_own_field(site)
+        {
+            self.stack.pop();
+            return Ok(self.subject.this);
+        }
+        self.pop_for(wanted)
     }
 
     fn require_holder(&mut self, site: &Site, object: Type) -> Step {

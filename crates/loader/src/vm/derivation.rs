@@ -10,8 +10,6 @@ use crate::{Cause, ClassSummary, ClassVersion, Exception, Failure, Malformed, Na
 /// A real JVM runs out of stack on a hierarchy of about this depth; so would we, some way beyond it.
 const DEEPEST_HIERARCHY: usize = 400;
 const OLDEST_MAJOR: u16 = 45;
-/// From Java 12 on, the minor version is zero or marks preview features.
-const FIRST_STRICT_MAJOR: u16 = 56;
 const PREVIEW_MINOR: u16 = 0xFFFF;
 
 impl Vm {
@@ -145,7 +143,7 @@ impl Vm {
             )
         } else if major < OLDEST_MAJOR {
             format!("{name} {version} was compiled with an invalid major version")
-        } else if major < FIRST_STRICT_MAJOR.min(newest) {
+        } else if major < self.dialect.first_strict_major.min(newest) {
             return Ok(());
         } else if minor != PREVIEW_MINOR {
             format!("{name} {version} was compiled with an invalid non-zero minor version")

@@ -4,6 +4,8 @@
 #[derive(Debug)]
 pub(super) struct Dialect {
     since: u16,
+    /// From this class file version on, the minor version must be zero or mark preview features.
+    pub(super) first_strict_major: u16,
     /// Messages show descriptors, and say nothing of modules or of a loader's identity.
     pub(super) terse: bool,
     /// "B (wrong name: A)" when the file for A holds B.
@@ -22,6 +24,7 @@ pub(super) struct Dialect {
 
 const JAVA_8: Dialect = Dialect {
     since: 0,
+    first_strict_major: 56,
     terse: true,
     wrong_name_comes_first: false,
     final_is_verified: true,
@@ -33,6 +36,7 @@ const JAVA_8: Dialect = Dialect {
 };
 const JAVA_11: Dialect = Dialect {
     since: 11,
+    first_strict_major: 46,
     terse: false,
     wrong_name_comes_first: true,
     abstract_stubs_in_itables: false,
@@ -41,6 +45,7 @@ const JAVA_11: Dialect = Dialect {
 };
 const JAVA_17: Dialect = Dialect {
     since: 17,
+    first_strict_major: 56,
     wrong_name_comes_first: false,
     final_is_verified: false,
     names_field_holder_kind: true,

@@ -56,7 +56,10 @@ fn title(survey: &Survey, failure: &Failure) -> String {
             format!("{} in {} lacks {}", class(owner), jar(owner), member_in_words(member))
         }
         Cause::Unimplemented { member, declarer, receiver } => {
-            format!("{} does not implement {} of {}", class(receiver), member_in_words(member), class(declarer))
+            format!("{} does not implement {}.{}", class(receiver), class(declarer), member.name)
+        }
+        Cause::Incompatible { target, user: Some(user) } if target.source == user.source => {
+            format!("{} does not fit {}, though both are in {}", class(user), class(target), jar(target))
         }
         Cause::Incompatible { target, user } => {
             let user = user.as_ref().map_or_else(|| "its user".to_owned(), class);
@@ -124,9 +127,9 @@ fn splits_package(first: &Origin, second: &Origin) -> bool {
 
 fn member_in_words(member: &MemberRef) -> String {
     match member.descriptor.starts_with('(') {
-        true if member.name.starts_with('<') => "a constructor".to_owned(),
-        true => format!("a method {}", member.name),
-        false => format!("a field {}", member.name),
+        true if member.name.starts_with('<') => "the constructor that is called".to_owned(),
+        true => format!("the method {} that is called", member.name),
+        false => format!("the field {}", member.name),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Classes that two sources have, where the winner is settled.
 
 use super::{Overlap, Site, jar_order};
+use crate::words::listed;
 use crate::{Finding, Rule};
 
 pub(super) const RULE: Rule = Rule {
@@ -17,7 +18,24 @@ pub(super) const RULE: Rule = Rule {
 pub(super) fn find(site: &Site) -> Vec<Finding> {
     let survey = site.survey;
     let is_settled = |it: &&&Overlap| !survey.is_platform(&it.winner.source) && !jar_order::applies(survey, it);
-    let finding = |overlap: &&Overlap| {
+    // Where many jars have the very same classes, as with a stub that a build tool adds, one finding stands for all.
+    let mut alike: Vec<Vec<&Overlap>> = Vec::new();
+    for &overlap in site.overlaps.iter().filter(is_settled) {
+        match alike.iter_mut().find(|group| are_alike(group[0], overlap)) {
+            Some(group) => group.push(overlap),
+            None => alike.push(vec![overlap]),
+        }
+    }
+    let finding = |group: Vec<&Overlap>| {
+        let overlap = group[0];
+        if group.len() > 1 {
+            let title = format!("{} jars each have {}", group.len() + 1, overlap.extent());
+            let mut finding = overlap.illustrate(survey, site.note(&RULE, overlap.classes[0].dotted(), title));
+            finding
+                .details
+                .push(format!("The others are {}.", listed(group[1..].iter().map(|it| survey.short_name(&it.loser)))));
+            return finding;
+        }
         let name = |loader, source| match overlap.loader == overlap.winner.loader {
             true => survey.short_name(source),
             false => format!("{} of {}", survey.short_name(source), survey.label(loader)),
@@ -35,5 +53,11 @@ pub(super) fn find(site: &Site) -> Vec<Finding> {
         }
         overlap.illustrate(survey, finding)
     };
-    site.overlaps.iter().filter(is_settled).map(finding).collect()
+    alike.into_iter().map(finding).collect()
+}
+
+fn are_alike(first: &Overlap, second: &Overlap) -> bool {
+    (&first.winner, first.loader, &first.classes) == (&second.winner, second.loader, &second.classes)
+        && first.differing.is_empty()
+        && second.differing.is_empty()
 }

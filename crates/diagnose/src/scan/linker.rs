@@ -63,7 +63,10 @@ fn link_part(
     for batch in part.chunks(PROGRESS_STEP) {
         for &(source, class) in batch {
             // A copy that loses can never run.
-            let winner = survey.world.locate(loader, class).map(|found| found.source);
+            let winner = match vm.load(loader, class) {
+                Ok(id) => vm.class(id).source.clone(),
+                Err(_) => survey.world.locate(loader, class).map(|found| found.source),
+            };
             if winner.as_ref() != Some(source) {
                 hidden_by_own_code |= winner.is_some_and(|winner| own_code.contains(&winner));
                 continue;

@@ -18,6 +18,7 @@ const PAST_LIMIT: &str = "this is a limit of wholoads";
 pub struct Element {
     name: String,
     namespace: String,
+    declared_namespaces: Vec<(String, String)>,
     attributes: Vec<(String, String)>,
     text: String,
     children: Vec<Element>,
@@ -33,6 +34,11 @@ impl Element {
     /// The namespace's URI; empty if there is none.
     pub fn namespace(&self) -> &str {
         &self.namespace
+    }
+
+    /// The prefixes that this element binds, and their URIs. The default namespace has the empty prefix.
+    pub(crate) fn declared_namespaces(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.declared_namespaces.iter().map(|(prefix, uri)| (prefix.as_str(), uri.as_str()))
     }
 
     /// The line on which the element opens, counted from 1.
@@ -177,7 +183,10 @@ fn convert(node: roxmltree::Node<'_, '_>, lines: &Lines, depth: usize) -> Result
         return Err(node.range().start);
     }
     let children = node.children().filter(roxmltree::Node::is_element);
+    let inherited = node.parent_element().map_or(0, |parent| parent.namespaces().len());
+    let declared = node.namespaces().take(node.namespaces().len().saturating_sub(inherited));
     Ok(Element {
+        declared_namespaces: declared.map(|it| (it.name().unwrap_or_default().to_owned(), it.uri().to_owned())).collect(),
         name: node.tag_name().name().to_owned(),
         namespace: node.tag_name().namespace().unwrap_or_default().to_owned(),
         attributes: node.attributes().map(|it| (it.name().to_owned(), it.value().to_owned())).collect(),

@@ -97,6 +97,7 @@ fn describe(
     let fails = "failCtxIfServletStartFails";
     app.fails_if_servlet_fails = context.flag(fails).or(host.element.flag(fails)).unwrap_or(false);
     app.privileged = context.flag("privileged").unwrap_or(false);
+    app.properties.clone_from(&server.properties.own);
     app.frameworks.clone_from(&tomcat.settings.frameworks);
     Some(app)
 }

@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use deployment::{Action, Entry, Phase};
 use rustc_hash::FxHashSet;
 
-use crate::descriptor::Descriptor;
+use crate::descriptor::{Component, Descriptor};
 use crate::files::{File, normalise};
 use crate::scanner::{Scanner, When};
 use libraries::Libraries;
@@ -24,7 +24,9 @@ struct Work {
 
 impl Scanner<'_> {
     pub(crate) fn compile_pages(&mut self, libraries: &Libraries, descriptor: &Descriptor) {
-        if !libraries.is_active {
+        let is_engine = |servlet: &Component| servlet.class.is_some_and(|class| class.ends_with("JspServlet"));
+        let is_served = self.app.default_descriptors.is_empty() || descriptor.servlets.iter().any(is_engine);
+        if !libraries.is_active || !is_served {
             return;
         }
         let pages = self.web_files(|path| path.ends_with(".jsp") || path.ends_with(".jspx"));

@@ -80,22 +80,30 @@ pub(super) fn parse(text: &str) -> Vec<Item> {
     items
 }
 
-/// The XML syntax, in which a tag's namespace is both its prefix and the declaration of its library.
+/// The XML syntax, in which a namespace declares a tag library.
 pub(super) fn parse_document(root: &Element) -> Vec<Item> {
     let mut items = Vec::new();
+    let mut declared = Vec::new();
     for element in root.descendants() {
-        let (line, namespace) = (element.line(), element.namespace());
-        let prefix = if namespace == JSP_NAMESPACE { "jsp" } else { namespace };
-        if !["jsp", ""].contains(&prefix) {
+        let line = element.line();
+        for (prefix, namespace) in element.declared_namespaces().filter(|&(_, it)| it != JSP_NAMESPACE) {
             let (key, value) = match namespace.strip_prefix("urn:jsptagdir:") {
                 Some(folder) => ("tagdir", folder),
                 None => ("xmlns", namespace.trim_start_matches("urn:jsptld:")),
             };
             let attributes = [("prefix", prefix), (key, value)].map(|(key, value)| (key.to_owned(), value.to_owned()));
             items.push(Item { kind: Kind::Directive("taglib".to_owned()), attributes: attributes.into(), line });
+            declared.push((prefix, namespace));
         }
+        let prefix = match element.namespace() {
+            JSP_NAMESPACE => "jsp",
+            namespace => declared.iter().rfind(|&&(_, it)| it == namespace).map_or("", |&(prefix, _)| prefix),
+        };
         let attributes = element.attributes().map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
         items.push(Item { kind: tag(prefix, element.name()), attributes, line });
+        for text in element.attributes().map(|(_, value)| value).chain([element.text()]) {
+            items.extend(text.split("${").skip(1).flat_map(|expression| functions(expression, line)));
+        }
         if prefix == "jsp" && ["scriptlet", "expression", "declaration"].contains(&element.name()) {
             items.push(Item::new(Kind::Code(element.text().to_owned()), line));
         }

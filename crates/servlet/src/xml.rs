@@ -186,7 +186,9 @@ fn convert(node: roxmltree::Node<'_, '_>, lines: &Lines, depth: usize) -> Result
     let inherited = node.parent_element().map_or(0, |parent| parent.namespaces().len());
     let declared = node.namespaces().take(node.namespaces().len().saturating_sub(inherited));
     Ok(Element {
-        declared_namespaces: declared.map(|it| (it.name().unwrap_or_default().to_owned(), it.uri().to_owned())).collect(),
+        declared_namespaces: declared
+            .map(|it| (it.name().unwrap_or_default().to_owned(), it.uri().to_owned()))
+            .collect(),
         name: node.tag_name().name().to_owned(),
         namespace: node.tag_name().namespace().unwrap_or_default().to_owned(),
         attributes: node.attributes().map(|it| (it.name().to_owned(), it.value().to_owned())).collect(),

@@ -1,6 +1,6 @@
 //! Spring Boot: auto-configuration, and WARs that are also executable.
 
-use deployment::{Place, ProblemKind};
+use deployment::{Action, Place, ProblemKind};
 use loader::Name;
 
 use super::Context;
@@ -64,7 +64,8 @@ impl Scanner<'_> {
         let Some(root) = self.app.roots.iter().find(|root| root.has_entry("WEB-INF")) else { return };
         let Some(main) = root.manifest().and_then(|manifest| manifest.get("Start-Class")) else { return };
         let mut own_classes = self.app.classes.iter().flat_map(|source| source.class_names());
-        let mut entry_classes = self.found.entries.iter().map(|entry| &entry.class);
+        let used = self.found.entries.iter().filter(|entry| matches!(entry.action, Action::Use(_)));
+        let mut entry_classes = used.map(|entry| &entry.class);
         let is_initializer = |&class: &Name| self.is_boot_initializer(class);
         if !entry_classes.any(is_initializer) && !own_classes.any(is_initializer) {
             let summary = format!("{main} never starts here, since no class extends SpringBootServletInitializer");

@@ -1,6 +1,7 @@
 //! Says who loads each class in a Java deployment, what will fail, why, and what cures it.
 
 mod commands;
+mod describe;
 mod findings;
 mod open;
 mod output;

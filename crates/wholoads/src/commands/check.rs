@@ -1,15 +1,15 @@
 //! `wholoads check`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use deployment::InputError;
-use diagnose::{Options, Report, Severity};
+use diagnose::{Baseline, Options, Report, Severity};
 
 use super::{Run, Status};
 use crate::findings::{Format, View};
 use crate::open::{DeploymentFlags, Opened, PATH_HELP};
-use crate::output::{Output, Progress};
+use crate::output::{Output, Progress, counted};
 use crate::rules;
 use crate::runtime::until_exit;
 
@@ -33,6 +33,12 @@ pub(crate) struct Args {
     /// Exit with status 1 if there is a finding of this severity or a graver one
     #[arg(long, value_enum, value_name = "SEVERITY", default_value = "error")]
     fail_on: FailOn,
+    /// Accept the findings in this file, so that only new ones fail
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Accept all present findings, and write them to this file for --baseline
+    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
+    write_baseline: Option<PathBuf>,
     /// Do not try fixes, which takes time when there are many errors
     #[arg(long)]
     no_fixes: bool,
@@ -59,11 +65,22 @@ impl Run for Args {
     fn run(&self, out: &mut Output) -> Result<Status, InputError> {
         let rules = self.rule.iter().map(|id| Ok(rules::named(id)?.id.to_owned()));
         let rules: Vec<_> = rules.collect::<Result<_, InputError>>()?;
+        let baseline = self.baseline.as_deref().map(Baseline::load).transpose()?;
         let opened = self.flags.open(&self.path, out.progress())?;
-        let report = &*until_exit(self.check(opened, out.progress())?);
+        let report = until_exit(self.check(opened, out.progress())?);
+        let written = self.write_baseline.as_deref().map(|file| write_baseline(report, file)).transpose()?;
+        let gone = written.or(baseline).map_or(0, |baseline| report.apply_baseline(&baseline).len());
         let (min_severity, fail_on) = (self.min_severity(), self.fail_on());
         let view = View { report, basis: opened.basis_of(report), min_severity, rules: &rules, fail_on };
         view.write(self.format, out);
+        if let Some(file) = &self.write_baseline {
+            out.aside(format!("wrote the baseline {}", file.display()));
+        } else if gone > 0 {
+            out.aside(format!(
+                "the baseline is out of date by {}; --write-baseline renews it",
+                counted(gone, "finding")
+            ));
+        }
         Ok(Status::failed_if(report.findings.iter().any(|finding| view.fails(finding))))
     }
 
@@ -72,11 +89,24 @@ impl Run for Args {
     }
 }
 
+/// Replaces only an older baseline, so that a slip of the hand cannot cost another file.
+fn write_baseline(report: &Report, file: &Path) -> Result<Baseline, InputError> {
+    if file.metadata().is_ok_and(|metadata| metadata.len() > 0) {
+        Baseline::load(file)
+            .map_err(|error| error.with_help("--write-baseline replaces only a baseline; delete the file first"))?;
+    }
+    let baseline = Baseline::of(report);
+    baseline.save(file)?;
+    Ok(baseline)
+}
+
 impl Args {
     fn check(&self, opened: &Opened, progress: &Progress) -> Result<Report, InputError> {
         let mut options = Options::default();
         options.try_fixes = !self.no_fixes;
-        diagnose::check(opened, &[], &options, &|now| progress.set(now.stage, now.done, now.total))
+        let mut report = diagnose::check(opened, &[], &options, &|now| progress.set(now.stage, now.done, now.total))?;
+        report.apply_suppressions(&opened.settings)?;
+        Ok(report)
     }
 
     fn min_severity(&self) -> Option<Severity> {

@@ -16,7 +16,7 @@ pub(crate) struct Args {
 
 impl Run for Args {
     fn run(&self, out: &mut Output) -> Result<Status, InputError> {
-        let mut command = Cli::command().bin_name("wholoads");
+        let mut command = Cli::command();
         command.build();
         out.document(|writer| self.shell.try_generate(&command, writer));
         Ok(Status::Fine)

@@ -2,6 +2,7 @@
 
 mod check;
 mod completions;
+mod init;
 mod man;
 mod rule;
 mod schema;
@@ -22,7 +23,7 @@ use crate::output::{Output, Progress};
 ///
 /// wholoads reads WARs, jars, a Tomcat and a JDK from disk. It starts no JVM and runs none of their code.
 #[derive(Parser)]
-#[command(name = "wholoads", version, max_term_width = 110)]
+#[command(name = "wholoads", bin_name = "wholoads", version, max_term_width = 110)]
 #[command(after_help = "Exit status: 0 if all is well, 1 if something fails, 2 for bad input.")]
 pub(crate) struct Cli {
     #[command(subcommand)]
@@ -57,6 +58,7 @@ commands! {
     Which(which::Args),
     Tree(tree::Args),
     Snapshot(snapshot::Args),
+    Init(init::Args),
     Rule(rule::Args),
     Schema(schema::Args),
     Completions(completions::Args),

@@ -8,13 +8,12 @@ use loader::Library;
 use settings::Settings;
 
 use super::{Run, Status};
-use crate::open::DeploymentFlags;
+use crate::open::PlatformFlags;
 use crate::output::{Output, Text, style};
 use crate::report::{Basis, ProblemReport};
 
 /// Write one file that stands for a Tomcat, to check a WAR for it elsewhere with --against
 #[derive(clap::Args)]
-#[command(mut_args(|flag| if WHAT_IF.contains(&flag.get_id().as_str()) { flag.hide(true).conflicts_with("out") } else { flag }))]
 pub(crate) struct Args {
     /// A CATALINA_BASE, a wholoads.toml, or a folder with conf/wholoads.toml
     #[arg(default_value = ".")]
@@ -23,15 +22,12 @@ pub(crate) struct Args {
     #[arg(short, long, value_name = "FILE")]
     out: PathBuf,
     #[command(flatten)]
-    flags: DeploymentFlags,
+    flags: PlatformFlags,
 }
-
-/// A snapshot is of the server as it is.
-const WHAT_IF: [&str; 4] = ["against", "delegate", "with", "without"];
 
 impl Run for Args {
     fn run(&self, out: &mut Output) -> Result<Status, InputError> {
-        out.progress().stage("Taking a snapshot", 0);
+        out.progress().stage("taking a snapshot", 0);
         let (settings, overrides) = (Settings::for_path(&self.path)?, self.flags.overrides());
         if let Some(other) = settings.container.as_ref().filter(|it| !it.trim().eq_ignore_ascii_case("tomcat")) {
             return Err(settings.error(other, "snapshots can be taken only of Tomcat"));

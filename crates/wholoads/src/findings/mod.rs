@@ -17,16 +17,11 @@ use crate::report::{Basis, FORMAT_VERSION};
 
 #[derive(Clone, Copy, PartialEq, Eq, Default, ValueEnum)]
 pub(crate) enum Format {
-    /// For people
     #[default]
     Text,
-    /// One object with every finding
     Json,
-    /// SARIF 2.1.0, for code scanning
     Sarif,
-    /// JUnit XML, for the test pages of CI servers
     Junit,
-    /// Annotations for GitHub Actions
     Github,
 }
 

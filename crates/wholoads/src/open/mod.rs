@@ -29,8 +29,26 @@ pub(crate) const PATH_HELP: &str =
 
 /// The flags of every command that reads a deployment.
 #[derive(clap::Args, Clone, Default, Debug)]
-#[command(next_help_heading = "JDK and container")]
 pub(crate) struct DeploymentFlags {
+    #[command(flatten)]
+    platform: PlatformFlags,
+    /// Deploy on the server of this snapshot
+    #[arg(long, help_heading = "JDK and container", value_name = "FILE")]
+    against: Option<PathBuf>,
+    #[command(flatten)]
+    what_if: WhatIfFlags,
+}
+
+impl From<PlatformFlags> for DeploymentFlags {
+    fn from(platform: PlatformFlags) -> Self {
+        Self { platform, ..Self::default() }
+    }
+}
+
+/// The flags that choose the JDK and the container.
+#[derive(clap::Args, Clone, Default, Debug)]
+#[command(next_help_heading = "JDK and container")]
+pub(crate) struct PlatformFlags {
     /// Use the built-in index of this Java release
     #[arg(long, value_name = "RELEASE", conflicts_with = "jdk", value_parser = java_release)]
     java: Option<u16>,
@@ -43,14 +61,9 @@ pub(crate) struct DeploymentFlags {
     /// Use the container that is installed here (CATALINA_HOME)
     #[arg(long, value_name = "DIR")]
     home: Option<PathBuf>,
-    /// Deploy on the server of this snapshot
-    #[arg(long, value_name = "FILE")]
-    against: Option<PathBuf>,
     /// Add an option of the java launcher, such as -J-Dname=value or -J--add-opens=java.base/java.time=ALL-UNNAMED
     #[arg(short = 'J', long = "jvm-option", value_name = "OPTION", allow_hyphen_values = true)]
     jvm_options: Vec<String>,
-    #[command(flatten)]
-    what_if: WhatIfFlags,
 }
 
 /// Reads `17`, `17.0.9` and `1.8` as people write them.
@@ -59,15 +72,22 @@ fn java_release(text: &str) -> Result<u16, &'static str> {
     feature.parse().map_err(|_| "expected a release such as 17; the folder of a JDK goes after --jdk")
 }
 
-impl DeploymentFlags {
+impl PlatformFlags {
     pub(crate) fn overrides(&self) -> Overrides {
         let mut overrides = Overrides::default();
         overrides.java = self.java;
         overrides.jdk = self.jdk.clone();
         overrides.tomcat = self.tomcat;
         overrides.home = self.home.clone();
-        overrides.against = self.against.clone();
         overrides.jvm_options = self.jvm_options.clone();
+        overrides
+    }
+}
+
+impl DeploymentFlags {
+    pub(crate) fn overrides(&self) -> Overrides {
+        let mut overrides = self.platform.overrides();
+        overrides.against = self.against.clone();
         overrides
     }
 
@@ -83,7 +103,7 @@ impl DeploymentFlags {
         let settings = Settings::for_path(path)?;
         let container = opener(&settings)?(path, settings.clone(), &self.overrides(), library)?;
         let (changes, what_if) = self.what_if.resolve(&*container, library)?.into_iter().unzip();
-        Ok(Opened { container, changes, what_if })
+        Ok(Opened { settings, container, changes, what_if })
     }
 }
 
@@ -98,6 +118,7 @@ fn opener(settings: &Settings) -> Result<Opener, InputError> {
 
 /// A container, with the user's what-ifs applied to all that it deploys.
 pub(crate) struct Opened {
+    pub(crate) settings: Settings,
     container: Box<dyn Container>,
     changes: Vec<Change>,
     /// Each of the changes in words.

@@ -1,14 +1,20 @@
-//! Bad input, shown at its line.
+//! What goes to standard error: remarks, and bad input shown at its line.
 
 use std::io::Write;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use deployment::InputError;
 
-use super::{Output, escape};
+use super::{Output, escape, style};
 use crate::report::ErrorReport;
 
 impl Output {
+    /// A remark on standard error, which leaves standard output to the result.
+    pub(crate) fn aside(&mut self, remark: impl AsRef<str>) {
+        self.attempt(Write::flush);
+        _ = writeln!(anstream::stderr(), "{0}note{0:#}: {1}", style::NOTE, escape(remark.as_ref()));
+    }
+
     /// Reports `error` to people on standard error, or as JSON on standard output.
     pub(crate) fn input_error(&mut self, error: &InputError, as_json: bool) {
         if as_json {

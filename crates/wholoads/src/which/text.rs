@@ -32,7 +32,7 @@ pub(crate) fn print_full(answer: &Answer, out: &mut Output) {
         out.wrapped(Text::from("  ").then(Text::styled(style::NOTE, "note")).then(": "), format!("{why}{harm}"));
     }
     if !answer.suggestions.is_empty() {
-        let help = format!("did you mean {}?", answer.suggestions.join(" or "));
+        let help = format!("did you mean {}?", answer.suggestions.join(", or "));
         out.wrapped(Text::from("  ").then(Text::styled(style::NOTE, "help")).then(": "), help);
     }
 }

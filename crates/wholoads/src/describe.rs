@@ -1,0 +1,97 @@
+//! Describes a deployment as a commented wholoads.toml.
+
+use std::path::Path;
+
+use deployment::{Application, Deployment};
+use loader::Location;
+use toml::Value;
+
+use crate::output::escape;
+
+/// The loaders that `[tomcat]` has a key for.
+const SHARED_LOADERS: [&str; 4] = ["system", "common", "server", "shared"];
+
+pub(crate) struct Description<'a> {
+    pub(crate) deployment: &'a Deployment,
+    /// The folder that the file's paths start from.
+    pub(crate) root: &'a Path,
+    /// Whether the file lies in a real server, whose own configuration then stays in force.
+    pub(crate) is_overlay: bool,
+    /// The JVM's options that the file is to hold.
+    pub(crate) jvm_options: Vec<String>,
+}
+
+impl Description<'_> {
+    pub(crate) fn to_toml(&self) -> String {
+        let purpose = match self.is_overlay {
+            true => {
+                "This file overlays Tomcat's own configuration. What is commented out is what Tomcat's files say now."
+            }
+            false => "This file describes a deployment for wholoads. `wholoads schema wholoads-toml` lists every key.",
+        };
+        let place = "Paths are relative to the folder of this file, or to the folder above if that is conf/.";
+        let mut sections = vec![format!("# {purpose}\n# {place}\nversion = 1\n"), self.jvm(), self.tomcat()];
+        sections.extend(self.deployment.applications.iter().map(|application| self.webapp(application)));
+        sections.join("\n")
+    }
+
+    fn jvm(&self) -> String {
+        let jdk = self.deployment.world.jdk();
+        let choice = match jdk.home() {
+            Some(home) => {
+                let home = self.path(&Location::new(home));
+                format!("# A real JDK. `java = {}` in its place needs none installed.\njdk = {home}\n", jdk.release())
+            }
+            None => {
+                format!("# The built-in index of this Java. For a real JDK: jdk = \"path\"\njava = {}\n", jdk.release())
+            }
+        };
+        let options = match self.jvm_options.is_empty() {
+            true => "# jvm_options = [\"--add-opens=java.base/java.time=ALL-UNNAMED\"]\n".to_owned(),
+            false => list("jvm_options", self.jvm_options.iter().map(|option| option.as_str().into())),
+        };
+        format!("{choice}\n# Options of the java launcher. A server's -D properties are never copied here.\n{options}")
+    }
+
+    fn tomcat(&self) -> String {
+        let (world, platform) = (&self.deployment.world, &self.deployment.platform);
+        let line: Vec<_> = platform.version.split('.').take(2).collect();
+        let version = format!("version = {}", Value::from(line.join(".")));
+        let choice = match platform.home.as_ref().map(|home| self.path(&Location::new(home))) {
+            Some(home) => format!("# A real Tomcat. `{version}` in its place needs none installed.\nhome = {home}\n"),
+            None => format!("# The built-in index of this Tomcat. For a real one: home = \"path\"\n{version}\n"),
+        };
+        let own_lib = platform.home.as_ref().map(|home| home.join("lib"));
+        let lists = SHARED_LOADERS.into_iter().filter_map(|name| {
+            let sources = world.loader(world.loader_named(name)?).sources().iter();
+            let own = sources.filter(|source| !source.is_jdk() && !self.deployment.provided.contains(source));
+            let own = own.filter(|source| Some(&source.location().path) != own_lib.as_ref());
+            let paths: Vec<_> = own.map(|source| self.path(source.location())).collect();
+            (!paths.is_empty()).then(|| self.setting(list(name, paths.into_iter())))
+        });
+        let lists = Some(lists.collect::<String>()).filter(|lists| !lists.is_empty());
+        let lists = lists.unwrap_or_else(|| "# common = [\"lib/*.jar\"]\n".to_owned());
+        format!("[tomcat]\n{choice}\n# What the shared loaders search, beside Tomcat's own jars.\n{lists}")
+    }
+
+    fn webapp(&self, application: &Application) -> String {
+        let (path, source) = (Value::from(application.path.as_str()), self.path(&application.location));
+        let delegate = application.delegate.unwrap_or_default();
+        self.setting(format!(
+            "[[webapp]]\npath = {path}\nsource = {source}\ndelegate = {delegate}  # true asks the parent loader first\n"
+        ))
+    }
+
+    /// Settings that a real server has in its own files, where they would go stale as copies.
+    fn setting(&self, lines: String) -> String {
+        if self.is_overlay { lines.lines().map(|line| format!("# {}\n", escape(line))).collect() } else { lines }
+    }
+
+    fn path(&self, location: &Location) -> Value {
+        location.relative_to(self.root).into()
+    }
+}
+
+fn list(key: &str, items: impl Iterator<Item = Value>) -> String {
+    format!("{key} = [\n{}]\n", items.map(|item| format!("    {item},\n")).collect::<String>())
+}

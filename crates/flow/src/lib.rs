@@ -1,5 +1,17 @@
 //! Follows Java bytecode with partly known values.
+//!
+//! A [`Machine`] interprets the program's own code on a [`loader::Vm`], so classes load, link and initialise in the
+//! order in which the code asks for them. In [`Mode::Merging`] it follows both sides of a branch on an unknown value,
+//! and says of each failure why it may not happen. In [`Mode::Exact`] it halts there.
 
+mod code;
+mod driving;
+mod engine;
+mod machine;
+mod models;
 mod report;
+mod state;
 
+pub use driving::{Handoff, Instance};
+pub use machine::{Machine, Mode};
 pub use report::{Doubt, DoubtKind, Escape, Frame, Sighting, SightingKind};

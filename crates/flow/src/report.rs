@@ -45,7 +45,7 @@ pub enum DoubtKind {
     Probe,
 }
 
-/// The strongest reason why a route may not be taken.
+/// A reason why a route may not be taken.
 #[derive(Clone, PartialEq, Eq, Debug)]
 #[non_exhaustive]
 pub struct Doubt {
@@ -60,8 +60,10 @@ pub struct Escape {
     pub failure: Failure,
     /// The calls that lead to it, outermost first. Empty if no code of the program ran.
     pub route: Vec<Frame>,
-    /// `None` if every run gets there.
+    /// The strongest of `doubts`; `None` if every run gets there.
     pub doubt: Option<Doubt>,
+    /// Every reason why the route may not be taken, outermost first.
+    pub doubts: Vec<Doubt>,
     /// The failure that this one wraps, where code catches an error and throws another.
     pub caused_by: Option<Failure>,
 }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::policy::{Lookup, Steps};
-use crate::{LoaderId, Name, Source, World};
+use crate::{LoaderId, Name, Origin, Source, World};
 
 /// A copy of a class or resource, and the loader that has it among its own sources.
 #[derive(Clone, PartialEq, Eq, Debug)]
@@ -11,6 +11,13 @@ use crate::{LoaderId, Name, Source, World};
 pub struct Found {
     pub loader: LoaderId,
     pub source: Source,
+}
+
+impl Found {
+    /// This copy of `class`.
+    pub fn origin_of(self, class: Name) -> Origin {
+        Origin { name: class, loader: self.loader, source: Some(self.source) }
+    }
 }
 
 /// One step of a search, for people.

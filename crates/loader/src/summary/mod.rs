@@ -15,6 +15,13 @@ pub(crate) use symbols::{Signature, Symbols};
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
 pub struct Access(pub(crate) u16);
 
+impl Access {
+    /// The flags as the class file has them.
+    pub fn bits(self) -> u16 {
+        self.0
+    }
+}
+
 macro_rules! flags {
     ($($test:ident = $bit:literal;)*) => {
         impl Access {

@@ -17,6 +17,13 @@ pub struct ResolvedMethod {
     pub method: MethodId,
 }
 
+impl ResolvedMethod {
+    /// A reference that names the method through the class that declares it.
+    pub fn new(method: MethodId) -> Self {
+        Self { named: method.class, method }
+    }
+}
+
 impl Vm {
     /// Class and interface resolution (JVMS 5.4.3.1).
     pub fn resolve_class(&mut self, from: ClassId, name: Name) -> Result<ClassId, Failure> {

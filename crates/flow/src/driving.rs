@@ -1,0 +1,228 @@
+//! What a container or launcher does with a program: load, construct, call, and collect what went wrong.
+
+use classfile::{ClassFile, MethodDescriptor};
+use loader::{Cause, ClassId, Exception, Failure, LoaderId, MemberUse, MethodId, Name, ResolvedMethod, Source, Vm, name};
+
+use crate::engine::{Call, MayThrow, Thrown};
+use crate::machine::SourcePosition;
+use crate::state::{Native, RegionId, Site, Value};
+use crate::{Doubt, DoubtKind, Escape, Frame, Machine, Sighting};
+
+/// An object of the program.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Instance(pub(crate) Value);
+
+/// A method, of code that is not followed, to which the program hands something to run later.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Watch {
+    owner: Name,
+    method: Name,
+    argument: usize,
+}
+
+/// What the program has handed to a watched method.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Handoff {
+    /// The position of the method among those given to [`Machine::watch`].
+    pub watch: usize,
+    pub class: Name,
+    /// Set if an object was handed over, and not only its class or the name of that.
+    pub instance: Option<Instance>,
+    /// Whether every run gets there.
+    pub certain: bool,
+}
+
+impl Machine {
+    /// What has loaded so far.
+    pub fn vm(&self) -> &Vm {
+        &self.vm
+    }
+
+    /// For loading classes, and for adding loaders.
+    pub fn vm_mut(&mut self) -> &mut Vm {
+        &mut self.vm
+    }
+
+    /// Treats the classes of these sources as it treats the JDK's: calls into them give unknown values.
+    pub fn never_follow(&mut self, sources: impl IntoIterator<Item = Source>) {
+        self.unfollowed.extend(sources);
+    }
+
+    /// Reports what is passed to these methods, each given by its class, its name and the position of the argument.
+    pub fn watch(&mut self, methods: impl IntoIterator<Item = (Name, Name, usize)>) {
+        self.watches = methods.into_iter().map(|(owner, method, argument)| Watch { owner, method, argument }).collect();
+    }
+
+    /// Runs what follows on behalf of the application with this loader, which is also the context loader.
+    pub fn enter(&mut self, loader: LoaderId) {
+        self.tenant = loader;
+        self.set_context_loader(Value::of_loader(loader));
+    }
+
+    /// Allows `steps` more instructions, of which the first `unhurried` may go into following sure paths in full.
+    pub fn allow_steps(&mut self, unhurried: u64, steps: u64) {
+        (self.hurry_from, self.step_limit) = (self.steps.saturating_add(unhurried), self.steps.saturating_add(steps));
+    }
+
+    /// How many instructions have run.
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// Runs `work` as something that may or may not happen: what it writes is not relied on afterwards. With `surely`,
+    /// it is followed as closely as a sure path.
+    pub fn perhaps<T>(&mut self, surely: bool, work: impl FnOnce(&mut Self) -> T) -> T {
+        let doubt = crate::state::Doubted { kind: DoubtKind::Branch, site: None };
+        self.region = self.heap.regions.fork(RegionId::ROOT, Some(doubt).filter(|_| !surely));
+        let result = work(self);
+        self.region = RegionId::ROOT;
+        result
+    }
+
+    /// Initialises the class, and says whether that can succeed.
+    pub fn initialise(&mut self, class: ClassId) -> bool {
+        self.initialise_class(class).is_some()
+    }
+
+    /// `getDeclaredFields` and `getDeclaredMethods` on the class and its superclasses. Says whether they succeed.
+    pub fn introspect(&mut self, class: ClassId) -> bool {
+        let lineage: Vec<_> = self.vm.lineage(class).collect();
+        lineage.iter().all(|&class| self.reflect_fields(class, false).is_some())
+            && lineage.iter().all(|&class| self.reflect_methods(class, false, false).is_some())
+    }
+
+    /// Makes an instance by reflection, with the constructor that has no parameters, or else with the only one.
+    /// A container wraps what the constructor throws, and unwraps it for its log, so it is reported as it is.
+    pub fn instantiate(&mut self, class: ClassId) -> Option<Instance> {
+        let constructors = self.reflect_methods(class, true, false)?;
+        if self.vm.class(class).summary.access.is_abstract() {
+            let cause = Cause::Incompatible { target: self.vm.origin(class), user: None };
+            return self.fail(Failure::without_message(Exception::named("java.lang.InstantiationException"), cause));
+        }
+        let object = self.new_instance(class)?;
+        let plain = self.vm.declared_method(class, name!("<init>"), name!("()V"));
+        match plain.or(constructors.first().copied().filter(|_| constructors.len() == 1)) {
+            Some(constructor) => drop(self.call_method(constructor, self.unknown_arguments(Some(object), constructor))?),
+            None => self.heap.object_mut(object.object()?).blank = true,
+        }
+        self.inject_fields(object.object()?);
+        Some(Instance(object))
+    }
+
+    /// The class of an instance.
+    pub fn class_of_instance(&mut self, instance: Instance) -> Option<ClassId> {
+        self.class_of(instance.0).map(|class| class.0)
+    }
+
+    /// Calls a method with unknown arguments, and says whether it can complete. With no instance, an instance method is
+    /// called on an object of which nothing is known.
+    pub fn call(&mut self, instance: Option<Instance>, method: MethodId) -> bool {
+        let declared = self.vm.method(method);
+        let (usage, receiver) = match instance {
+            _ if declared.access.is_static() => (MemberUse::InvokeStatic, None),
+            Some(instance) => (MemberUse::InvokeVirtual, Some(instance.0)),
+            None if self.initialise(method.class) => {
+                (MemberUse::InvokeSpecial, Some(Value::Object(self.stand_in(method.class, Native::None))))
+            }
+            None => return false,
+        };
+        self.invoke(usage, ResolvedMethod::new(method), self.unknown_arguments(receiver, method)).is_some()
+    }
+
+    /// Whether the method has been followed for the current application.
+    pub fn has_followed(&self, method: MethodId) -> bool {
+        self.histories.contains_key(&(method, self.tenant))
+    }
+
+    pub(crate) fn unknown_arguments(&self, receiver: Option<Value>, method: MethodId) -> Vec<Value> {
+        let descriptor = self.vm.method(method).descriptor;
+        let parameters = MethodDescriptor::parse(&descriptor).map_or(0, |descriptor| descriptor.parameters().count());
+        receiver.into_iter().chain(std::iter::repeat_n(Value::SOMETHING, parameters)).collect()
+    }
+
+    /// Notes what a call hands over, and says whether its method is watched.
+    pub(crate) fn note_handoff(&mut self, call: &Call) -> bool {
+        let is_called = |watch: &Watch| watch.method.as_str() == call.name && watch.owner.as_str() == call.owner;
+        let watches: Vec<_> = (0..self.watches.len()).filter(|&index| is_called(&self.watches[index])).collect();
+        for &watch in &watches {
+            let handed = call.argument(self.watches[watch].argument + 1);
+            let (class, instance) = match handed {
+                Value::Text { text, .. } => (Name::from_dotted(&text), None),
+                Value::Class(class) => (self.vm.class(class).name(), None),
+                Value::Object(id) => (self.vm.class(self.heap.object(id).class).name(), Some(Instance(handed))),
+                _ => continue,
+            };
+            self.handoffs.push(Handoff { watch, class, instance, certain: self.is_certain() });
+        }
+        !watches.is_empty()
+    }
+
+    /// What has been handed to watched methods since the last call.
+    pub fn take_handoffs(&mut self) -> Vec<Handoff> {
+        std::mem::take(&mut self.handoffs)
+    }
+
+    /// The failures that code has caught and carried on from, since the last call.
+    pub fn take_caught(&mut self) -> Vec<Failure> {
+        std::mem::take(&mut self.caught)
+    }
+
+    /// What has been sighted since the last call.
+    pub fn take_sightings(&mut self) -> Vec<Sighting> {
+        let sightings = std::mem::take(&mut self.sightings).into_iter().map(|seen| Sighting {
+            kind: seen.kind,
+            route: seen.route.iter().map(|&site| self.frame(site)).collect(),
+            context_loader: seen.context_loader,
+            certain: seen.certain,
+        });
+        sightings.collect()
+    }
+
+    /// The failures that nothing has caught, since the last call. An exact run gives every exception.
+    pub fn take_escapes(&mut self) -> Vec<Escape> {
+        self.may_throw = MayThrow::No;
+        let mut thrown = std::mem::take(&mut self.raised);
+        thrown.append(&mut self.detached);
+        thrown.into_iter().filter_map(|thrown| self.escape(thrown)).collect()
+    }
+
+    /// Why and where an exact run has stopped short, if it has.
+    pub fn halted(&self) -> Option<(&'static str, Vec<Frame>)> {
+        self.halt.as_ref().map(|halt| (halt.reason, halt.route.iter().map(|&site| self.frame(site)).collect()))
+    }
+
+    fn escape(&mut self, thrown: Thrown) -> Option<Escape> {
+        let failure = match (thrown.failure, thrown.object) {
+            (Some(failure), _) => failure,
+            (None, Some(object)) if self.is_exact() => self.describe_throwable(object, Cause::Other, None),
+            _ => return None,
+        };
+        let route: Vec<_> = thrown.route.iter().rev().map(|&site| self.frame(site)).collect();
+        let placed = thrown.doubts.iter().rev().filter_map(|doubt| {
+            let at = doubt.site.map(|site| self.frame(site)).or_else(|| route.first().cloned())?;
+            Some(Doubt { kind: doubt.kind, at })
+        });
+        let doubts: Vec<_> = placed.collect();
+        let doubt = doubts.iter().max_by_key(|doubt| doubt.kind).cloned();
+        Some(Escape { failure, route, doubt, doubts, caused_by: thrown.caused_by })
+    }
+
+    pub(crate) fn frame(&self, site: Site) -> Frame {
+        let class = self.vm.origin(site.method.class);
+        let position = self.code_positions(&class, site);
+        Frame { method: self.vm.method(site.method).name, file: position.0, line: position.1, class }
+    }
+
+    /// Few sites are ever reported, so their file and line are read from the class file only then.
+    fn code_positions(&self, class: &loader::Origin, site: Site) -> SourcePosition {
+        let read = || {
+            let bytes = class.source.as_ref()?.class_bytes(class.name)?;
+            let file = ClassFile::parse(&bytes).ok()?;
+            let code = file.code(file.methods.get(usize::from(site.method.index))?).ok()??;
+            let source_file = file.source_file().ok()?.map(|name| Name::new(&name));
+            Some((source_file, code.line_number(&file.pool, site.pc).map(u32::from)))
+        };
+        *self.positions.borrow_mut().entry(site).or_insert_with(|| read().unwrap_or_default())
+    }
+}

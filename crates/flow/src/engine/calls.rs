@@ -1,0 +1,228 @@
+//! Calls: finding the code to run, and deciding whether to run it again.
+//!
+//! On a path that is surely taken, every call is followed with its real arguments. In doubt, a method is followed a few
+//! times, and then once with unknown arguments, which stands for all later calls. That bounds the work by the size of
+//! the program.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::rc::Rc;
+
+use classfile::MethodDescriptor;
+use loader::{ClassId, MemberUse, MethodId, Name, ResolvedMethod};
+use rustc_hash::FxBuildHasher;
+
+use super::{Completion, MayThrow, Thrown};
+use crate::state::{Native, Taint, Value};
+use crate::{DoubtKind, Machine};
+
+const RUNS_WHEN_SURE: u32 = 2000;
+const RUNS_IN_DOUBT: u32 = 2;
+/// Further runs in doubt, each for strings or classes that the method has not had before.
+const RUNS_FOR_NEW_CONSTANTS: usize = 12;
+const DEEPEST_WHEN_MERGING: usize = 160;
+const DEEPEST_WHEN_EXACT: usize = 1500;
+
+/// A call of a method whose code is not followed.
+pub(crate) struct Call {
+    pub(crate) method: MethodId,
+    pub(crate) owner: &'static str,
+    pub(crate) name: &'static str,
+    pub(crate) descriptor: &'static str,
+    /// One for each parameter, after the receiver if there is one.
+    pub(crate) arguments: Vec<Value>,
+}
+
+impl Call {
+    pub(crate) fn argument(&self, index: usize) -> Value {
+        self.arguments.get(index).copied().unwrap_or(Value::UNKNOWN)
+    }
+
+    pub(crate) fn taint(&self) -> Taint {
+        self.arguments.iter().filter_map(|argument| argument.taint()).max()
+    }
+}
+
+/// The earlier calls of one method under one context loader.
+#[derive(Clone, Default, Debug)]
+pub(crate) struct History {
+    sure_runs: u32,
+    doubtful_runs: u32,
+    constants_seen: Vec<u64>,
+    general: General,
+}
+
+/// The run with unknown arguments.
+#[derive(Clone, Default, Debug)]
+enum General {
+    #[default]
+    NotRun,
+    Running,
+    Done { returns: Option<Taint>, thrown: Rc<[Thrown]> },
+}
+
+impl History {
+    /// Counts a call, and says whether it is to be followed with its own arguments.
+    fn admits(&mut self, arguments: &[Value], in_doubt: bool) -> bool {
+        let (runs, most) = if in_doubt { (&mut self.doubtful_runs, RUNS_IN_DOUBT) } else { (&mut self.sure_runs, RUNS_WHEN_SURE) };
+        *runs = runs.saturating_add(1);
+        if *runs <= most {
+            return true;
+        }
+        let mut constants = arguments.iter().filter(|value| matches!(value, Value::Text { .. } | Value::Class(_))).peekable();
+        if constants.peek().is_none() || self.constants_seen.len() >= RUNS_FOR_NEW_CONSTANTS {
+            return false;
+        }
+        let mut hasher = FxBuildHasher.build_hasher();
+        constants.for_each(|constant| constant.hash(&mut hasher));
+        let is_new = !self.constants_seen.contains(&hasher.finish());
+        self.constants_seen.extend(is_new.then(|| hasher.finish()));
+        is_new
+    }
+}
+
+impl Machine {
+    /// An invoke instruction, after resolution.
+    pub(crate) fn invoke(&mut self, usage: MemberUse, resolved: ResolvedMethod, arguments: Vec<Value>) -> Completion {
+        match usage {
+            MemberUse::InvokeStatic => self.initialise_class(resolved.method.class)?,
+            MemberUse::InvokeSpecial => self.dereference(*arguments.first()?)?,
+            _ => return self.dispatch(resolved, arguments),
+        }
+        self.call_method(resolved.method, arguments)
+    }
+
+    fn dispatch(&mut self, resolved: ResolvedMethod, arguments: Vec<Value>) -> Completion {
+        let receiver = *arguments.first()?;
+        self.dereference(receiver)?;
+        let mut alternatives = self.heap.alternatives(receiver);
+        alternatives.retain(|one| !one.is_null());
+        let on = |machine: &mut Self, one: Value| {
+            let mut arguments = arguments.clone();
+            arguments[0] = one;
+            machine.dispatch_on(resolved, arguments)
+        };
+        match alternatives[..] {
+            [] => on(self, Value::UNKNOWN),
+            [only] if only == receiver => self.dispatch_on(resolved, arguments),
+            [only] => on(self, only),
+            _ => {
+                let kind = receiver.taint().unwrap_or(DoubtKind::Branch);
+                let results = alternatives.iter().filter_map(|&one| self.doubting(kind, |machine| on(machine, one)));
+                let results: Vec<_> = results.collect();
+                (!results.is_empty()).then(|| self.any_of(results, receiver.taint()))
+            }
+        }
+    }
+
+    pub(super) fn dispatch_on(&mut self, resolved: ResolvedMethod, arguments: Vec<Value>) -> Completion {
+        let receiver = arguments[0];
+        let Value::Object(id) = receiver else {
+            return if receiver.is_known() { self.call_method(resolved.method, arguments) } else { self.guess(resolved, arguments) };
+        };
+        let (object, declared) = (self.heap.object(id), self.vm.method(resolved.method));
+        let class = object.class;
+        if let Native::Lambda(lambda) = &object.native {
+            let (lambda, default) = (lambda.clone(), self.vm.instance_method(class, declared.name, declared.descriptor));
+            return match default.filter(|&default| !self.vm.method(default).access.is_abstract()) {
+                Some(default) => self.call_method(default, arguments),
+                None if lambda.method == declared.name => self.call_lambda(&lambda, declared.descriptor, &arguments[1..]),
+                None => self.skip(resolved.method, &arguments),
+            };
+        }
+        if !self.vm.is_subtype(class, resolved.named) && !self.has_namesake(class, resolved.named) && !self.is_exact() {
+            // Merging has brought an object to a call that it never reaches.
+            return self.skip(resolved.method, &arguments);
+        }
+        let selected = match self.vm.select_method(class, resolved) {
+            Err(_) if !self.is_followed(class) => resolved.method,
+            selected => self.succeed(selected)?,
+        };
+        self.call_method(selected, arguments)
+    }
+
+    /// Calls an instance method by its signature, as the JDK does when it calls back.
+    pub(crate) fn call_virtual(&mut self, owner: &str, name: &str, descriptor: &str, arguments: Vec<Value>) -> Completion {
+        let owner = self.jdk_class(owner)?;
+        let method = self.vm.lookup_method(owner, Name::new(name), Name::new(descriptor))?;
+        self.invoke(MemberUse::InvokeVirtual, ResolvedMethod::new(method), arguments)
+    }
+
+    /// Runs exactly this method.
+    pub(crate) fn call_method(&mut self, method: MethodId, arguments: Vec<Value>) -> Completion {
+        let Some(code) = self.code(method.class) else { return self.call_unfollowed(method, arguments) };
+        let Some(body) = code.bodies.get(usize::from(method.index)).cloned().flatten() else {
+            if self.vm.method(method).access.is_native() && !self.is_exact() {
+                self.probe("java/lang/UnsatisfiedLinkError");
+            }
+            return self.skip(method, &arguments);
+        };
+        if self.is_exact() {
+            if self.stack.len() >= DEEPEST_WHEN_EXACT {
+                self.halts_on("calls nest deeper than wholoads follows");
+                return None;
+            }
+            let slots = self.to_slots(method, &arguments)?;
+            return self.run(method, code, body, slots);
+        }
+        if self.stack.len() >= DEEPEST_WHEN_MERGING || self.is_exhausted() {
+            return self.skip(method, &arguments);
+        }
+        let (key, in_doubt) = ((method, self.tenant), self.in_doubt());
+        let history = self.histories.entry(key).or_default();
+        if history.admits(&arguments, in_doubt) || body.is_trivial() {
+            let slots = self.to_slots(method, &arguments)?;
+            return self.run(method, code, body, slots);
+        }
+        if matches!(history.general, General::NotRun) {
+            history.general = General::Running;
+            let mut unknown = vec![Value::UNKNOWN; arguments.len()];
+            if !self.vm.method(method).access.is_static() {
+                unknown[0] = Value::SOMETHING;
+            }
+            let (slots, outer, mark) = (self.to_slots(method, &unknown)?, self.region, self.raised.len());
+            let doubt = crate::state::Doubted { kind: DoubtKind::Branch, site: None };
+            self.region = self.heap.regions.fork(outer, Some(doubt));
+            let returns = self.run(method, code, body.clone(), slots).map(Value::taint);
+            self.region = outer;
+            // What else it threw may have depended on the state at the time.
+            let lasting = |thrown: &Thrown| thrown.failure.is_some() || thrown.strongest_doubt() == Some(DoubtKind::Probe);
+            let thrown: Rc<[_]> = self.raised.drain(mark..).filter(lasting).collect();
+            let never_returns = body.is_doomed(0) || thrown.iter().any(|thrown| thrown.doubts.is_empty());
+            let returns = returns.or((!never_returns).then_some(None));
+            self.histories.entry(key).or_default().general = General::Done { returns, thrown };
+        }
+        let skipped = self.lose_arguments(method, &arguments);
+        let General::Done { returns, thrown } = &self.histories.get(&key)?.general else { return Some(skipped) };
+        self.raised.extend(thrown.iter().map(|thrown| Thrown { object: thrown.object.filter(|_| thrown.failure.is_none()), ..thrown.clone() }));
+        returns.map(|taint| Value::tainted(taint.max(skipped.taint())))
+    }
+
+    /// Passes over a call of the program's own code.
+    pub(super) fn skip(&mut self, method: MethodId, arguments: &[Value]) -> Completion {
+        self.may_throw = MayThrow::Anything;
+        Some(self.lose_arguments(method, arguments))
+    }
+
+    fn lose_arguments(&mut self, method: MethodId, arguments: &[Value]) -> Value {
+        self.may_throw = self.may_throw.max(MayThrow::Ordinary);
+        if let Some(constructed) = arguments.first().and_then(|first| first.object()).filter(|_| &*self.vm.method(method).name == "<init>") {
+            self.heap.object_mut(constructed).blank = true;
+        }
+        arguments.iter().for_each(|&argument| self.heap.escape(argument));
+        Value::tainted(arguments.iter().filter_map(|argument| argument.taint()).max())
+    }
+
+    /// The arguments as the first local variables.
+    fn to_slots(&self, method: MethodId, arguments: &[Value]) -> Option<Vec<Value>> {
+        let declared = self.vm.method(method);
+        let descriptor = MethodDescriptor::parse(declared.descriptor.as_str()).ok()?;
+        let widths = (!declared.access.is_static()).then_some(1).into_iter().chain(descriptor.parameters().map(|one| one.kind().slots()));
+        let values = arguments.iter().copied().chain(std::iter::repeat(Value::UNKNOWN));
+        Some(widths.zip(values).flat_map(|(width, value)| [value, Value::UNKNOWN].into_iter().take(width)).collect())
+    }
+
+    /// The class whose code makes the current call.
+    pub(crate) fn caller(&self) -> Option<ClassId> {
+        self.stack.last().map(|top| top.site.method.class)
+    }
+}

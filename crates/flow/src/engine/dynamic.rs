@@ -1,0 +1,145 @@
+//! Constants that need resolving, call sites and lambdas (JVMS 5.4.3.5 and 5.4.3.6).
+
+use std::rc::Rc;
+
+use classfile::{FieldType, Kind, MethodDescriptor};
+use loader::{ClassId, Exception, Failure, MemberUse, Name, ResolvedMethod};
+
+use super::{Completion, MayThrow};
+use crate::Machine;
+use crate::code::{ClassCode, Entry};
+use crate::state::{Lambda, Native, Value};
+
+/// Dynamic constants may name each other in a circle.
+const DEEPEST_CONSTANT: usize = 16;
+/// The markers in a recipe of `StringConcatFactory`.
+const ARGUMENT: char = '\u{1}';
+const CONSTANT: char = '\u{2}';
+
+impl Machine {
+    /// `ldc`, and the static arguments of bootstrap methods.
+    pub(super) fn constant(&mut self, from: ClassId, code: &ClassCode, index: u16, depth: usize) -> Completion {
+        let resolved = match *code.entry(index) {
+            Entry::Value(value) => Ok(value),
+            Entry::Class(name) => self.vm.resolve_class(from, name).map(Value::Class),
+            Entry::MethodType(descriptor) => self.vm.resolve_method_type(from, descriptor).map(|()| Value::SOMETHING),
+            Entry::Handle(usage, reference) => self.vm.resolve_method_handle(from, usage, &reference).map(|_| Value::SOMETHING),
+            Entry::Dynamic { .. } if depth < DEEPEST_CONSTANT && self.take_step() => {
+                return self.resolve_bootstrap(from, code, index, depth + 1).map(|_| Value::UNKNOWN);
+            }
+            _ => Ok(Value::UNKNOWN),
+        };
+        self.succeed(resolved)
+    }
+
+    /// Resolves the bootstrap method, the type, and then the static arguments, which it gives.
+    fn resolve_bootstrap(&mut self, from: ClassId, code: &ClassCode, index: u16, depth: usize) -> Option<Vec<Value>> {
+        let Entry::Dynamic { bootstrap, descriptor, .. } = *code.entry(index) else { return None };
+        let (&handle, arguments) = code.bootstraps.get(usize::from(bootstrap))?.split_first()?;
+        // Java 8 wraps every failure to link a call site.
+        let wraps = self.vm.world().jdk().release() < 9;
+        let mark = self.raised.len();
+        let resolved = (|| {
+            self.constant(from, code, handle, depth)?;
+            let typed = self.vm.resolve_method_type(from, descriptor);
+            self.succeed(typed)?;
+            arguments.iter().map(|&argument| self.constant(from, code, argument, depth)).collect()
+        })();
+        if let Some(inner) = self.raised.get(mark).and_then(|thrown| thrown.failure.clone()).filter(|_| wraps) {
+            self.raised.truncate(mark);
+            return self.fail(Failure::new(Exception::BOOTSTRAP_METHOD, inner.to_string(), inner.cause.clone()));
+        }
+        resolved
+    }
+
+    /// `invokedynamic`.
+    pub(super) fn call_site(&mut self, from: ClassId, code: &ClassCode, index: u16, arguments: Vec<Value>) -> Completion {
+        let Entry::Dynamic { bootstrap, name, descriptor } = *code.entry(index) else { return None };
+        let constants = match self.linked_sites.get(&(from, index)) {
+            Some(constants) => constants.clone(),
+            None => {
+                let constants = self.resolve_bootstrap(from, code, index, 0)?.into();
+                self.linked_sites.entry((from, index)).or_insert(constants).clone()
+            }
+        };
+        let indices = code.bootstraps.get(usize::from(bootstrap))?;
+        let Entry::Handle(_, factory) = code.entry(indices[0]) else { return None };
+        let descriptor = MethodDescriptor::parse(descriptor.as_str()).ok()?;
+        match (factory.class.as_str(), indices.get(2).map(|&index| code.entry(index))) {
+            ("java/lang/invoke/LambdaMetafactory", Some(&Entry::Handle(usage, target))) => {
+                let target = self.vm.resolve_method(from, usage, &target).ok()?;
+                let interface = self.vm.resolve_type(from, descriptor.result()?.as_str()).ok()?;
+                self.new_lambda(interface, Lambda { method: name, usage, target, captured: arguments })
+            }
+            ("java/lang/invoke/StringConcatFactory", _) => self.concatenate(&constants, descriptor, &arguments),
+            _ => {
+                arguments.iter().for_each(|&argument| self.heap.escape(argument));
+                self.may_throw = self.may_throw.max(MayThrow::Ordinary);
+                Some(Value::UNKNOWN)
+            }
+        }
+    }
+
+    fn new_lambda(&mut self, interface: ClassId, lambda: Lambda) -> Completion {
+        if self.is_followed(interface) {
+            let linked = self.vm.link(interface);
+            self.succeed(linked)?;
+        }
+        self.note_lambda(interface, || Native::Lambda(Rc::new(Lambda { captured: vec![Value::UNKNOWN; lambda.captured.len()], ..lambda })));
+        let object = self.allocate(interface, Native::Lambda(Rc::new(lambda)));
+        self.heap.object_mut(object.object()?).approximate = true;
+        Some(object)
+    }
+
+    /// Runs a lambda that was called through an interface method with this descriptor.
+    pub(super) fn call_lambda(&mut self, lambda: &Lambda, called_as: Name, given: &[Value]) -> Completion {
+        let target = self.vm.method(lambda.target.method);
+        let called_as = MethodDescriptor::parse(called_as.as_str()).ok()?;
+        let declared = MethodDescriptor::parse(target.descriptor.as_str()).ok()?;
+        let constructs = &*target.name == "<init>";
+        let created = if constructs { Some(self.new_instance(lambda.target.named)?) } else { None };
+
+        let mut arguments: Vec<_> = created.into_iter().chain(lambda.captured.iter().copied()).collect();
+        let receivers = usize::from(lambda.usage != MemberUse::InvokeStatic);
+        for (&value, from) in given.iter().zip(called_as.parameters()) {
+            let to = arguments.len().checked_sub(receivers).and_then(|index| declared.parameters().nth(index));
+            arguments.push(to.map_or(value, |to| adapt(value, from, to)));
+        }
+        if arguments.len() != receivers + declared.parameters().count() {
+            return self.skip(lambda.target.method, &arguments);
+        }
+        let result = self.invoke(lambda.usage, lambda.target, arguments)?;
+        Some(created.unwrap_or_else(|| declared.result().zip(called_as.result()).map_or(result, |(from, to)| adapt(result, from, to))))
+    }
+
+    fn concatenate(&mut self, constants: &[Value], descriptor: MethodDescriptor<'_>, arguments: &[Value]) -> Completion {
+        let plain = ARGUMENT.to_string().repeat(arguments.len());
+        let recipe = constants.first().and_then(|recipe| recipe.text()).unwrap_or(&plain);
+        let mut arguments = arguments.iter().zip(descriptor.parameters());
+        let mut constants = constants.iter().skip(1);
+        let (mut whole, mut taint) = (Some(String::new()), None);
+        for marker in recipe.chars() {
+            let piece = match marker {
+                ARGUMENT => arguments.next().and_then(|(&value, kind)| self.string_of(value, kind.as_str()))?,
+                CONSTANT => *constants.next()?,
+                other => {
+                    whole.iter_mut().for_each(|whole| whole.push(other));
+                    continue;
+                }
+            };
+            whole = whole.zip(piece.text()).map(|(whole, piece)| whole + piece);
+            taint = taint.max(piece.taint());
+        }
+        Some(whole.map_or(Value::Unknown { taint, non_null: true }, |whole| self.text(&whole)))
+    }
+}
+
+/// Boxes, unboxes or widens a value as a lambda's generated class does.
+pub(crate) fn adapt(value: Value, from: FieldType<'_>, to: FieldType<'_>) -> Value {
+    match (from.kind() == Kind::Reference, to.kind() == Kind::Reference) {
+        (true, true) => value,
+        (false, true) => value.boxed(from.as_str().as_bytes()[0]),
+        (true, false) => super::arithmetic::convert(value.unboxed(), to.element()),
+        (false, false) => super::arithmetic::convert(value, to.element()),
+    }
+}

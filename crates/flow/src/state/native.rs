@@ -1,0 +1,82 @@
+//! What models of JDK classes keep in an object.
+
+use std::rc::Rc;
+
+use loader::{FieldId, Found, MemberUse, MethodId, Name, ResolvedMethod};
+
+use super::{Cell, Value};
+use crate::engine::Caught;
+use crate::models::Services;
+
+#[derive(Clone, Default, Debug)]
+pub(crate) enum Native {
+    #[default]
+    None,
+    /// `None` if the length is unknown, or too great to track each element.
+    Array(Option<Vec<Cell>>),
+    Lambda(Rc<Lambda>),
+    /// A `StringBuilder`, with its text while that is known.
+    Builder(Option<String>),
+    Collection(Collection),
+    /// Over a snapshot of the elements.
+    Iterator(Rc<Collection>),
+    MapEntry(Value, Value),
+    Optional(Value),
+    /// A throwable that a handler has caught, with where it came from.
+    Caught(Rc<Caught>),
+    Method(MethodId),
+    Field(FieldId),
+    /// A URL of, or a stream over, a loader's resource.
+    Resource(Found, Name),
+    /// A `ServiceLoader`, or its iterator.
+    Services(Rc<Services>),
+    /// `System.out`, or with `true`, `System.err`.
+    Console(bool),
+    /// The common `ForkJoinPool`, or a parallel stream, which runs there.
+    CommonPool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Lambda {
+    /// The name of the interface's abstract method.
+    pub(crate) method: Name,
+    pub(crate) usage: MemberUse,
+    pub(crate) target: ResolvedMethod,
+    pub(crate) captured: Vec<Value>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum Shape {
+    List,
+    Set,
+    Map,
+}
+
+/// A list, set or map.
+#[derive(Clone, Debug)]
+pub(crate) struct Collection {
+    pub(crate) shape: Shape,
+    /// Elements, or keys, with the value of each key. Unless `exact`, each is only perhaps there.
+    pub(crate) entries: Vec<(Value, Value)>,
+    /// Whether these are the entries on every path.
+    pub(crate) exact: bool,
+    /// Whether there may be entries beside these.
+    pub(crate) open: bool,
+    /// Whether iteration follows the order of `entries`, as it does not in a hash table.
+    pub(crate) ordered: bool,
+}
+
+impl Collection {
+    pub(crate) fn of(shape: Shape, elements: impl IntoIterator<Item = Value>) -> Self {
+        let entries = elements.into_iter().map(|element| (element, Value::Null)).collect();
+        Self { shape, entries, exact: true, open: false, ordered: true }
+    }
+
+    pub(crate) fn unknown(shape: Shape) -> Self {
+        Self { exact: false, open: true, ..Self::of(shape, []) }
+    }
+
+    pub(crate) fn elements(&self) -> impl Iterator<Item = Value> {
+        self.entries.iter().map(|entry| entry.0)
+    }
+}

@@ -27,6 +27,8 @@ pub struct Deployment {
     pub driver_manager_loader: Option<LoaderId>,
     /// The system properties that the container sets, beside those of the JVM's options.
     pub properties: BTreeMap<String, String>,
+    /// Whether the JVM's options are a real server's, so that a property that they do not set is not set.
+    pub options_known: bool,
     pub problems: Vec<Problem>,
 }
 
@@ -43,6 +45,7 @@ impl Deployment {
             entries: Vec::new(),
             driver_manager_loader: None,
             properties: BTreeMap::new(),
+            options_known: true,
             problems: Vec::new(),
         }
     }

@@ -3,7 +3,9 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use classfile::{ClassFile, Constant, ConstantIndex, DynamicIndex, HandleIndex, HandleKind, Instruction, MemberIndex, MemberKind};
+use classfile::{
+    ClassFile, Constant, ConstantIndex, DynamicIndex, HandleIndex, HandleKind, Instruction, MemberIndex, MemberKind,
+};
 use loader::{MemberRef, MemberUse, Name};
 
 use crate::state::Value;
@@ -18,7 +20,11 @@ pub(crate) enum Entry {
     MethodType(Name),
     Handle(MemberUse, MemberRef),
     /// A call site or a dynamic constant.
-    Dynamic { bootstrap: u16, name: Name, descriptor: Name },
+    Dynamic {
+        bootstrap: u16,
+        name: Name,
+        descriptor: Name,
+    },
 }
 
 #[derive(Debug)]
@@ -86,7 +92,10 @@ impl ClassCode {
         };
         let field = |field| -> classfile::Result<_> {
             let constant = file.constant_value(field)?.map(|constant| value(&file, constant)).transpose()?.flatten();
-            Ok(FieldFacts { constant, annotated: field.attributes.find(&file.pool, "RuntimeVisibleAnnotations").is_some() })
+            Ok(FieldFacts {
+                constant,
+                annotated: field.attributes.find(&file.pool, "RuntimeVisibleAnnotations").is_some(),
+            })
         };
         let exceptions = |method| Ok(file.exceptions(method)?.iter().map(|class| Name::new(class)).collect());
         let bootstraps = file.bootstrap_methods()?.into_iter().map(|bootstrap| {
@@ -129,7 +138,11 @@ fn entry(file: &ClassFile<'_>, index: ConstantIndex, constant: Constant<'_>) -> 
         }
         Constant::Dynamic { .. } | Constant::InvokeDynamic { .. } => {
             let site = pool.dynamic(DynamicIndex(index.0))?;
-            Entry::Dynamic { bootstrap: site.bootstrap, name: Name::new(&site.name), descriptor: Name::new(&site.descriptor) }
+            Entry::Dynamic {
+                bootstrap: site.bootstrap,
+                name: Name::new(&site.name),
+                descriptor: Name::new(&site.descriptor),
+            }
         }
         other => value(file, other)?.map_or(Entry::Unusable, Entry::Value),
     })
@@ -186,14 +199,26 @@ impl Outline {
             use Instruction as I;
             makes_calls |= matches!(
                 instruction,
-                I::InvokeVirtual(_) | I::InvokeSpecial(_) | I::InvokeStatic(_) | I::InvokeInterface(_) | I::InvokeDynamic(_)
+                I::InvokeVirtual(_)
+                    | I::InvokeSpecial(_)
+                    | I::InvokeStatic(_)
+                    | I::InvokeInterface(_)
+                    | I::InvokeDynamic(_)
             );
             match instruction {
                 I::Return(_) | I::Ret(_) => returning.push(pc),
                 I::Throw => edges.extend(body.handlers_at(pc).map(|handler| (handler.target, pc))),
                 I::Goto(target) => edges.push((target, pc)),
-                I::Switch(switch) => edges.extend(switch.cases().map(|case| case.1).chain([switch.default_target()]).map(|to| (to, pc))),
-                I::If(_, target) | I::IfCompare(_, target) | I::IfSame(target) | I::IfNotSame(target) | I::IfNull(target) | I::IfNotNull(target) | I::Jsr(target) => {
+                I::Switch(switch) => {
+                    edges.extend(switch.cases().map(|case| case.1).chain([switch.default_target()]).map(|to| (to, pc)))
+                }
+                I::If(_, target)
+                | I::IfCompare(_, target)
+                | I::IfSame(target)
+                | I::IfNotSame(target)
+                | I::IfNull(target)
+                | I::IfNotNull(target)
+                | I::Jsr(target) => {
                     edges.extend([(target, pc), (next, pc)]);
                 }
                 _ => edges.push((next, pc)),
@@ -202,7 +227,8 @@ impl Outline {
         }
         edges.sort_unstable();
         let jumps_back = edges.iter().filter(|(to, from)| to <= from).map(|edge| edge.0);
-        let catches_back = body.handlers.iter().filter(|handler| handler.target < handler.end).map(|handler| handler.target);
+        let catches_back =
+            body.handlers.iter().filter(|handler| handler.target < handler.end).map(|handler| handler.target);
         let mut loop_heads: Vec<_> = jumps_back.chain(catches_back).collect();
         loop_heads.sort_unstable();
         loop_heads.dedup();

@@ -1,7 +1,9 @@
 //! What a container or launcher does with a program: load, construct, call, and collect what went wrong.
 
 use classfile::{ClassFile, MethodDescriptor};
-use loader::{Cause, ClassId, Exception, Failure, LoaderId, MemberUse, MethodId, Name, ResolvedMethod, Source, Vm, name};
+use loader::{
+    Cause, ClassId, Exception, Failure, LoaderId, MemberUse, MethodId, Name, ResolvedMethod, Source, Vm, name,
+};
 
 use crate::engine::{Call, MayThrow, Thrown};
 use crate::machine::SourcePosition;
@@ -37,6 +39,11 @@ impl Machine {
     /// What has loaded so far.
     pub fn vm(&self) -> &Vm {
         &self.vm
+    }
+
+    /// What has loaded, at the end.
+    pub fn into_vm(self) -> Vm {
+        self.vm
     }
 
     /// For loading classes, and for adding loaders.
@@ -80,6 +87,11 @@ impl Machine {
         result
     }
 
+    /// Records a failure of the container's own making, to be taken with the other escapes.
+    pub fn raise(&mut self, failure: Failure) {
+        self.fail::<()>(failure);
+    }
+
     /// Initialises the class, and says whether that can succeed.
     pub fn initialise(&mut self, class: ClassId) -> bool {
         self.initialise_class(class).is_some()
@@ -92,18 +104,20 @@ impl Machine {
             && lineage.iter().all(|&class| self.reflect_methods(class, false, false).is_some())
     }
 
-    /// Makes an instance by reflection, with the constructor that has no parameters, or else with the only one.
+    /// Makes an instance by reflection, with `constructor`, or the one that has no parameters, or else the only one.
     /// A container wraps what the constructor throws, and unwraps it for its log, so it is reported as it is.
-    pub fn instantiate(&mut self, class: ClassId) -> Option<Instance> {
+    pub fn instantiate(&mut self, class: ClassId, constructor: Option<MethodId>) -> Option<Instance> {
         let constructors = self.reflect_methods(class, true, false)?;
         if self.vm.class(class).summary.access.is_abstract() {
             let cause = Cause::Incompatible { target: self.vm.origin(class), user: None };
             return self.fail(Failure::without_message(Exception::named("java.lang.InstantiationException"), cause));
         }
         let object = self.new_instance(class)?;
-        let plain = self.vm.declared_method(class, name!("<init>"), name!("()V"));
+        let plain = constructor.or(self.vm.declared_method(class, name!("<init>"), name!("()V")));
         match plain.or(constructors.first().copied().filter(|_| constructors.len() == 1)) {
-            Some(constructor) => drop(self.call_method(constructor, self.unknown_arguments(Some(object), constructor))?),
+            Some(constructor) => {
+                drop(self.call_method(constructor, self.unknown_arguments(Some(object), constructor))?)
+            }
             None => self.heap.object_mut(object.object()?).blank = true,
         }
         self.inject_fields(object.object()?);

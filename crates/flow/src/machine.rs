@@ -6,12 +6,12 @@ use std::rc::Rc;
 use loader::{ClassId, Failure, FieldId, LoaderId, MemberUse, MethodId, Name, ResolvedMethod, Source, Vm};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::SightingKind;
 use crate::code::{Body, ClassCode};
 use crate::driving::{Handoff, Watch};
 use crate::engine::{Guesses, History, Initialisation, MayThrow, Thrown};
 use crate::models::JdkState;
 use crate::state::{Cell, Heap, Hidden, ObjectId, RegionId, Site, Slot, Value};
-use crate::SightingKind;
 
 /// Computed strings are interned for good, so their length and their total are bounded.
 const LONGEST_TEXT: usize = 1 << 16;
@@ -203,7 +203,11 @@ impl Machine {
             return code.clone();
         }
         let defined = self.vm.class(class);
-        let bytes = defined.source.as_ref().filter(|_| self.is_followed(class)).and_then(|source| source.class_bytes(defined.name()));
+        let bytes = defined
+            .source
+            .as_ref()
+            .filter(|_| self.is_followed(class))
+            .and_then(|source| source.class_bytes(defined.name()));
         let code = bytes.and_then(|bytes| {
             self.steps += bytes.len() as u64 / 32;
             ClassCode::read(&bytes).ok().map(Rc::new)

@@ -1,8 +1,13 @@
 //! Runs a deployment's entry points in their order, and collects what fails.
 
-use deployment::{Deployment, Entry};
-use flow::{Escape, Sighting};
+mod entries;
+mod severity;
+
+use deployment::{Action, Deployment, Entry, OnFailure, Phase, ProblemKind};
+use flow::{Escape, Machine, Mode, Sighting};
 use loader::{Failure, Vm};
+
+use entries::Session;
 
 /// How much to simulate.
 #[derive(Clone, Copy, Debug)]
@@ -36,8 +41,163 @@ pub(crate) struct Simulation {
     pub(crate) vm: Vm,
 }
 
+/// Instructions for one entry point, after which even its sure paths are followed only roughly.
+const UNHURRIED_STEPS: u64 = 4_000_000;
+/// Instructions for one application's entry points, and for its code that none of them reaches.
+const ENTRY_STEPS: u64 = 30_000_000;
+const UNREACHED_STEPS: u64 = 5_000_000;
+
 /// `progress` is told of each entry that is done, and of how many are known.
-pub(crate) fn simulate(deployment: &Deployment, _scope: Scope, _progress: &dyn Fn(usize, usize)) -> Simulation {
-    let vm = Vm::new(deployment.world.clone());
-    Simulation { incidents: Vec::new(), caught: Vec::new(), sightings: Vec::new(), cut_short: Vec::new(), vm }
+pub(crate) fn simulate(deployment: &Deployment, scope: Scope, progress: &dyn Fn(usize, usize)) -> Simulation {
+    let mut simulator = Simulator::new(deployment, progress);
+    simulator.start_container();
+    // Every application starts before any request, and the order decides what the shared loaders have loaded.
+    let running: Vec<_> = (0..deployment.applications.len()).filter(|&index| simulator.start(index)).collect();
+    for phase in [Phase::Request, Phase::Shutdown] {
+        running.iter().for_each(|&index| simulator.run_phase(index, phase));
+    }
+    if scope.unreached_own_code {
+        running.iter().for_each(|&index| simulator.explore(index));
+    }
+    let Simulator { machine, sessions, mut result, .. } = simulator;
+    result.cut_short = (0..sessions.len()).filter(|&index| sessions[index].cut_short).collect();
+    result.vm = machine.into_vm();
+    result
+}
+
+struct Simulator<'a> {
+    deployment: &'a Deployment,
+    machine: Machine,
+    /// One for each application.
+    sessions: Vec<Session>,
+    result: Simulation,
+    progress: &'a dyn Fn(usize, usize),
+    entries_done: usize,
+}
+
+impl<'a> Simulator<'a> {
+    fn new(deployment: &'a Deployment, progress: &'a dyn Fn(usize, usize)) -> Self {
+        let vm = Vm::new(deployment.world.clone());
+        let sessions = deployment.applications.iter().map(|_| Session::new(ENTRY_STEPS)).collect();
+        let result = Simulation {
+            incidents: Vec::new(),
+            caught: Vec::new(),
+            sightings: Vec::new(),
+            cut_short: Vec::new(),
+            vm: vm.clone(),
+        };
+        let mut machine = Machine::new(vm, Mode::Merging);
+        machine.never_follow(deployment.provided.iter().cloned());
+        deployment.properties.iter().for_each(|(name, value)| machine.set_property(name, value));
+        if !deployment.options_known {
+            machine.expect_other_properties();
+        }
+        Self { deployment, machine, sessions, result, progress, entries_done: 0 }
+    }
+
+    fn start_container(&mut self) {
+        let mut session = Session::new(ENTRY_STEPS);
+        if let Some(loader) = self.deployment.driver_manager_loader {
+            self.machine.enter(loader);
+            self.machine.allow_steps(UNHURRIED_STEPS, ENTRY_STEPS);
+            self.machine.search_for_drivers();
+        }
+        for entry in &self.deployment.entries {
+            entry.loaders.first().into_iter().for_each(|&loader| self.machine.enter(loader));
+            let escapes = session.run(&mut self.machine, entry);
+            self.record(None, entry, escapes);
+        }
+    }
+
+    /// Starts an application, and says whether it runs.
+    fn start(&mut self, index: usize) -> bool {
+        let application = &self.deployment.applications[index];
+        if application.problems.iter().any(|problem| problem.kind == ProblemKind::Fatal) {
+            return false;
+        }
+        self.run_phase(index, Phase::Startup);
+        let Some(after_failure) = self.sessions[index].machine_at_failure.take() else { return true };
+        // The rest was followed only to report its failures too; the other applications never see its effects.
+        self.run_phase(index, Phase::Request);
+        self.machine = *after_failure;
+        false
+    }
+
+    fn enter(&mut self, index: usize) {
+        let application = &self.deployment.applications[index];
+        self.machine.enter(application.loader);
+        self.machine.watch(application.registrations.iter().map(|api| (api.owner, api.method, api.argument)));
+    }
+
+    fn run_phase(&mut self, index: usize, phase: Phase) {
+        let (deployment, application) = (self.deployment, &self.deployment.applications[index]);
+        let total = deployment.applications.iter().map(|application| application.entries.len()).sum();
+        for entry in application.entries.iter().filter(|entry| entry.phase == phase) {
+            self.run_entry(index, entry);
+            self.entries_done += 1;
+            (self.progress)(self.entries_done, total);
+        }
+        while let Some(entry) = self.sessions[index].next_registered(phase) {
+            self.run_entry(index, &entry);
+        }
+    }
+
+    fn run_entry(&mut self, index: usize, entry: &Entry) {
+        self.enter(index);
+        let session = &mut self.sessions[index];
+        let escapes = session.run(&mut self.machine, entry);
+        session.register(&mut self.machine, &self.deployment.applications[index].registrations, entry);
+        let is_sure_to_fail =
+            escapes.iter().any(|escape| escape.doubt.is_none()) && severity::unknown_guard(entry).is_none();
+        self.record(Some(index), entry, escapes);
+        let session = &mut self.sessions[index];
+        if is_sure_to_fail
+            && entry.phase == Phase::Startup
+            && entry.on_failure == OnFailure::Fatal
+            && !session.has_failed
+        {
+            session.has_failed = true;
+            session.machine_at_failure = Some(Box::new(self.machine.clone()));
+        }
+    }
+
+    /// Follows what no entry point is known to reach: late receivers, and what a framework may call by reflection.
+    fn explore(&mut self, index: usize) {
+        let application = &self.deployment.applications[index];
+        self.enter(index);
+        self.machine.allow_steps(0, UNREACHED_STEPS);
+        self.machine.revisit_guesses();
+        for escape in self.machine.take_escapes() {
+            let origin = escape.route.first().map(|frame| frame.class.name);
+            if let Some(entry) = application.entries.iter().find(|entry| Some(entry.class) == origin) {
+                self.record(Some(index), entry, vec![escape]);
+            }
+        }
+        for &class in application.own_code.iter().flat_map(|source| source.class_names()) {
+            if self.machine.is_exhausted() {
+                self.sessions[index].cut_short = true;
+                return;
+            }
+            let mut entry = Entry::new("own class", class, application.loader, Action::Load);
+            entry.guards.push(deployment::Guard::Unknown(format!("something uses {} by name", class.dotted())));
+            let escapes = entries::call_everything(&mut self.machine, application.loader, class);
+            self.record(Some(index), &entry, escapes);
+        }
+    }
+
+    fn record(&mut self, application: Option<usize>, entry: &Entry, escapes: Vec<Escape>) {
+        let (caught, sightings) = (self.machine.take_caught(), self.machine.take_sightings());
+        let has_failed = application.is_some_and(|index| self.sessions[index].has_failed);
+        if let Some(index) = application {
+            self.result.caught.extend(caught.into_iter().map(|failure| (index, failure)));
+            self.result.sightings.extend(sightings.into_iter().map(|sighting| (index, sighting)));
+        }
+        if entry.on_failure == OnFailure::Ignored {
+            return;
+        }
+        for escape in escapes.into_iter().filter(|escape| !has_failed || severity::stands_alone(escape)) {
+            let depends_on = severity::condition(self.deployment, application, entry, &escape);
+            self.result.incidents.push(Incident { application, entry: entry.clone(), escape, depends_on });
+        }
+    }
 }

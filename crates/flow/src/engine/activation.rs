@@ -94,7 +94,13 @@ impl Activation {
 
 impl Machine {
     /// Runs a body. `slots` holds the arguments as they lie in the local variables.
-    pub(super) fn run(&mut self, method: MethodId, code: Rc<ClassCode>, body: Rc<Body>, mut slots: Vec<Value>) -> Completion {
+    pub(super) fn run(
+        &mut self,
+        method: MethodId,
+        code: Rc<ClassCode>,
+        body: Rc<Body>,
+        mut slots: Vec<Value>,
+    ) -> Completion {
         let (entry, in_doubt) = (self.region, self.in_doubt());
         slots.resize(body.max_locals.max(slots.len()), Value::UNKNOWN);
         self.steps += 1 + slots.len() as u64 / 16;
@@ -235,7 +241,8 @@ impl Machine {
     /// Makes `path` stand for `other` too. Says whether that adds anything to `other`.
     fn join_values(&mut self, path: &mut Path, other: &Path, taint: Taint) -> bool {
         let mut changed = false;
-        for (value, &theirs) in path.locals.iter_mut().zip(&other.locals).chain(path.stack.iter_mut().zip(&other.stack)) {
+        for (value, &theirs) in path.locals.iter_mut().zip(&other.locals).chain(path.stack.iter_mut().zip(&other.stack))
+        {
             *value = self.heap.join(*value, theirs, taint);
             changed |= *value != theirs;
         }
@@ -269,7 +276,8 @@ impl Machine {
         if let Some(shared) = met {
             let inside: Vec<_> = rivals().filter(|&rival| regions.contains(path.region, rival)).collect();
             // A rival that needs an exception to be taken casts no doubt on this path.
-            let ordinary = |&&rival: &&RegionId| regions.doubts(rival, path.region).all(|doubt| doubt.kind != DoubtKind::Handler);
+            let ordinary =
+                |&&rival: &&RegionId| regions.doubts(rival, path.region).all(|doubt| doubt.kind != DoubtKind::Handler);
             let doubt = inside.iter().filter(ordinary).filter_map(|&rival| regions.strongest(rival, path.region)).max();
             if is_doomed {
                 let branch = Doubted { kind: DoubtKind::Branch, site: Some(activation.site(path.pc)) };
@@ -283,7 +291,8 @@ impl Machine {
         let has_failed = activation.escaping.iter().any(|thrown| thrown.failure.is_some());
         while !is_doomed && !is_crowded && path.region != regions.resolve(activation.entry) {
             let parent = regions.parent(path.region);
-            let is_exceptional = regions.strongest(path.region, parent).is_some_and(|doubt| doubt.kind >= DoubtKind::Handler);
+            let is_exceptional =
+                regions.strongest(path.region, parent).is_some_and(|doubt| doubt.kind >= DoubtKind::Handler);
             if (is_exceptional && has_failed) || rivals().any(|rival| regions.contains(parent, rival)) {
                 break;
             }

@@ -46,8 +46,12 @@ pub(super) fn binary(operator: Operator, left: Value, right: Value) -> Option<Va
         (Value::Int(left), Value::Int(right)) => Value::Int(integer!(operator, left, right, u32)),
         (Value::Long(left), Value::Long(right)) => Value::Long(integer!(operator, left, right, u64)),
         (Value::Long(left), Value::Int(right)) => Value::Long(integer!(operator, left, i64::from(right), u64)),
-        (Value::Float(left), Value::Float(right)) => Value::Float(floating!(operator, f32::from_bits(left), f32::from_bits(right))),
-        (Value::Double(left), Value::Double(right)) => Value::Double(floating!(operator, f64::from_bits(left), f64::from_bits(right))),
+        (Value::Float(left), Value::Float(right)) => {
+            Value::Float(floating!(operator, f32::from_bits(left), f32::from_bits(right)))
+        }
+        (Value::Double(left), Value::Double(right)) => {
+            Value::Double(floating!(operator, f64::from_bits(left), f64::from_bits(right)))
+        }
         (Value::Int(0), _) | (_, Value::Int(0)) if operator == Operator::And => Value::Int(0),
         _ => Value::tainted(left.taint().max(right.taint())),
     })

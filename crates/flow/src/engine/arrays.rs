@@ -30,7 +30,9 @@ impl Machine {
     pub(crate) fn new_array(&mut self, class: ClassId, lengths: &[Value]) -> Completion {
         let (length, inner) = lengths.split_first()?;
         let length = match length.int() {
-            Some(negative @ ..0) => return self.throw_new("java/lang/NegativeArraySizeException", Some(&negative.to_string())),
+            Some(negative @ ..0) => {
+                return self.throw_new("java/lang/NegativeArraySizeException", Some(&negative.to_string()));
+            }
             length => length.map(|length| length as usize),
         };
         let longest = if self.is_exact() { LONGEST_WHEN_EXACT } else { LONGEST_WHEN_MERGING };
@@ -39,8 +41,11 @@ impl Machine {
         };
         self.steps += length as u64;
         let component = self.vm.class(class).component?;
-        let zero = FieldType::parse(&self.vm.class(class).name()[1..]).map_or(Value::Null, |element| Value::zero(element.kind()));
-        let mut element = || if inner.is_empty() { Some(zero) } else { self.take_step().then(|| self.new_array(component, inner))? };
+        let zero = FieldType::parse(&self.vm.class(class).name()[1..])
+            .map_or(Value::Null, |element| Value::zero(element.kind()));
+        let mut element = || {
+            if inner.is_empty() { Some(zero) } else { self.take_step().then(|| self.new_array(component, inner))? }
+        };
         let cells = (0..length).map(|_| element().map(Cell::new)).collect::<Option<_>>()?;
         Some(self.allocate(class, Native::Array(Some(cells))))
     }
@@ -71,7 +76,9 @@ impl Machine {
             return Some(Value::tainted(taint));
         };
         match index.int() {
-            Some(index) => self.within(index, length).map(|index| index.map_or(Value::UNKNOWN, |index| self.element(id, index))),
+            Some(index) => {
+                self.within(index, length).map(|index| index.map_or(Value::UNKNOWN, |index| self.element(id, index)))
+            }
             None => {
                 let elements = self.elements(array).unwrap_or_default();
                 Some(self.any_of(elements, taint))

@@ -57,18 +57,23 @@ enum General {
     #[default]
     NotRun,
     Running,
-    Done { returns: Option<Taint>, thrown: Rc<[Thrown]> },
+    Done {
+        returns: Option<Taint>,
+        thrown: Rc<[Thrown]>,
+    },
 }
 
 impl History {
     /// Counts a call, and says whether it is to be followed with its own arguments.
     fn admits(&mut self, arguments: &[Value], in_doubt: bool) -> bool {
-        let (runs, most) = if in_doubt { (&mut self.doubtful_runs, RUNS_IN_DOUBT) } else { (&mut self.sure_runs, RUNS_WHEN_SURE) };
+        let (runs, most) =
+            if in_doubt { (&mut self.doubtful_runs, RUNS_IN_DOUBT) } else { (&mut self.sure_runs, RUNS_WHEN_SURE) };
         *runs = runs.saturating_add(1);
         if *runs <= most {
             return true;
         }
-        let mut constants = arguments.iter().filter(|value| matches!(value, Value::Text { .. } | Value::Class(_))).peekable();
+        let mut constants =
+            arguments.iter().filter(|value| matches!(value, Value::Text { .. } | Value::Class(_))).peekable();
         if constants.peek().is_none() || self.constants_seen.len() >= RUNS_FOR_NEW_CONSTANTS {
             return false;
         }
@@ -117,15 +122,22 @@ impl Machine {
     pub(super) fn dispatch_on(&mut self, resolved: ResolvedMethod, arguments: Vec<Value>) -> Completion {
         let receiver = arguments[0];
         let Value::Object(id) = receiver else {
-            return if receiver.is_known() { self.call_method(resolved.method, arguments) } else { self.guess(resolved, arguments) };
+            return if receiver.is_known() {
+                self.call_method(resolved.method, arguments)
+            } else {
+                self.guess(resolved, arguments)
+            };
         };
         let (object, declared) = (self.heap.object(id), self.vm.method(resolved.method));
         let class = object.class;
         if let Native::Lambda(lambda) = &object.native {
-            let (lambda, default) = (lambda.clone(), self.vm.instance_method(class, declared.name, declared.descriptor));
+            let (lambda, default) =
+                (lambda.clone(), self.vm.instance_method(class, declared.name, declared.descriptor));
             return match default.filter(|&default| !self.vm.method(default).access.is_abstract()) {
                 Some(default) => self.call_method(default, arguments),
-                None if lambda.method == declared.name => self.call_lambda(&lambda, declared.descriptor, &arguments[1..]),
+                None if lambda.method == declared.name => {
+                    self.call_lambda(&lambda, declared.descriptor, &arguments[1..])
+                }
                 None => self.skip(resolved.method, &arguments),
             };
         }
@@ -141,7 +153,13 @@ impl Machine {
     }
 
     /// Calls an instance method by its signature, as the JDK does when it calls back.
-    pub(crate) fn call_virtual(&mut self, owner: &str, name: &str, descriptor: &str, arguments: Vec<Value>) -> Completion {
+    pub(crate) fn call_virtual(
+        &mut self,
+        owner: &str,
+        name: &str,
+        descriptor: &str,
+        arguments: Vec<Value>,
+    ) -> Completion {
         let owner = self.jdk_class(owner)?;
         let method = self.vm.lookup_method(owner, Name::new(name), Name::new(descriptor))?;
         self.invoke(MemberUse::InvokeVirtual, ResolvedMethod::new(method), arguments)
@@ -185,7 +203,8 @@ impl Machine {
             let returns = self.run(method, code, body.clone(), slots).map(Value::taint);
             self.region = outer;
             // What else it threw may have depended on the state at the time.
-            let lasting = |thrown: &Thrown| thrown.failure.is_some() || thrown.strongest_doubt() == Some(DoubtKind::Probe);
+            let lasting =
+                |thrown: &Thrown| thrown.failure.is_some() || thrown.strongest_doubt() == Some(DoubtKind::Probe);
             let thrown: Rc<[_]> = self.raised.drain(mark..).filter(lasting).collect();
             let never_returns = body.is_doomed(0) || thrown.iter().any(|thrown| thrown.doubts.is_empty());
             let returns = returns.or((!never_returns).then_some(None));
@@ -193,7 +212,11 @@ impl Machine {
         }
         let skipped = self.lose_arguments(method, &arguments);
         let General::Done { returns, thrown } = &self.histories.get(&key)?.general else { return Some(skipped) };
-        self.raised.extend(thrown.iter().map(|thrown| Thrown { object: thrown.object.filter(|_| thrown.failure.is_none()), ..thrown.clone() }));
+        self.raised.extend(
+            thrown
+                .iter()
+                .map(|thrown| Thrown { object: thrown.object.filter(|_| thrown.failure.is_none()), ..thrown.clone() }),
+        );
         returns.map(|taint| Value::tainted(taint.max(skipped.taint())))
     }
 
@@ -205,7 +228,9 @@ impl Machine {
 
     fn lose_arguments(&mut self, method: MethodId, arguments: &[Value]) -> Value {
         self.may_throw = self.may_throw.max(MayThrow::Ordinary);
-        if let Some(constructed) = arguments.first().and_then(|first| first.object()).filter(|_| &*self.vm.method(method).name == "<init>") {
+        if let Some(constructed) =
+            arguments.first().and_then(|first| first.object()).filter(|_| &*self.vm.method(method).name == "<init>")
+        {
             self.heap.object_mut(constructed).blank = true;
         }
         arguments.iter().for_each(|&argument| self.heap.escape(argument));
@@ -216,7 +241,10 @@ impl Machine {
     fn to_slots(&self, method: MethodId, arguments: &[Value]) -> Option<Vec<Value>> {
         let declared = self.vm.method(method);
         let descriptor = MethodDescriptor::parse(declared.descriptor.as_str()).ok()?;
-        let widths = (!declared.access.is_static()).then_some(1).into_iter().chain(descriptor.parameters().map(|one| one.kind().slots()));
+        let widths = (!declared.access.is_static())
+            .then_some(1)
+            .into_iter()
+            .chain(descriptor.parameters().map(|one| one.kind().slots()));
         let values = arguments.iter().copied().chain(std::iter::repeat(Value::UNKNOWN));
         Some(widths.zip(values).flat_map(|(width, value)| [value, Value::UNKNOWN].into_iter().take(width)).collect())
     }

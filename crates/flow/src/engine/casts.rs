@@ -94,7 +94,12 @@ impl Machine {
     }
 
     /// The part of `value` that passes a cast to `class`. `failure` words the exception for an object of another class.
-    pub(crate) fn cast(&mut self, value: Value, class: ClassId, failure: &dyn Fn(&Self, ClassId) -> Failure) -> Completion {
+    pub(crate) fn cast(
+        &mut self,
+        value: Value,
+        class: ClassId,
+        failure: &dyn Fn(&Self, ClassId) -> Failure,
+    ) -> Completion {
         let mut passing = self.heap.alternatives(value);
         let count = passing.len();
         passing.retain(|&mut one| {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use classfile::{FieldType, Kind, MethodDescriptor};
-use loader::{ClassId, Exception, Failure, MemberUse, Name, ResolvedMethod};
+use loader::{ClassId, Exception, Failure, MemberUse, Name};
 
 use super::{Completion, MayThrow};
 use crate::Machine;
@@ -23,7 +23,9 @@ impl Machine {
             Entry::Value(value) => Ok(value),
             Entry::Class(name) => self.vm.resolve_class(from, name).map(Value::Class),
             Entry::MethodType(descriptor) => self.vm.resolve_method_type(from, descriptor).map(|()| Value::SOMETHING),
-            Entry::Handle(usage, reference) => self.vm.resolve_method_handle(from, usage, &reference).map(|_| Value::SOMETHING),
+            Entry::Handle(usage, reference) => {
+                self.vm.resolve_method_handle(from, usage, &reference).map(|_| Value::SOMETHING)
+            }
             Entry::Dynamic { .. } if depth < DEEPEST_CONSTANT && self.take_step() => {
                 return self.resolve_bootstrap(from, code, index, depth + 1).map(|_| Value::UNKNOWN);
             }
@@ -53,7 +55,13 @@ impl Machine {
     }
 
     /// `invokedynamic`.
-    pub(super) fn call_site(&mut self, from: ClassId, code: &ClassCode, index: u16, arguments: Vec<Value>) -> Completion {
+    pub(super) fn call_site(
+        &mut self,
+        from: ClassId,
+        code: &ClassCode,
+        index: u16,
+        arguments: Vec<Value>,
+    ) -> Completion {
         let Entry::Dynamic { bootstrap, name, descriptor } = *code.entry(index) else { return None };
         let constants = match self.linked_sites.get(&(from, index)) {
             Some(constants) => constants.clone(),
@@ -85,7 +93,9 @@ impl Machine {
             let linked = self.vm.link(interface);
             self.succeed(linked)?;
         }
-        self.note_lambda(interface, || Native::Lambda(Rc::new(Lambda { captured: vec![Value::UNKNOWN; lambda.captured.len()], ..lambda })));
+        self.note_lambda(interface, || {
+            Native::Lambda(Rc::new(Lambda { captured: vec![Value::UNKNOWN; lambda.captured.len()], ..lambda }))
+        });
         let object = self.allocate(interface, Native::Lambda(Rc::new(lambda)));
         self.heap.object_mut(object.object()?).approximate = true;
         Some(object)
@@ -109,10 +119,17 @@ impl Machine {
             return self.skip(lambda.target.method, &arguments);
         }
         let result = self.invoke(lambda.usage, lambda.target, arguments)?;
-        Some(created.unwrap_or_else(|| declared.result().zip(called_as.result()).map_or(result, |(from, to)| adapt(result, from, to))))
+        Some(created.unwrap_or_else(|| {
+            declared.result().zip(called_as.result()).map_or(result, |(from, to)| adapt(result, from, to))
+        }))
     }
 
-    fn concatenate(&mut self, constants: &[Value], descriptor: MethodDescriptor<'_>, arguments: &[Value]) -> Completion {
+    fn concatenate(
+        &mut self,
+        constants: &[Value],
+        descriptor: MethodDescriptor<'_>,
+        arguments: &[Value],
+    ) -> Completion {
         let plain = ARGUMENT.to_string().repeat(arguments.len());
         let recipe = constants.first().and_then(|recipe| recipe.text()).unwrap_or(&plain);
         let mut arguments = arguments.iter().zip(descriptor.parameters());

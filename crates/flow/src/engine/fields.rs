@@ -8,10 +8,18 @@ use crate::{DoubtKind, Machine};
 
 impl Machine {
     /// Resolves the field, and initialises the class of a static one.
-    pub(super) fn resolve_field(&mut self, user: MethodId, usage: MemberUse, index: u16, reference: &MemberRef) -> Option<FieldId> {
+    pub(super) fn resolve_field(
+        &mut self,
+        user: MethodId,
+        usage: MemberUse,
+        index: u16,
+        reference: &MemberRef,
+    ) -> Option<FieldId> {
         let key = (user.class, index, usage);
         let known = self.resolved_fields.get(&key).copied();
-        let field = known.map(Ok).unwrap_or_else(|| self.vm.resolve_field(user.class, usage, reference, Some(self.vm.method(user).name)));
+        let field = known
+            .map(Ok)
+            .unwrap_or_else(|| self.vm.resolve_field(user.class, usage, reference, Some(self.vm.method(user).name)));
         let field = self.succeed(field)?;
         if matches!(usage, MemberUse::GetStatic | MemberUse::PutStatic) {
             self.initialise_class(field.class)?;
@@ -84,7 +92,8 @@ impl Machine {
             } else if one == object || !one.is_null() {
                 self.heap.escape(value);
                 // A constructor writes to a new object, which is none of those that are tracked.
-                let in_constructor = self.stack.last().is_some_and(|top| &*self.vm.method(top.site.method).name == "<init>");
+                let in_constructor =
+                    self.stack.last().is_some_and(|top| &*self.vm.method(top.site.method).name == "<init>");
                 if !in_constructor {
                     self.heap.wild_fields.insert(field);
                 }
@@ -117,9 +126,16 @@ impl Machine {
 
     /// A value that may be any of `values`.
     pub(crate) fn any_of(&mut self, values: impl IntoIterator<Item = Value>, taint: Taint) -> Value {
-        values.into_iter().reduce(|first, second| self.heap.join(first, second, taint)).map_or(Value::tainted(taint), |any| {
-            if let Value::Unknown { taint: own, non_null } = any { Value::Unknown { taint: own.max(taint), non_null } } else { any }
-        })
+        values.into_iter().reduce(|first, second| self.heap.join(first, second, taint)).map_or(
+            Value::tainted(taint),
+            |any| {
+                if let Value::Unknown { taint: own, non_null } = any {
+                    Value::Unknown { taint: own.max(taint), non_null }
+                } else {
+                    any
+                }
+            },
+        )
     }
 
     pub(crate) fn allocate(&mut self, class: ClassId, native: Native) -> Value {

@@ -37,14 +37,16 @@ impl Machine {
 
     pub(super) fn note_lambda(&mut self, interface: ClassId, lambda: impl FnOnce() -> Native) {
         let site = self.stack.last().map(|top| top.site);
-        if self.is_followed(interface) && !self.is_exact() && self.guesses.noted.insert((interface, site, self.tenant)) {
+        if self.is_followed(interface) && !self.is_exact() && self.guesses.noted.insert((interface, site, self.tenant))
+        {
             self.add_stand_in(interface, lambda());
         }
     }
 
     fn add_stand_in(&mut self, class: ClassId, native: Native) {
         let stand_in = self.stand_in(class, native);
-        let supertypes: Vec<_> = self.vm.lineage(class).chain(self.vm.class(class).all_interfaces.iter().copied()).collect();
+        let supertypes: Vec<_> =
+            self.vm.lineage(class).chain(self.vm.class(class).all_interfaces.iter().copied()).collect();
         for supertype in supertypes {
             if self.is_followed(supertype) {
                 self.guesses.instances.entry((supertype, self.tenant)).or_default().push(stand_in);
@@ -74,7 +76,9 @@ impl Machine {
         }
         let kind = taint.unwrap_or(DoubtKind::Branch);
         match *candidates {
-            [] if !method.is_abstract() => self.doubting(DoubtKind::Receiver, |machine| machine.call_method(resolved.method, arguments.clone())),
+            [] if !method.is_abstract() => {
+                self.doubting(DoubtKind::Receiver, |machine| machine.call_method(resolved.method, arguments.clone()))
+            }
             [only] => {
                 arguments[0] = Value::Object(only);
                 self.doubting(kind, |machine| machine.dispatch_on(resolved, arguments.clone()))
@@ -93,7 +97,8 @@ impl Machine {
         if let Some(&index) = self.guesses.call_indices.get(&key) {
             return index;
         }
-        let is_recovered = self.jdk_class("java/lang/NoClassDefFoundError").is_some_and(|error| self.is_recovered(error));
+        let is_recovered =
+            self.jdk_class("java/lang/NoClassDefFoundError").is_some_and(|error| self.is_recovered(error));
         let route = (!is_recovered).then(|| self.stack.iter().map(|entry| entry.site).collect());
         self.guesses.calls.push(GuessedCall { resolved, tenant: self.tenant, tried: 0, route });
         *self.guesses.call_indices.entry(key).or_insert(self.guesses.calls.len() - 1)
@@ -101,7 +106,9 @@ impl Machine {
 
     fn try_new_instances(&mut self, index: usize, arguments: &[Value]) -> bool {
         let GuessedCall { resolved, tenant, tried: tried_before, .. } = self.guesses.calls[index];
-        let next = |guesses: &Guesses| guesses.instances.get(&(resolved.named, tenant))?.get(guesses.calls[index].tried).copied();
+        let next = |guesses: &Guesses| {
+            guesses.instances.get(&(resolved.named, tenant))?.get(guesses.calls[index].tried).copied()
+        };
         while let Some(receiver) = next(&self.guesses) {
             self.guesses.calls[index].tried += 1;
             let mut arguments = arguments.to_vec();
@@ -124,7 +131,8 @@ impl Machine {
                     continue;
                 }
                 let descriptor = self.vm.method(call.resolved.method).descriptor;
-                let parameters = MethodDescriptor::parse(&descriptor).map_or(0, |descriptor| descriptor.parameters().count());
+                let parameters =
+                    MethodDescriptor::parse(&descriptor).map_or(0, |descriptor| descriptor.parameters().count());
                 let (route, mark) = (call.route.clone(), self.raised.len());
                 is_settled &= !self.try_new_instances(index, &vec![Value::UNKNOWN; parameters + 1]);
                 let Some(route) = route else {

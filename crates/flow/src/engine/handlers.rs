@@ -46,7 +46,11 @@ impl Machine {
             match self.handler_for(site, &activation.body.clone(), thrown.class, skips_finally) {
                 Some(handler) => {
                     let kind = if thrown.failure.is_some() || is_probe { DoubtKind::Probe } else { DoubtKind::Handler };
-                    let region = if is_sure { before } else { self.heap.regions.fork(before, Some(Doubted { kind, site: Some(site) })) };
+                    let region = if is_sure {
+                        before
+                    } else {
+                        self.heap.regions.fork(before, Some(Doubted { kind, site: Some(site) }))
+                    };
                     if !activation.body.is_doomed(handler.target) {
                         continuation = continuation.or(Some(None));
                     }
@@ -72,7 +76,12 @@ impl Machine {
 
     /// Enters the handlers that can carry on, for an exception that unfollowed code may throw. Gives the doubt that
     /// this casts on the normal path, if the path forks.
-    fn enter_handlers_on_suspicion(&mut self, activation: &mut Activation, path: &Path, may_throw: MayThrow) -> Option<Option<Doubted>> {
+    fn enter_handlers_on_suspicion(
+        &mut self,
+        activation: &mut Activation,
+        path: &Path,
+        may_throw: MayThrow,
+    ) -> Option<Option<Doubted>> {
         let (body, site) = (activation.body.clone(), activation.site(path.pc));
         let mut continuation = None;
         for handler in body.handlers_at(path.pc).filter(|handler| !body.is_doomed(handler.target)) {
@@ -81,7 +90,10 @@ impl Machine {
             if is_about_loading && may_throw != MayThrow::Anything {
                 continue;
             }
-            let doubt = Doubted { kind: if is_about_loading { DoubtKind::Probe } else { DoubtKind::Handler }, site: Some(site) };
+            let doubt = Doubted {
+                kind: if is_about_loading { DoubtKind::Probe } else { DoubtKind::Handler },
+                site: Some(site),
+            };
             if is_about_loading || !activation.is_pending(handler.target) {
                 continuation = continuation.max(Some(Some(doubt).filter(|_| is_about_loading)));
             }
@@ -91,7 +103,14 @@ impl Machine {
         continuation
     }
 
-    fn catch(&mut self, activation: &mut Activation, path: &Path, handler: Handler, thrown: Option<Thrown>, region: RegionId) {
+    fn catch(
+        &mut self,
+        activation: &mut Activation,
+        path: &Path,
+        handler: Handler,
+        thrown: Option<Thrown>,
+        region: RegionId,
+    ) {
         let doomed = activation.body.is_doomed(handler.target);
         let object = thrown.as_ref().map(|thrown| self.materialise(thrown, activation.serial, doomed));
         if let Some(failure) = thrown.and_then(|thrown| thrown.failure).filter(|_| !doomed) {
@@ -137,7 +156,11 @@ impl Machine {
         }
         let weight = |thrown: &Thrown| (thrown.strongest_doubt(), thrown.doubts.len());
         let twin = escaping.iter().position(|other| other.class == thrown.class && other.failure == thrown.failure);
-        let rival = twin.or_else(|| (0..escaping.len()).filter(|_| escaping.len() >= MOST_ESCAPING).max_by_key(|&index| weight(&escaping[index])));
+        let rival = twin.or_else(|| {
+            (0..escaping.len())
+                .filter(|_| escaping.len() >= MOST_ESCAPING)
+                .max_by_key(|&index| weight(&escaping[index]))
+        });
         match rival {
             Some(index) if weight(&thrown) < weight(&escaping[index]) => escaping[index] = thrown,
             Some(_) => {}

@@ -40,7 +40,9 @@ impl Machine {
         (self.region, self.speculating, self.sure_from, self.may_throw) = outer;
         if completed.is_none() && self.halt.is_none() {
             // An initialiser that ends only in exceptions that we have lost track of is taken to complete.
-            let Some(first) = self.raised[mark..].iter().min_by_key(|thrown| thrown.strongest_doubt()) else { return Some(()) };
+            let Some(first) = self.raised[mark..].iter().min_by_key(|thrown| thrown.strongest_doubt()) else {
+                return Some(());
+            };
             self.set_initialisation(class, Initialisation::Failed { first: Box::new(first.clone()), seen });
         }
         completed
@@ -50,7 +52,9 @@ impl Machine {
         for supertype in self.vm.initialised_before(class) {
             self.initialise_class(supertype)?;
         }
-        let Some(initialiser) = self.vm.declared_method(class, name!("<clinit>"), name!("()V")) else { return Some(()) };
+        let Some(initialiser) = self.vm.declared_method(class, name!("<clinit>"), name!("()V")) else {
+            return Some(());
+        };
         let blame = Cause::Initialiser { class: self.vm.origin(class) };
         self.wrap_thrown(
             ("java/lang/ExceptionInInitializerError", None),

@@ -69,8 +69,8 @@ impl Machine {
                 let value = path.locals.get_mut(usize::from(local))?;
                 *value = value.int().map_or(*value, |known| Value::Int(known.wrapping_add(i32::from(by))));
             }
-            I::Pop | I::MonitorEnter | I::MonitorExit => drop(path.pop()),
-            I::Pop2 => drop(path.pop_slots(2)),
+            I::Pop | I::MonitorEnter | I::MonitorExit => _ = path.pop(),
+            I::Pop2 => _ = path.pop_slots(2),
             I::Dup => duplicate(&mut path.stack, 1, 0),
             I::DupX1 => duplicate(&mut path.stack, 1, 1),
             I::DupX2 => duplicate(&mut path.stack, 1, 2),
@@ -108,16 +108,20 @@ impl Machine {
                 return self.branch(activation, path, taken, [target, next], left.taint().max(right.taint()));
             }
             I::IfSame(target) | I::IfNotSame(target) | I::IfNull(target) | I::IfNotNull(target) => {
-                let right = if matches!(instruction, I::IfNull(_) | I::IfNotNull(_)) { Value::Null } else { path.pop() };
+                let right =
+                    if matches!(instruction, I::IfNull(_) | I::IfNotNull(_)) { Value::Null } else { path.pop() };
                 let left = path.pop();
-                let taken = self.same(left, right).map(|same| same == matches!(instruction, I::IfSame(_) | I::IfNull(_)));
+                let taken =
+                    self.same(left, right).map(|same| same == matches!(instruction, I::IfSame(_) | I::IfNull(_)));
                 return self.branch(activation, path, taken, [target, next], left.taint().max(right.taint()));
             }
             I::Switch(switch) => {
                 let key = path.pop();
                 activation.note_branch(key.is_known());
                 if let Some(key) = key.int() {
-                    return Some(switch.cases().find(|case| case.0 == key).map_or(switch.default_target(), |case| case.1));
+                    return Some(
+                        switch.cases().find(|case| case.0 == key).map_or(switch.default_target(), |case| case.1),
+                    );
                 }
                 let targets = switch.cases().map(|case| case.1).chain([switch.default_target()]).collect();
                 self.fork(activation, path, targets, key.taint());

@@ -17,8 +17,8 @@ mod instructions;
 mod throwing;
 
 pub(crate) use arithmetic::convert;
-pub(crate) use dynamic::adapt;
 pub(crate) use calls::{Call, History};
+pub(crate) use dynamic::adapt;
 pub(crate) use guessing::Guesses;
 pub(crate) use initialisation::Initialisation;
 pub(crate) use throwing::{Caught, MayThrow, Thrown};

@@ -104,11 +104,13 @@ impl Machine {
     pub(super) fn materialise(&mut self, thrown: &Thrown, serial: u64, doomed: bool) -> ObjectId {
         let object = thrown.object.unwrap_or_else(|| {
             let failure = thrown.failure.as_ref();
-            let message = failure.and_then(|failure| failure.message.as_deref()).map_or(Value::Null, |text| self.text(text));
+            let message =
+                failure.and_then(|failure| failure.message.as_deref()).map_or(Value::Null, |text| self.text(text));
             let cause = failure.map_or(Value::Null, |failure| self.implied_cause(failure));
             self.new_throwable(thrown.class, message, cause)
         });
-        self.heap.object_mut(object).native = Native::Caught(Rc::new(Caught { thrown: thrown.clone(), serial, doomed }));
+        self.heap.object_mut(object).native =
+            Native::Caught(Rc::new(Caught { thrown: thrown.clone(), serial, doomed }));
         object
     }
 
@@ -134,8 +136,13 @@ impl Machine {
             };
             let mut thrown = Thrown::new(self.heap.object(object).class, Some(object), None);
             if let Some(caught) = self.blamed(object).or_else(|| self.blamed(path.handling?)) {
-                let is_rethrown = matches!(&self.heap.object(object).native, Native::Caught(own) if Rc::ptr_eq(own, &caught));
-                thrown = if is_rethrown { Thrown { object: Some(object), ..caught.thrown.clone() } } else { self.wrapping(object, &caught.thrown) };
+                let is_rethrown =
+                    matches!(&self.heap.object(object).native, Native::Caught(own) if Rc::ptr_eq(own, &caught));
+                thrown = if is_rethrown {
+                    Thrown { object: Some(object), ..caught.thrown.clone() }
+                } else {
+                    self.wrapping(object, &caught.thrown)
+                };
                 thrown.placed = caught.serial == activation.serial;
                 if !thrown.placed {
                     thrown.route.clear();
@@ -143,7 +150,9 @@ impl Machine {
                     // The handler may also have carried on, so its own branches count.
                     let own = self.heap.regions.doubts(path.region, activation.entry);
                     let new: Vec<_> = own.filter(|doubt| !thrown.doubts.contains(doubt)).collect();
-                    thrown.doubts.extend(new.into_iter().map(|doubt| Doubted { kind: doubt.kind.max(DoubtKind::Handler), ..doubt }));
+                    thrown.doubts.extend(
+                        new.into_iter().map(|doubt| Doubted { kind: doubt.kind.max(DoubtKind::Handler), ..doubt }),
+                    );
                 }
             }
             if alternatives.len() > 1 && !thrown.placed {

@@ -28,13 +28,18 @@ impl Machine {
         load: fn(&mut loader::Vm, LoaderId, Name) -> Result<ClassId, Failure>,
     ) -> Option<ClassId> {
         let internal = Name::from_dotted(name);
-        let cause = Cause::MissingClass { name: internal, loader, user: self.caller().map(|caller| self.vm.origin(caller)) };
+        let cause =
+            Cause::MissingClass { name: internal, loader, user: self.caller().map(|caller| self.vm.origin(caller)) };
         let loaded = if name.contains('/') { None } else { Some(load(&mut self.vm, loader, internal)) };
         match loaded {
             Some(Ok(class)) => Some(class),
-            Some(Err(failure)) if failure.exception != Exception::CLASS_NOT_FOUND || internal.is_array() => self.fail(failure),
+            Some(Err(failure)) if failure.exception != Exception::CLASS_NOT_FOUND || internal.is_array() => {
+                self.fail(failure)
+            }
             // The JVM's own search, which serves the bootstrap loader, words the name with slashes.
-            _ if loader == LoaderId::BOOTSTRAP => self.fail(Failure::new(Exception::CLASS_NOT_FOUND, internal.as_str(), cause)),
+            _ if loader == LoaderId::BOOTSTRAP => {
+                self.fail(Failure::new(Exception::CLASS_NOT_FOUND, internal.as_str(), cause))
+            }
             _ => self.fail(Failure::new(Exception::CLASS_NOT_FOUND, name, cause)),
         }
     }
@@ -42,8 +47,12 @@ impl Machine {
     pub(super) fn loading_static(&mut self, call: &Call) -> Completion {
         let (name, count) = (call.argument(0).text(), call.arguments.len());
         match (call.name, name, call.argument(1).int(), call.argument(2).loader()) {
-            ("forName", Some(name), ..) if count == 1 => self.class_for_name(name, true, self.caller_loader()).map(Value::Class),
-            ("forName", Some(name), Some(initialises), Some(loader)) => self.class_for_name(name, initialises != 0, loader).map(Value::Class),
+            ("forName", Some(name), ..) if count == 1 => {
+                self.class_for_name(name, true, self.caller_loader()).map(Value::Class)
+            }
+            ("forName", Some(name), Some(initialises), Some(loader)) => {
+                self.class_for_name(name, initialises != 0, loader).map(Value::Class)
+            }
             ("getSystemClassLoader", ..) => Some(Value::Loader(LoaderId::SYSTEM)),
             ("getPlatformClassLoader", ..) => Some(Value::Loader(LoaderId::PLATFORM)),
             ("getSystemResource" | "getSystemResources" | "getSystemResourceAsStream", Some(path), ..) => {
@@ -59,7 +68,9 @@ impl Machine {
             ("loadClass", Some(name)) => Value::Class(self.load_by_name(name, id, loader::Vm::load_class)?),
             ("getParent", _) => loader.parent.map_or(Value::Null, Value::of_loader),
             ("getName", _) => loader.java_name.as_deref().map_or(Value::Null, Value::literal),
-            ("getResource" | "getResources" | "getResourceAsStream", Some(path)) => self.find_resource(call.name, id, path),
+            ("getResource" | "getResources" | "getResourceAsStream", Some(path)) => {
+                self.find_resource(call.name, id, path)
+            }
             ("equals", _) => Value::perhaps(self.same(call.argument(0), call.argument(1)), call.taint()),
             ("toString", _) if self.is_exact() => self.text(&self.vm.loader_to_string(id)),
             _ => return self.opaque(call),
@@ -78,15 +89,25 @@ impl Machine {
                 let last = name.as_str().rsplit(['/', '$']).next()?;
                 self.text(last.trim_start_matches(|character: char| !is_plain && character.is_ascii_digit()))
             }
-            "getPackageName" if class.component.is_none() && !class.is_primitive() => self.text(&name.package().replace('/', ".")),
+            "getPackageName" if class.component.is_none() && !class.is_primitive() => {
+                self.text(&name.package().replace('/', "."))
+            }
             "toString" => {
-                let kind = if class.is_primitive() { "" } else if class.is_interface() { "interface " } else { "class " };
+                let kind = if class.is_primitive() {
+                    ""
+                } else if class.is_interface() {
+                    "interface "
+                } else {
+                    "class "
+                };
                 self.text(&format!("{kind}{}", name.dotted()))
             }
             "getClassLoader" => Value::of_loader(class.loader),
             "getSuperclass" => class.superclass.filter(|_| !class.is_interface()).map_or(Value::Null, Value::Class),
             "getComponentType" | "componentType" => class.component.map_or(Value::Null, Value::Class),
-            "getInterfaces" => self.array_of("[Ljava/lang/Class;", class.interfaces.clone().into_iter().map(Value::Class)),
+            "getInterfaces" => {
+                self.array_of("[Ljava/lang/Class;", class.interfaces.clone().into_iter().map(Value::Class))
+            }
             "getModifiers" if is_plain => Value::Int(i32::from(access.bits() & !SUPER_FLAG)),
             "isInterface" => Value::boolean(class.is_interface()),
             "isArray" => Value::boolean(class.component.is_some()),
@@ -109,7 +130,9 @@ impl Machine {
     }
 
     fn as_subclass(&mut self, id: ClassId, expected: Value) -> Completion {
-        let Some(expected) = expected.class().filter(|&expected| !self.vm.is_subtype(id, expected)) else { return Some(Value::Class(id)) };
+        let Some(expected) = expected.class().filter(|&expected| !self.vm.is_subtype(id, expected)) else {
+            return Some(Value::Class(id));
+        };
         let message = self.string_of(Value::Class(id), "")?.text()?;
         if self.has_namesake(id, expected) {
             return self.fail(Failure::new(Exception::CLASS_CAST, message, self.cast_cause(id, expected)));

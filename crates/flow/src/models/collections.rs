@@ -44,7 +44,9 @@ impl Machine {
     }
 
     pub(super) fn new_collection(&mut self, call: &Call, id: ObjectId) -> Completion {
-        let Some(&(_, shape, ordered)) = CLASSES.iter().find(|class| class.0 == call.owner) else { return self.opaque(call) };
+        let Some(&(_, shape, ordered)) = CLASSES.iter().find(|class| class.0 == call.owner) else {
+            return self.opaque(call);
+        };
         self.heap.object_mut(id).native = Native::Collection(Collection { ordered, ..Collection::of(shape, []) });
         match call.descriptor {
             "()V" | "(I)V" | "(IF)V" | "(IFI)V" => DONE,
@@ -136,7 +138,8 @@ impl Machine {
     pub(super) fn collection_method(&mut self, call: &Call, id: ObjectId) -> Completion {
         let collection = self.collection(call.argument(0))?;
         let (size, shape) = (collection.exact.then_some(collection.entries.len()), collection.shape);
-        let is_empty = size.map(|size| size == 0).or((collection.entries.is_empty() && !collection.open).then_some(true));
+        let is_empty =
+            size.map(|size| size == 0).or((collection.entries.is_empty() && !collection.open).then_some(true));
         let argument = call.argument(1);
         Some(match (call.name, call.arguments.len() - 1) {
             ("size", 0) => size.map_or(Value::UNKNOWN, |size| Value::Int(size as i32)),
@@ -150,7 +153,11 @@ impl Machine {
             ("forEach", 1) => return self.for_each(call, collection.clone()),
             ("contains", 1) => self.contains(id, argument),
             ("add" | "addElement", 1) => {
-                let is_new = if shape == Shape::List { Some(true) } else { self.contains(id, argument).int().map(|has| has == 0) };
+                let is_new = if shape == Shape::List {
+                    Some(true)
+                } else {
+                    self.contains(id, argument).int().map(|has| has == 0)
+                };
                 self.insert(id, argument, Value::Null);
                 Value::perhaps(is_new, None)
             }
@@ -166,9 +173,13 @@ impl Machine {
             },
             ("toArray", _) if collection.exact && collection.ordered && !call.descriptor.contains("IntFunction") => {
                 let elements: Vec<_> = collection.elements().collect();
-                let class = self.class_of(argument).map_or("[Ljava/lang/Object;", |class| self.vm.class(class.0).name().as_str());
+                let class = self
+                    .class_of(argument)
+                    .map_or("[Ljava/lang/Object;", |class| self.vm.class(class.0).name().as_str());
                 let array = self.array_of("[Ljava/lang/Object;", elements);
-                if let Some((id, (class, _))) = array.object().zip(self.class_of(argument)).filter(|_| class.starts_with('[')) {
+                if let Some((id, (class, _))) =
+                    array.object().zip(self.class_of(argument)).filter(|_| class.starts_with('['))
+                {
                     self.heap.object_mut(id).class = class;
                 } else if call.arguments.len() > 1 {
                     return self.opaque(call);
@@ -193,28 +204,39 @@ impl Machine {
         }
         let elements = match call.name {
             "of" | "asList" if call.descriptor.starts_with("([") => self.elements(first),
-            "of" | "singleton" | "singletonList" | "singletonMap" | "emptyList" | "emptySet" | "emptyMap" => Some(call.arguments.clone()),
-            "emptyIterator" | "emptyEnumeration" => return Some(self.new_iterator(Collection::of(Shape::List, []), None)),
+            "of" | "singleton" | "singletonList" | "singletonMap" | "emptyList" | "emptySet" | "emptyMap" => {
+                Some(call.arguments.clone())
+            }
+            "emptyIterator" | "emptyEnumeration" => {
+                return Some(self.new_iterator(Collection::of(Shape::List, []), None));
+            }
             "list" => self.remaining(first),
             name if name.starts_with("unmodifiable") || name.starts_with("synchronized") => {
                 return if self.collection(first).is_some() { Some(first) } else { self.opaque(call) };
             }
             "copyOf" if call.owner == "java/util/Arrays" && call.arguments.len() == 2 => {
-                let length = call.argument(1).int().and_then(|length| usize::try_from(length).ok()).filter(|&length| length <= MOST_ENTRIES);
+                let length = call
+                    .argument(1)
+                    .int()
+                    .and_then(|length| usize::try_from(length).ok())
+                    .filter(|&length| length <= MOST_ENTRIES);
                 return match first.object().zip(length) {
                     Some((array, length)) => Some(self.copy_array(array, Some(length))),
                     None => self.opaque(call),
                 };
             }
             "addAll" if self.collection(first).is_some() => {
-                let added = self.elements(call.argument(1)).map_or(Collection::unknown(Shape::List), |all| Collection::of(Shape::List, all));
+                let added = self
+                    .elements(call.argument(1))
+                    .map_or(Collection::unknown(Shape::List), |all| Collection::of(Shape::List, all));
                 self.add_entries(first.object()?, &added);
                 return DONE;
             }
             _ => None,
         };
         let Some(elements) = elements else { return self.opaque(call) };
-        let mut collection = Collection { ordered: shape == Shape::List, ..Collection::of(shape, elements.iter().copied()) };
+        let mut collection =
+            Collection { ordered: shape == Shape::List, ..Collection::of(shape, elements.iter().copied()) };
         if shape == Shape::Map {
             collection.entries = elements.chunks_exact(2).map(|pair| (pair[0], pair[1])).collect();
         }

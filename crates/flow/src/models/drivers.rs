@@ -20,7 +20,9 @@ impl Machine {
         if std::mem::replace(&mut self.jdk.drivers.has_searched, true) {
             return;
         }
-        let (Some(driver), Some(loader)) = (self.jdk_class("java/sql/Driver"), self.context_loader().loader()) else { return };
+        let (Some(driver), Some(loader)) = (self.jdk_class("java/sql/Driver"), self.context_loader().loader()) else {
+            return;
+        };
         let (services, mark) = (self.find_services(driver, loader), self.raised.len());
         self.provide_all(&services);
         let listed = self.property(Value::literal("jdbc.drivers")).text().unwrap_or_default();
@@ -43,8 +45,12 @@ impl Machine {
             self.search_for_drivers();
         }
         match call.name {
-            "registerDriver" => self.jdk.drivers.drivers.extend(self.heap.alternatives(first).into_iter().filter(|one| !one.is_null())),
-            "deregisterDriver" if self.is_certain() && first.is_known() => self.jdk.drivers.drivers.retain(|&driver| driver != first),
+            "registerDriver" => {
+                self.jdk.drivers.drivers.extend(self.heap.alternatives(first).into_iter().filter(|one| !one.is_null()))
+            }
+            "deregisterDriver" if self.is_certain() && first.is_known() => {
+                self.jdk.drivers.drivers.retain(|&driver| driver != first)
+            }
             "getDrivers" => {
                 let drivers = Collection::of(Shape::List, self.visible_drivers());
                 return Some(self.new_iterator(drivers, None));
@@ -80,7 +86,11 @@ impl Machine {
             }
         }
         let shown = url.text().unwrap_or("a URL that is computed at run time");
-        let message = if call.name == "getDriver" { "No suitable driver".to_owned() } else { format!("No suitable driver found for {shown}") };
+        let message = if call.name == "getDriver" {
+            "No suitable driver".to_owned()
+        } else {
+            format!("No suitable driver found for {shown}")
+        };
         let loader = self.caller_loader();
         let cause = Cause::NoDriver { url: shown.to_owned(), loader, candidate: self.idle_driver(loader) };
         let failure = Failure::new(Exception::named("java.sql.SQLException"), message, cause);

@@ -49,7 +49,9 @@ impl Machine {
                 "get" | "orElseThrow" => Some(content),
                 "isPresent" | "isEmpty" => Some(Value::tainted(content.taint())),
                 "orElse" => Some(self.heap.join(content, call.argument(1), None)),
-                _ if content.taint().is_some() && !self.is_exact() => self.doubting(content.taint()?, |machine| machine.opaque(call)),
+                _ if content.taint().is_some() && !self.is_exact() => {
+                    self.doubting(content.taint()?, |machine| machine.opaque(call))
+                }
                 _ => self.opaque(call),
             };
         };
@@ -86,7 +88,14 @@ impl Machine {
             "get" if is_thread_local => return self.thread_local_value(id, content),
             "get" => return Some(self.as_read(content)),
             "initialValue" => match self.hidden(id, Hidden::Task) {
-                supplier @ Value::Object(_) => return self.call_virtual("java/util/function/Supplier", "get", "()Ljava/lang/Object;", vec![supplier]),
+                supplier @ Value::Object(_) => {
+                    return self.call_virtual(
+                        "java/util/function/Supplier",
+                        "get",
+                        "()Ljava/lang/Object;",
+                        vec![supplier],
+                    );
+                }
                 _ => return Some(self.as_read(Value::Null)),
             },
             "set" | "lazySet" | "getAndSet" => (call.argument(1), content),
@@ -106,7 +115,12 @@ impl Machine {
 
     fn thread_local_value(&mut self, id: ObjectId, content: Value) -> Completion {
         let initialise = |machine: &mut Self| {
-            let initial = machine.call_virtual("java/lang/ThreadLocal", "initialValue", "()Ljava/lang/Object;", vec![Value::Object(id)])?;
+            let initial = machine.call_virtual(
+                "java/lang/ThreadLocal",
+                "initialValue",
+                "()Ljava/lang/Object;",
+                vec![Value::Object(id)],
+            )?;
             machine.set_hidden(id, Hidden::Content, initial);
             Some(initial)
         };

@@ -28,7 +28,11 @@ impl Machine {
     }
 
     pub(super) fn advance(&mut self, id: ObjectId, position: Option<usize>) {
-        self.set_hidden(id, Hidden::Position, position.map_or(Value::UNKNOWN, |position| Value::Int(position as i32 + 1)));
+        self.set_hidden(
+            id,
+            Hidden::Position,
+            position.map_or(Value::UNKNOWN, |position| Value::Int(position as i32 + 1)),
+        );
     }
 
     /// The elements that an iterator has yet to give, if they are known.
@@ -46,7 +50,9 @@ impl Machine {
         let position = self.position(id).filter(|_| collection.exact);
         Some(match call.name {
             "hasNext" | "hasMoreElements" if is_empty => Value::boolean(false),
-            "hasNext" | "hasMoreElements" => Value::perhaps(position.map(|position| position < collection.entries.len()), None),
+            "hasNext" | "hasMoreElements" => {
+                Value::perhaps(position.map(|position| position < collection.entries.len()), None)
+            }
             "next" | "nextElement" => {
                 self.advance(id, position);
                 match position.and_then(|position| collection.entries.get(position)) {

@@ -75,7 +75,8 @@ impl Machine {
     /// Calls a method of the JDK or the container.
     pub(crate) fn call_unfollowed(&mut self, method: MethodId, arguments: Vec<Value>) -> Completion {
         let (declared, owner) = (self.vm.method(method), self.vm.class(method.class).name().as_str());
-        let call = &Call { method, owner, name: declared.name.as_str(), descriptor: declared.descriptor.as_str(), arguments };
+        let call =
+            &Call { method, owner, name: declared.name.as_str(), descriptor: declared.descriptor.as_str(), arguments };
         if !declared.access.is_static() {
             match call.argument(0) {
                 receiver if call.name == "getClass" => return Some(self.get_class(receiver)),
@@ -131,7 +132,9 @@ impl Machine {
             "java/lang/Thread" => self.thread_method(call, id),
             owner if holders::is_holder(owner) => self.holder_method(call, id),
             _ if self.extends(class, "java/lang/Throwable") => self.throwable_method(call, id),
-            owner if call.name == "<init>" && class == call.method.class && owner.starts_with("java/util/") => self.new_collection(call, id),
+            owner if call.name == "<init>" && class == call.method.class && owner.starts_with("java/util/") => {
+                self.new_collection(call, id)
+            }
             _ => self.provider_look_up(call),
         }
     }

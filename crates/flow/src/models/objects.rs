@@ -19,8 +19,10 @@ impl Machine {
     /// `Object.equals`, where that can be said without running code.
     pub(super) fn equal(&self, left: Value, right: Value) -> Option<bool> {
         let overrides_equals = |id: ObjectId| {
-            let equals = self.vm.instance_method(self.heap.object(id).class, name!("equals"), name!("(Ljava/lang/Object;)Z"));
-            let is_identity = equals.is_some_and(|id| matches!(&*self.vm.class(id.class).name(), "java/lang/Object" | "java/lang/Enum"));
+            let equals =
+                self.vm.instance_method(self.heap.object(id).class, name!("equals"), name!("(Ljava/lang/Object;)Z"));
+            let is_identity = equals
+                .is_some_and(|id| matches!(&*self.vm.class(id.class).name(), "java/lang/Object" | "java/lang/Enum"));
             !is_identity || self.heap.object(id).approximate
         };
         match (left, right) {
@@ -42,7 +44,9 @@ impl Machine {
             (_, "<init>" | "notify" | "notifyAll") => DONE,
             ("java/lang/Enum", "name" | "toString") => Some(self.hidden(id, Hidden::Name)),
             ("java/lang/Enum", "ordinal") => Some(self.hidden(id, Hidden::Ordinal)),
-            (_, "equals") if self.is_followed(class) => Some(Value::perhaps(self.same(receiver, call.argument(1)), call.taint())),
+            (_, "equals") if self.is_followed(class) => {
+                Some(Value::perhaps(self.same(receiver, call.argument(1)), call.taint()))
+            }
             ("java/lang/Object", "toString") if self.is_exact() && !self.heap.object(id).approximate => {
                 let text = format!("{}@{:x}", self.vm.class(class).name().dotted(), id.identity_hash());
                 Some(self.text(&text))
@@ -73,11 +77,15 @@ impl Machine {
         }
         let (owner, member) = (self.vm.class(field.class).name().as_str(), self.vm.field(field));
         let value = match (owner, member.name.as_str()) {
-            ("java/lang/System", "out" | "err") => self.jdk_object("java/io/PrintStream", Native::Console(&*member.name == "err")),
+            ("java/lang/System", "out" | "err") => {
+                self.jdk_object("java/io/PrintStream", Native::Console(&*member.name == "err"))
+            }
             ("java/lang/Boolean", "TRUE") => Value::Int(1).boxed(b'Z'),
             ("java/lang/Boolean", "FALSE") => Value::Int(0).boxed(b'Z'),
             ("java/lang/Void", "TYPE") => self.vm.primitive(b'V').map_or(Value::SOMETHING, Value::Class),
-            (_, "TYPE") => Self::wrapped_letter(owner).and_then(|letter| self.vm.primitive(letter)).map_or(Value::SOMETHING, Value::Class),
+            (_, "TYPE") => Self::wrapped_letter(owner)
+                .and_then(|letter| self.vm.primitive(letter))
+                .map_or(Value::SOMETHING, Value::Class),
             _ => return Value::Unknown { taint: None, non_null: member.access.is_final() },
         };
         *self.jdk.constants.entry(field).or_insert(value)
@@ -89,7 +97,8 @@ impl Machine {
             "equals" => Some(Value::perhaps(self.equal(receiver, call.argument(1)), call.taint())),
             "toString" => self.string_of(receiver.unboxed(), str::from_utf8(&[letter]).ok()?),
             name if name.ends_with("Value") => {
-                let element = result.and_then(|result| FieldType::parse(result).ok()).map_or(Element::Int, FieldType::element);
+                let element =
+                    result.and_then(|result| FieldType::parse(result).ok()).map_or(Element::Int, FieldType::element);
                 Some(convert(receiver.unboxed(), element))
             }
             _ => self.opaque(call),
@@ -101,7 +110,9 @@ impl Machine {
         let takes_text = call.descriptor.starts_with("(Ljava/lang/String;)");
         let value = match (call.name, letter) {
             ("valueOf", _) if call.descriptor.as_bytes().get(1..3) == Some(&[letter, b')']) => first,
-            ("toString", _) if call.arguments.len() == 1 => return self.string_of(first, str::from_utf8(&[letter]).ok()?),
+            ("toString", _) if call.arguments.len() == 1 => {
+                return self.string_of(first, str::from_utf8(&[letter]).ok()?);
+            }
             ("getBoolean", b'Z') => is_true(self.property(first)),
             ("parseBoolean" | "valueOf", b'Z') if takes_text => is_true(first),
             ("parseInt" | "valueOf", b'I') if takes_text && first.is_known() => {
@@ -126,10 +137,17 @@ impl Machine {
         Some(match (call.name, first, second) {
             ("requireNonNull", Value::Unknown { taint, .. }, _) => Value::Unknown { taint, non_null: true },
             ("requireNonNull", ..) => self.dereference(first).map(|()| first)?,
-            ("requireNonNullElse", ..) if first.is_known() => if first.is_null() { second } else { first },
-            ("isNull" | "nonNull", ..) => {
-                Value::perhaps(self.heap.is_null(first).map(|is_null| is_null == (call.name == "isNull")), first.taint())
+            ("requireNonNullElse", ..) if first.is_known() => {
+                if first.is_null() {
+                    second
+                } else {
+                    first
+                }
             }
+            ("isNull" | "nonNull", ..) => Value::perhaps(
+                self.heap.is_null(first).map(|is_null| is_null == (call.name == "isNull")),
+                first.taint(),
+            ),
             ("equals", ..) => match self.equal(first, second) {
                 Some(equal) => Value::boolean(equal),
                 None => return self.opaque(call),

@@ -37,7 +37,8 @@ impl Machine {
             return Some(self.common_pool_object(call));
         }
         let taint = call.taint().max(SETTING_READERS.contains(&call.name).then_some(DoubtKind::Setting));
-        let non_null = matches!(call.name, "toString" | "valueOf" | "getName" | "iterator" | "newInstance" | "getInstance");
+        let non_null =
+            matches!(call.name, "toString" | "valueOf" | "getName" | "iterator" | "newInstance" | "getInstance");
         Some(Value::Unknown { taint, non_null })
     }
 
@@ -66,8 +67,12 @@ impl Machine {
             for one in self.heap.alternatives(argument) {
                 let Some(object) = one.object().map(|id| self.heap.object(id)) else { continue };
                 if matches!(object.native, Native::Lambda(_)) || self.is_followed(object.class) {
-                    let declared = parameter.class_name().and_then(|name| self.vm.load_for(call.method.class, Name::new(name)).ok());
-                    callbacks.extend(declared.and_then(|class| self.sole_abstract_method(class)).map(|method| (method, one)));
+                    let declared = parameter
+                        .class_name()
+                        .and_then(|name| self.vm.load_for(call.method.class, Name::new(name)).ok());
+                    callbacks.extend(
+                        declared.and_then(|class| self.sole_abstract_method(class)).map(|method| (method, one)),
+                    );
                 }
             }
         }
@@ -79,14 +84,20 @@ impl Machine {
         let mut methods = types.flat_map(|id| self.vm.declared_methods(id)).filter(|&id| {
             let method = self.vm.method(id);
             let inherited = self.vm.instance_method(class, method.name, method.descriptor);
-            method.access.is_abstract() && &*method.name != "equals" && inherited.is_none_or(|id| self.vm.method(id).access.is_abstract())
+            method.access.is_abstract()
+                && &*method.name != "equals"
+                && inherited.is_none_or(|id| self.vm.method(id).access.is_abstract())
         });
         let first = methods.next()?;
         methods.all(|other| self.vm.method(other).name == self.vm.method(first).name).then_some(first)
     }
 
     pub(super) fn run_callback(&mut self, method: MethodId, callback: Value) -> Completion {
-        let result = self.invoke(MemberUse::InvokeVirtual, ResolvedMethod::new(method), self.unknown_arguments(Some(callback), method))?;
+        let result = self.invoke(
+            MemberUse::InvokeVirtual,
+            ResolvedMethod::new(method),
+            self.unknown_arguments(Some(callback), method),
+        )?;
         self.heap.escape(result);
         Some(result)
     }

@@ -29,12 +29,16 @@ impl Machine {
             return self.xml_factory(call, error);
         }
         match (call.owner, call.name) {
-            ("javax/naming/InitialContext" | "javax/naming/directory/InitialDirContext", "<init>") => self.initial_context(call),
+            ("javax/naming/InitialContext" | "javax/naming/directory/InitialDirContext", "<init>") => {
+                self.initial_context(call)
+            }
             ("java/security/Provider", "<init>") => {
                 self.set_hidden(call.argument(0).object()?, Hidden::Name, call.argument(1));
                 DONE
             }
-            ("java/security/Security", "addProvider" | "insertProviderAt" | "getProvider") => self.security_method(call),
+            ("java/security/Security", "addProvider" | "insertProviderAt" | "getProvider") => {
+                self.security_method(call)
+            }
             (owner, "getInstance")
                 if is_static
                     && (owner.starts_with("java/security/") || owner.starts_with("javax/crypto/"))
@@ -72,11 +76,19 @@ impl Machine {
     fn named_xml_factory(&mut self, factory: loader::ClassId, name: &str, loader: LoaderId, error: &str) -> Completion {
         let missing = format!("Provider {name} not found");
         let is_missing = |machine: &Self, thrown| machine.extends(thrown, "java/lang/ClassNotFoundException");
-        let class = self.wrap_thrown((error, Some(&missing)), None, is_missing, |machine| machine.class_for_name(name, false, loader))?;
+        let class = self.wrap_thrown((error, Some(&missing)), None, is_missing, |machine| {
+            machine.class_for_name(name, false, loader)
+        })?;
         if !self.vm.is_subtype(class, factory) {
             let expected = self.vm.class(factory).name().dotted();
-            let message = format!("Provider {name} could not be instantiated: java.lang.ClassCastException: {name} cannot be cast to {expected}");
-            return self.fail(Failure::new(Exception::named(&error.replace('/', ".")), message, self.cast_cause(class, factory)));
+            let message = format!(
+                "Provider {name} could not be instantiated: java.lang.ClassCastException: {name} cannot be cast to {expected}"
+            );
+            return self.fail(Failure::new(
+                Exception::named(&error.replace('/', ".")),
+                message,
+                self.cast_cause(class, factory),
+            ));
         }
         match self.vm.declared_method(class, name!("<init>"), name!("()V")) {
             Some(constructor) => self.construct(constructor, Vec::new()),
@@ -97,10 +109,19 @@ impl Machine {
         if let (Some(name), Some(loader)) = (named.text(), self.use_context_loader().loader()) {
             let message = format!("Cannot instantiate class: {name}");
             let is_exception = |machine: &Self, thrown| machine.extends(thrown, "java/lang/Exception");
-            self.wrap_thrown(("javax/naming/NoInitialContextException", Some(&message)), None, is_exception, |machine| {
-                // The JDK's own factories are found as services, whatever the loader.
-                if name.starts_with("com.sun.jndi.") { Some(()) } else { machine.class_for_name(name, true, loader).map(drop) }
-            })?;
+            self.wrap_thrown(
+                ("javax/naming/NoInitialContextException", Some(&message)),
+                None,
+                is_exception,
+                |machine| {
+                    // The JDK's own factories are found as services, whatever the loader.
+                    if name.starts_with("com.sun.jndi.") {
+                        Some(())
+                    } else {
+                        machine.class_for_name(name, true, loader).map(drop)
+                    }
+                },
+            )?;
         }
         self.opaque(call)
     }
@@ -108,7 +129,8 @@ impl Machine {
     fn security_provider(&self, name: &str) -> Option<Value> {
         let providers = &self.jdk.security_providers;
         let added = providers.iter().flatten().find(|provider| &*provider.0 == name).map(|provider| provider.1);
-        let may_be_there = providers.contains(&None) || JDK_PROVIDER_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
+        let may_be_there =
+            providers.contains(&None) || JDK_PROVIDER_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
         added.or((!may_be_there).then_some(Value::Null))
     }
 
@@ -124,11 +146,16 @@ impl Machine {
     }
 
     fn engine_of_provider(&mut self, call: &Call) -> Completion {
-        let Some(name) = call.argument(1).text().filter(|name| self.security_provider(name) == Some(Value::Null)) else {
+        let Some(name) = call.argument(1).text().filter(|name| self.security_provider(name) == Some(Value::Null))
+        else {
             return self.opaque(call);
         };
         let first_word = if call.owner == "javax/crypto/Cipher" { "No" } else { "no" };
-        let failure = Failure::new(Exception::named("java.security.NoSuchProviderException"), format!("{first_word} such provider: {name}"), Cause::Other);
+        let failure = Failure::new(
+            Exception::named("java.security.NoSuchProviderException"),
+            format!("{first_word} such provider: {name}"),
+            Cause::Other,
+        );
         // The JDK's `java.security` file can add providers too, and it is not read.
         if self.jdk.properties_open || self.jdk.blind_loaders.contains(&self.tenant) {
             self.doubting(DoubtKind::Setting, |machine| machine.fail::<()>(failure));

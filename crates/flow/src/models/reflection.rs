@@ -1,7 +1,9 @@
 //! Reflection on fields, methods and constructors, which loads the types in their signatures.
 
 use classfile::{FieldType, Kind, MethodDescriptor};
-use loader::{Cause, ClassId, Exception, Failure, FieldId, Member, MemberRef, MemberUse, MethodId, Name, ResolvedMethod, name};
+use loader::{
+    Cause, ClassId, Exception, Failure, FieldId, Member, MemberRef, MemberUse, MethodId, Name, ResolvedMethod, name,
+};
 
 use super::DONE;
 use crate::Machine;
@@ -31,31 +33,48 @@ fn object_type() -> Option<FieldType<'static>> {
 
 impl Machine {
     pub(crate) fn reflect_fields(&mut self, class: ClassId, public_only: bool) -> Option<Vec<FieldId>> {
-        let is_hidden = self.vm.world().jdk().release() >= 12 && FIELDS_HIDDEN_FROM_12.contains(&self.vm.class(class).name().as_str());
+        let is_hidden = self.vm.world().jdk().release() >= 12
+            && FIELDS_HIDDEN_FROM_12.contains(&self.vm.class(class).name().as_str());
         let wanted = |&field: &FieldId| !is_hidden && (!public_only || self.vm.field(field).access.is_public());
         let fields: Vec<_> = self.vm.declared_fields(class).filter(wanted).collect();
-        let types = |machine: &mut Self| fields.iter().map(|&field| machine.vm.field(field).descriptor.as_str()).collect();
+        let types =
+            |machine: &mut Self| fields.iter().map(|&field| machine.vm.field(field).descriptor.as_str()).collect();
         self.load_signatures(class, Members::Fields, public_only, types)?;
         Some(fields)
     }
 
-    pub(crate) fn reflect_methods(&mut self, class: ClassId, constructors: bool, public_only: bool) -> Option<Vec<MethodId>> {
+    pub(crate) fn reflect_methods(
+        &mut self,
+        class: ClassId,
+        constructors: bool,
+        public_only: bool,
+    ) -> Option<Vec<MethodId>> {
         let wanted = |&id: &MethodId| {
             let Member { name, access, .. } = self.vm.method(id);
-            name != name!("<clinit>") && (name == name!("<init>")) == constructors && (!public_only || access.is_public())
+            name != name!("<clinit>")
+                && (name == name!("<init>")) == constructors
+                && (!public_only || access.is_public())
         };
         let methods: Vec<_> = self.vm.declared_methods(class).filter(wanted).collect();
         let types = |machine: &mut Self| {
             let code = machine.code(class);
             let of_method = |&id: &MethodId| {
                 let descriptor = MethodDescriptor::parse(machine.vm.method(id).descriptor.as_str()).into_iter();
-                let own = descriptor.flat_map(|descriptor| descriptor.parameters().chain(descriptor.result())).map(FieldType::as_str);
-                let thrown = code.iter().flat_map(move |code| code.declared_exceptions.get(usize::from(id.index))).flatten();
+                let own = descriptor
+                    .flat_map(|descriptor| descriptor.parameters().chain(descriptor.result()))
+                    .map(FieldType::as_str);
+                let thrown =
+                    code.iter().flat_map(move |code| code.declared_exceptions.get(usize::from(id.index))).flatten();
                 own.chain(thrown.map(|class| Name::new(&format!("L{class};")).as_str()))
             };
             methods.iter().flat_map(of_method).collect()
         };
-        self.load_signatures(class, if constructors { Members::Constructors } else { Members::Methods }, public_only, types)?;
+        self.load_signatures(
+            class,
+            if constructors { Members::Constructors } else { Members::Methods },
+            public_only,
+            types,
+        )?;
         Some(methods)
     }
 
@@ -68,7 +87,10 @@ impl Machine {
     ) -> Option<()> {
         if self.is_followed(class) && !self.jdk.reflected.contains(&(class, members, public_only)) {
             let types = types(self);
-            let loaded = self.vm.link(class).and_then(|()| types.iter().try_for_each(|one| self.vm.load_type(class, one).map(drop)));
+            let loaded = self
+                .vm
+                .link(class)
+                .and_then(|()| types.iter().try_for_each(|one| self.vm.load_type(class, one).map(drop)));
             self.succeed(loaded)?;
             self.jdk.reflected.insert((class, members, public_only));
         }
@@ -88,14 +110,21 @@ impl Machine {
                 self.reflect_methods(class, true, false)?;
                 match self.vm.declared_method(class, name!("<init>"), name!("()V")) {
                     Some(constructor) => self.construct(constructor, Vec::new()),
-                    None => self.throw_new("java/lang/InstantiationException", Some(&self.vm.class(class).name().dotted())),
+                    None => {
+                        self.throw_new("java/lang/InstantiationException", Some(&self.vm.class(class).name().dotted()))
+                    }
                 }
             }
-            "getConstructor" | "getDeclaredConstructor" => self.find_method(call, class, Some("<init>"), call.argument(1)),
-            "getMethod" | "getDeclaredMethod" => self.find_method(call, class, call.argument(1).text(), call.argument(2)),
+            "getConstructor" | "getDeclaredConstructor" => {
+                self.find_method(call, class, Some("<init>"), call.argument(1))
+            }
+            "getMethod" | "getDeclaredMethod" => {
+                self.find_method(call, class, call.argument(1).text(), call.argument(2))
+            }
             "getField" | "getDeclaredField" => self.find_field(call, class),
             "getDeclaredFields" => {
-                let fields: Vec<_> = self.reflect_fields(class, false)?.into_iter().map(|field| self.field_object(field)).collect();
+                let fields: Vec<_> =
+                    self.reflect_fields(class, false)?.into_iter().map(|field| self.field_object(field)).collect();
                 Some(self.array_of("[Ljava/lang/reflect/Field;", fields))
             }
             // The JVM lists methods in no fixed order, so only their side effect is modelled.
@@ -138,14 +167,23 @@ impl Machine {
         let Some(name) = call.argument(1).text() else { return self.opaque(call) };
         let public_only = call.name == "getField";
         for searched in self.searched_types(class, public_only) {
-            if let Some(field) = self.reflect_fields(searched, public_only)?.into_iter().find(|&id| &*self.vm.field(id).name == name) {
+            if let Some(field) =
+                self.reflect_fields(searched, public_only)?.into_iter().find(|&id| &*self.vm.field(id).name == name)
+            {
                 return Some(self.field_object(field));
             }
         }
         self.member_not_found("java.lang.NoSuchFieldException", class, name, "Ljava/lang/Object;", name.to_owned())
     }
 
-    fn member_not_found(&mut self, exception: &str, class: ClassId, name: &str, descriptor: &str, message: String) -> Completion {
+    fn member_not_found(
+        &mut self,
+        exception: &str,
+        class: ClassId,
+        name: &str,
+        descriptor: &str,
+        message: String,
+    ) -> Completion {
         let (owner, user) = (self.vm.origin(class), self.caller().map(|caller| self.vm.origin(caller)));
         let member = MemberRef::new(owner.name, Name::new(name), Name::new(descriptor));
         self.fail(Failure::new(Exception::named(exception), message, Cause::MissingMember { member, owner, user }))
@@ -194,11 +232,20 @@ impl Machine {
         let arguments = given.zip(descriptor.parameters()).map(|(value, to)| Some(adapt(value, object_type()?, to)));
         let arguments = arguments.collect::<Option<Vec<_>>>()?;
         self.initialise_class(method.class)?;
-        let result = self.wrap_thrown(("java/lang/reflect/InvocationTargetException", None), None, |_, _| true, |machine| match call.name {
-            "newInstance" => machine.construct(method, arguments),
-            _ if member.access.is_static() => machine.call_method(method, arguments),
-            _ => machine.invoke(MemberUse::InvokeVirtual, ResolvedMethod::new(method), [vec![call.argument(1)], arguments].concat()),
-        })?;
+        let result = self.wrap_thrown(
+            ("java/lang/reflect/InvocationTargetException", None),
+            None,
+            |_, _| true,
+            |machine| match call.name {
+                "newInstance" => machine.construct(method, arguments),
+                _ if member.access.is_static() => machine.call_method(method, arguments),
+                _ => machine.invoke(
+                    MemberUse::InvokeVirtual,
+                    ResolvedMethod::new(method),
+                    [vec![call.argument(1)], arguments].concat(),
+                ),
+            },
+        )?;
         match descriptor.result() {
             Some(returned) => Some(adapt(result, returned, object_type()?)),
             None => Some(if call.name == "invoke" { Value::Null } else { result }),
@@ -223,7 +270,11 @@ impl Machine {
             name if name.starts_with("set") => {
                 let is_exact = name == "set" && declared.kind() == Kind::Reference;
                 let value = if is_exact { call.argument(2) } else { Value::UNKNOWN };
-                if is_static { self.put_static(field, value) } else { self.put_field(call.argument(1), field, value)? }
+                if is_static {
+                    self.put_static(field, value)
+                } else {
+                    self.put_field(call.argument(1), field, value)?
+                }
                 DONE
             }
             _ => self.opaque(call),

@@ -18,7 +18,8 @@ impl Machine {
         let entry = Name::new(path.trim_start_matches('/'));
         let object = |machine: &mut Self, found: Found| machine.jdk_object(class, Native::Resource(found, entry));
         if method == "getResources" {
-            let urls: Vec<_> = self.vm.world().resources(loader, path).into_iter().map(|found| object(self, found)).collect();
+            let urls: Vec<_> =
+                self.vm.world().resources(loader, path).into_iter().map(|found| object(self, found)).collect();
             return self.new_iterator(Collection::of(Shape::List, urls), None);
         }
         self.vm.world().locate_resource(loader, path).map_or(Value::Null, |found| object(self, found))

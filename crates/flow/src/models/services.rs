@@ -28,7 +28,8 @@ pub(crate) struct Services {
 
 /// The names in a service file, without its comments and blanks.
 pub(super) fn listed_names(file: &[u8]) -> Vec<String> {
-    let name = |line: &str| line.split('#').next().unwrap_or_default().trim_matches(|character| character <= ' ').to_owned();
+    let name =
+        |line: &str| line.split('#').next().unwrap_or_default().trim_matches(|character| character <= ' ').to_owned();
     String::from_utf8_lossy(file).split(['\n', '\r']).map(name).filter(|name| !name.is_empty()).collect()
 }
 
@@ -37,7 +38,8 @@ impl Machine {
         let (world, name) = (self.vm.world(), self.vm.class(service).name());
         let chain = std::iter::successors(Some(loader), |&id| world.loader(id).parent);
         let in_modules = chain.flat_map(|id| world.modules().providers_at(id, name));
-        let mut providers: Vec<_> = in_modules.map(|(loader, name)| Provider { name, loader, listed_in: None }).collect();
+        let mut providers: Vec<_> =
+            in_modules.map(|(loader, name)| Provider { name, loader, listed_in: None }).collect();
         let path = format!("META-INF/services/{}", name.dotted());
         for found in world.resources(loader, &path) {
             let bytes = found.source.read(&path).ok().flatten().unwrap_or_default();
@@ -57,13 +59,16 @@ impl Machine {
             ("loadInstalled", ..) => Value::Loader(LoaderId::PLATFORM),
             _ => Value::UNKNOWN,
         };
-        let loader = loader.loader().map(|loader| if loader == LoaderId::BOOTSTRAP { LoaderId::SYSTEM } else { loader });
+        let loader =
+            loader.loader().map(|loader| if loader == LoaderId::BOOTSTRAP { LoaderId::SYSTEM } else { loader });
         let (Some(service), Some(loader)) = (call.argument(0).class(), loader) else {
             self.jdk.blind_loaders.insert(self.tenant);
             return self.opaque(call).map(|_| Value::Unknown { taint: Some(DoubtKind::Probe), non_null: true });
         };
         let name = self.vm.class(service).name();
-        if let Some(caller) = self.caller().filter(|&caller| !self.vm.world().modules().uses(self.vm.class(caller).module, name)) {
+        if let Some(caller) =
+            self.caller().filter(|&caller| !self.vm.world().modules().uses(self.vm.class(caller).module, name))
+        {
             let message = format!("{}: {} does not declare `uses`", name.dotted(), self.vm.module_to_string(caller));
             return self.fail(Failure::new(Exception::named(ERROR), message, Cause::Other));
         }
@@ -103,11 +108,21 @@ impl Machine {
     fn iterate_services(&mut self, call: &Call, id: ObjectId, services: &Services) -> Completion {
         let count = services.providers.len();
         let Some(index) = self.position(id) else {
-            return Some(if count == 0 { Value::boolean(false) } else if call.name == "next" { self.provide_any(services) } else { Value::UNKNOWN });
+            return Some(if count == 0 {
+                Value::boolean(false)
+            } else if call.name == "next" {
+                self.provide_any(services)
+            } else {
+                Value::UNKNOWN
+            });
         };
         if call.name == "next" {
             self.advance(id, Some(index));
-            return if index < count { self.provide(services, index) } else { self.throw_new("java/util/NoSuchElementException", None) };
+            return if index < count {
+                self.provide(services, index)
+            } else {
+                self.throw_new("java/util/NoSuchElementException", None)
+            };
         }
         // From Java 9 on, it is `hasNext` that loads the class, and that moves on if it cannot.
         if index < count && self.vm.world().jdk().release() > 8 && self.provider_class(services, index).is_none() {
@@ -118,7 +133,8 @@ impl Machine {
     }
 
     fn provide_any(&mut self, services: &Services) -> Value {
-        let each = (0..services.providers.len()).filter_map(|index| self.doubting(DoubtKind::Branch, |machine| machine.provide(services, index)));
+        let each = (0..services.providers.len())
+            .filter_map(|index| self.doubting(DoubtKind::Branch, |machine| machine.provide(services, index)));
         let provided: Vec<_> = each.collect();
         self.any_of(provided, None)
     }
@@ -138,7 +154,11 @@ impl Machine {
         let message = format!("{}: {problem}", service.name.dotted());
         let listed_in = provider.listed_in.as_ref().map(|found| found.source.clone());
         let found = found.map(|class| self.vm.origin(class));
-        Failure::new(Exception::named(ERROR), message, Cause::Provider { service, provider: provider.name, listed_in, found })
+        Failure::new(
+            Exception::named(ERROR),
+            message,
+            Cause::Provider { service, provider: provider.name, listed_in, found },
+        )
     }
 
     fn provider_class(&mut self, services: &Services, index: usize) -> Option<ClassId> {
@@ -157,12 +177,23 @@ impl Machine {
             let problem = format!("{}{name} not a subtype", if is_java_8 { "Provider " } else { "" });
             return self.fail(self.provider_failure(services, index, Some(class), &problem));
         }
-        let unusable = if is_java_8 { format!("Provider {name} could not be instantiated") } else { format!("{name} Unable to get public no-arg constructor") };
+        let unusable = if is_java_8 {
+            format!("Provider {name} could not be instantiated")
+        } else {
+            format!("{name} Unable to get public no-arg constructor")
+        };
         let failure = self.provider_failure(services, index, Some(class), &unusable);
-        let constructors = self.wrap_thrown((&ERROR.replace('.', "/"), failure.message.as_deref()), None, |_, _| true, |machine| {
-            machine.reflect_methods(class, true, true)
-        })?;
-        if constructors.iter().any(|&id| self.vm.method(id).descriptor == name!("()V")) { Some(class) } else { self.fail(failure) }
+        let constructors = self.wrap_thrown(
+            (&ERROR.replace('.', "/"), failure.message.as_deref()),
+            None,
+            |_, _| true,
+            |machine| machine.reflect_methods(class, true, true),
+        )?;
+        if constructors.iter().any(|&id| self.vm.method(id).descriptor == name!("()V")) {
+            Some(class)
+        } else {
+            self.fail(failure)
+        }
     }
 
     /// The `provider` method that a class in a named module may have in place of a constructor.
@@ -171,18 +202,28 @@ impl Machine {
             let method = self.vm.method(id);
             &*method.name == "provider" && method.access.is_static() && method.descriptor.starts_with("()")
         };
-        self.vm.declared_methods(class).find(is_factory).filter(|_| matches!(self.vm.class(class).module, ModuleRef::Named(_)))
+        self.vm
+            .declared_methods(class)
+            .find(is_factory)
+            .filter(|_| matches!(self.vm.class(class).module, ModuleRef::Named(_)))
     }
 
     fn provide(&mut self, services: &Services, index: usize) -> Completion {
         let class = self.provider_class(services, index)?;
         let problem = format!("Provider {} could not be instantiated", self.vm.class(class).name().dotted());
         let failure = self.provider_failure(services, index, Some(class), &problem);
-        self.wrap_thrown((&ERROR.replace('.', "/"), failure.message.as_deref()), Some(failure.cause.clone()), |_, _| true, |machine| {
-            match machine.static_provider(class) {
-                Some(factory) => machine.initialise_class(class).and_then(|()| machine.call_method(factory, Vec::new())),
-                None => machine.construct(machine.vm.declared_method(class, name!("<init>"), name!("()V"))?, Vec::new()),
-            }
-        })
+        self.wrap_thrown(
+            (&ERROR.replace('.', "/"), failure.message.as_deref()),
+            Some(failure.cause.clone()),
+            |_, _| true,
+            |machine| match machine.static_provider(class) {
+                Some(factory) => {
+                    machine.initialise_class(class).and_then(|()| machine.call_method(factory, Vec::new()))
+                }
+                None => {
+                    machine.construct(machine.vm.declared_method(class, name!("<init>"), name!("()V"))?, Vec::new())
+                }
+            },
+        )
     }
 }

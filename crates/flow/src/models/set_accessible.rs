@@ -28,7 +28,8 @@ impl Machine {
         let ModuleRef::Named(module) = target.module else { return None };
         let (package, module) = (target.name().package(), modules.get(module).name);
         let is_exported = target.summary.access.is_public() && modules.exports(target.module, package, user.module);
-        let is_inherited = member.access.is_protected() && member.access.is_static() && self.vm.is_subclass(caller, class);
+        let is_inherited =
+            member.access.is_protected() && member.access.is_static() && self.vm.is_subclass(caller, class);
         if target.module == user.module
             || (is_exported && (member.access.is_public() || is_inherited))
             || modules.opens(target.module, package, user.module)
@@ -43,19 +44,27 @@ impl Machine {
             package.replace('/', "."),
             self.vm.module_to_string(caller),
         );
-        let cause = Cause::Encapsulated { target: self.vm.origin(class), user: self.vm.origin(caller), module, needs_opening };
+        let cause =
+            Cause::Encapsulated { target: self.vm.origin(class), user: self.vm.origin(caller), module, needs_opening };
         Some(Failure::new(Exception::named("java.lang.reflect.InaccessibleObjectException"), message, cause))
     }
 
     fn member_to_string(&mut self, class: ClassId, member: Member) -> Option<String> {
         let (owner, is_field) = (self.vm.class(class).name().dotted(), !member.descriptor.starts_with('('));
-        let applies = |modifier: &&(u16, &str, bool, bool)| member.access.bits() & modifier.0 != 0 && if is_field { modifier.2 } else { modifier.3 };
+        let applies = |modifier: &&(u16, &str, bool, bool)| {
+            member.access.bits() & modifier.0 != 0 && if is_field { modifier.2 } else { modifier.3 }
+        };
         let modifiers: String = MODIFIERS.iter().filter(applies).map(|modifier| format!("{} ", modifier.1)).collect();
         if is_field {
-            return Some(format!("field {modifiers}{} {owner}.{}", self.type_name(FieldType::parse(&member.descriptor).ok())?, member.name));
+            return Some(format!(
+                "field {modifiers}{} {owner}.{}",
+                self.type_name(FieldType::parse(&member.descriptor).ok())?,
+                member.name
+            ));
         }
         let descriptor = MethodDescriptor::parse(member.descriptor.as_str()).ok()?;
-        let parameters = descriptor.parameters().map(|one| self.type_name(Some(one))).collect::<Option<Vec<_>>>()?.join(",");
+        let parameters =
+            descriptor.parameters().map(|one| self.type_name(Some(one))).collect::<Option<Vec<_>>>()?.join(",");
         let head = match &*member.name {
             "<init>" => owner,
             name => format!("{} {owner}.{name}", self.type_name(descriptor.result())?),
@@ -67,7 +76,9 @@ impl Machine {
         let Some(field_type) = field_type else { return Some("void".to_owned()) };
         let element = match field_type.element_class() {
             Some(class) => class.replace('/', "."),
-            None => self.vm.primitive(field_type.as_str().bytes().last()?).map(|id| self.vm.class(id).name().to_string())?,
+            None => {
+                self.vm.primitive(field_type.as_str().bytes().last()?).map(|id| self.vm.class(id).name().to_string())?
+            }
         };
         Some(element + &"[]".repeat(field_type.dimensions()))
     }

@@ -52,15 +52,21 @@ impl Machine {
             ("length", 0) => Value::Int(text.encode_utf16().count() as i32),
             ("isEmpty", 0) => Value::boolean(text.is_empty()),
             ("isBlank", 0) => Value::boolean(ascii?.trim().is_empty()),
-            ("hashCode", 0) => Value::Int(text.encode_utf16().fold(0i32, |hash, unit| hash.wrapping_mul(31).wrapping_add(i32::from(unit)))),
+            ("hashCode", 0) => Value::Int(
+                text.encode_utf16().fold(0i32, |hash, unit| hash.wrapping_mul(31).wrapping_add(i32::from(unit))),
+            ),
             ("charAt", 1) => Value::Int(i32::from(text.encode_utf16().nth(index(1)?)?)),
             ("equalsIgnoreCase", 1) if call.argument(1).is_null() => Value::boolean(false),
-            ("equalsIgnoreCase", 1) => Value::boolean(ascii?.eq_ignore_ascii_case(&other().filter(|other| other.is_ascii())?)),
+            ("equalsIgnoreCase", 1) => {
+                Value::boolean(ascii?.eq_ignore_ascii_case(&other().filter(|other| other.is_ascii())?))
+            }
             ("startsWith", 1) => Value::boolean(text.starts_with(&other()?)),
             ("endsWith", 1) => Value::boolean(text.ends_with(&other()?)),
             ("contains", 1) => Value::boolean(text.contains(&other()?)),
             ("indexOf", 1) => position(ascii?.find(&other()?)),
-            ("indexOf", 2) => position(ascii?.get(index(2)?..)?.find(&other()?).and_then(|found| Some(found + index(2)?))),
+            ("indexOf", 2) => {
+                position(ascii?.get(index(2)?..)?.find(&other()?).and_then(|found| Some(found + index(2)?)))
+            }
             ("lastIndexOf", 1) => position(ascii?.rfind(&other()?)),
             ("substring", 1) => self.text(ascii?.get(index(1)?..)?),
             ("substring", 2) => self.text(ascii?.get(index(1)?..index(2)?)?),
@@ -104,17 +110,26 @@ impl Machine {
 
     pub(super) fn builder_method(&mut self, call: &Call, id: ObjectId) -> Completion {
         let appended = match (call.name, first_parameter(call)) {
-            ("append", Some(parameter)) if call.arguments.len() == 2 && parameter != "[C" => self.string_of(call.argument(1), parameter)?,
+            ("append", Some(parameter)) if call.arguments.len() == 2 && parameter != "[C" => {
+                self.string_of(call.argument(1), parameter)?
+            }
             ("append", _) => Value::UNKNOWN,
             ("toString" | "length", _) => {
-                let Native::Builder(Some(text)) = self.heap.object(id).native.clone() else { return Some(Value::SOMETHING) };
-                return Some(if call.name == "length" { Value::Int(text.encode_utf16().count() as i32) } else { self.text(&text) });
+                let Native::Builder(Some(text)) = self.heap.object(id).native.clone() else {
+                    return Some(Value::SOMETHING);
+                };
+                return Some(if call.name == "length" {
+                    Value::Int(text.encode_utf16().count() as i32)
+                } else {
+                    self.text(&text)
+                });
             }
             _ => return self.opaque(call),
         };
         let piece = appended.text().filter(|_| self.heap.changes_surely(id, self.region));
         if let Native::Builder(text) = &mut self.heap.object_mut(id).native {
-            *text = text.take().zip(piece).map(|(text, piece)| text + piece).filter(|text| text.len() <= LONGEST_BUILDER);
+            *text =
+                text.take().zip(piece).map(|(text, piece)| text + piece).filter(|text| text.len() <= LONGEST_BUILDER);
         }
         Some(call.argument(0))
     }

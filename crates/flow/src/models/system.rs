@@ -9,7 +9,8 @@ use crate::state::{Cell, RegionId, Value};
 use crate::{DoubtKind, Machine, SightingKind};
 
 /// Properties that every JVM sets, to values that depend on the machine.
-const ALWAYS_SET: [&str; 9] = ["os.", "user.", "file.", "path.", "line.", "java.vm.", "java.vendor", "java.runtime.", "native."];
+const ALWAYS_SET: [&str; 9] =
+    ["os.", "user.", "file.", "path.", "line.", "java.vm.", "java.vendor", "java.runtime.", "native."];
 const ALSO_SET: [&str; 8] = [
     "java.home",
     "java.io.tmpdir",
@@ -31,7 +32,8 @@ pub(super) fn initial_properties(world: &World) -> FxHashMap<Name, Cell> {
         ("java.class.version", &format!("{}.0", release + 44)),
     ];
     let all = world.options().properties().chain(standard);
-    all.map(|(name, value)| (Name::new(name), Cell::new(Value::Text { text: Name::new(value), literal: false }))).collect()
+    all.map(|(name, value)| (Name::new(name), Cell::new(Value::Text { text: Name::new(value), literal: false })))
+        .collect()
 }
 
 impl Machine {
@@ -81,7 +83,9 @@ impl Machine {
                 }
                 Some(previous)
             }
-            "getSecurityManager" if self.vm.world().options().property("java.security.manager").is_none() => Some(Value::Null),
+            "getSecurityManager" if self.vm.world().options().property("java.security.manager").is_none() => {
+                Some(Value::Null)
+            }
             "lineSeparator" if self.is_exact() => Some(Value::literal("\n")),
             "loadLibrary" | "load" => {
                 self.sight(SightingKind::NativeLibrary(last.text().map(str::to_owned)));
@@ -98,7 +102,8 @@ impl Machine {
     }
 
     fn array_copy(&mut self, call: &Call) -> Completion {
-        let [from, to, count] = [1, 3, 4].map(|index| call.argument(index).int().and_then(|number| usize::try_from(number).ok()));
+        let [from, to, count] =
+            [1, 3, 4].map(|index| call.argument(index).int().and_then(|number| usize::try_from(number).ok()));
         let copied = self.elements(call.argument(0)).and_then(|all| Some(all.get(from?..from? + count?)?.to_vec()));
         let (Some(copied), Some(to)) = (copied, to) else { return self.opaque(call) };
         for (index, value) in (to..).zip(copied) {

@@ -48,16 +48,20 @@ impl Machine {
 
     /// `String.format`, for the conversions that need no flags.
     pub(super) fn format(&mut self, pattern: Value, arguments: Value) -> Completion {
-        let (Some(pattern), Some(arguments)) = (pattern.text(), self.elements(arguments)) else { return Some(Value::SOMETHING) };
+        let (Some(pattern), Some(arguments)) = (pattern.text(), self.elements(arguments)) else {
+            return Some(Value::SOMETHING);
+        };
         let (mut whole, mut characters, mut arguments) = (String::new(), pattern.chars(), arguments.into_iter());
         while let Some(character) = characters.next() {
             match (character, (character == '%').then(|| characters.next()).flatten()) {
                 ('%', Some('n')) => whole.push('\n'),
                 ('%', Some('%')) => whole.push('%'),
-                ('%', Some('s' | 'd')) => match self.string_of(arguments.next().unwrap_or(Value::UNKNOWN), "")?.text() {
-                    Some(piece) => whole.push_str(piece),
-                    None => return Some(Value::SOMETHING),
-                },
+                ('%', Some('s' | 'd')) => {
+                    match self.string_of(arguments.next().unwrap_or(Value::UNKNOWN), "")?.text() {
+                        Some(piece) => whole.push_str(piece),
+                        None => return Some(Value::SOMETHING),
+                    }
+                }
                 ('%', _) => return Some(Value::SOMETHING),
                 _ => whole.push(character),
             }
@@ -69,7 +73,9 @@ impl Machine {
         let text = match (call.name, first_parameter(call)) {
             ("flush", _) => return DONE,
             ("println", None) => Value::literal(""),
-            ("print" | "println", Some(parameter)) if parameter != "[C" => self.string_of(call.argument(1), parameter)?,
+            ("print" | "println", Some(parameter)) if parameter != "[C" => {
+                self.string_of(call.argument(1), parameter)?
+            }
             ("printf" | "format", Some("Ljava/lang/String;")) => self.format(call.argument(1), call.argument(2))?,
             _ => Value::UNKNOWN,
         };

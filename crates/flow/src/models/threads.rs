@@ -28,14 +28,18 @@ impl Machine {
     pub(super) fn thread_static(&mut self, call: &Call) -> Completion {
         match call.name {
             "currentThread" => {
-                let thread = self.jdk.current_thread.or_else(|| self.jdk_object("java/lang/Thread", Native::None).object());
+                let thread =
+                    self.jdk.current_thread.or_else(|| self.jdk_object("java/lang/Thread", Native::None).object());
                 self.jdk.current_thread = thread;
                 thread.map(Value::Object)
             }
             "doPrivileged" if call.descriptor.contains("ExceptionAction") => self.wrap_thrown(
                 ("java/security/PrivilegedActionException", None),
                 None,
-                |machine, thrown| !machine.extends(thrown, "java/lang/RuntimeException") && !machine.extends(thrown, "java/lang/Error"),
+                |machine, thrown| {
+                    !machine.extends(thrown, "java/lang/RuntimeException")
+                        && !machine.extends(thrown, "java/lang/Error")
+                },
                 |machine| machine.apply(call, 0, &[]),
             ),
             "doPrivileged" => self.apply(call, 0, &[]),

@@ -21,15 +21,24 @@ impl Machine {
         Some(match call.name {
             "<init>" => return self.new_throwable_object(call, id),
             "getMessage" => self.hidden(id, Hidden::Message),
-            "getLocalizedMessage" => self.call_virtual("java/lang/Throwable", "getMessage", "()Ljava/lang/String;", vec![this])?,
-            "getCause" | "getException" | "getTargetException" | "getUndeclaredThrowable" => self.hidden(id, Hidden::Cause),
+            "getLocalizedMessage" => {
+                self.call_virtual("java/lang/Throwable", "getMessage", "()Ljava/lang/String;", vec![this])?
+            }
+            "getCause" | "getException" | "getTargetException" | "getUndeclaredThrowable" => {
+                self.hidden(id, Hidden::Cause)
+            }
             "initCause" => {
                 self.set_hidden(id, Hidden::Cause, call.argument(1));
                 this
             }
             "toString" => {
                 let class = self.vm.class(self.heap.object(id).class).name().dotted();
-                match self.call_virtual("java/lang/Throwable", "getLocalizedMessage", "()Ljava/lang/String;", vec![this])? {
+                match self.call_virtual(
+                    "java/lang/Throwable",
+                    "getLocalizedMessage",
+                    "()Ljava/lang/String;",
+                    vec![this],
+                )? {
                     Value::Text { text, .. } => self.text(&format!("{class}: {text}")),
                     message if message.is_null() => self.text(&class),
                     _ => Value::SOMETHING,
@@ -45,10 +54,13 @@ impl Machine {
         let parameters = MethodDescriptor::parse(call.descriptor).ok()?.parameters().map(|one| one.as_str());
         let given: Vec<_> = parameters.zip(call.arguments.iter().skip(1).copied()).collect();
         let of_type = |wanted: &[&str]| given.iter().find(|one| wanted.contains(&one.0)).map(|one| one.1);
-        let cause = of_type(&["Ljava/lang/Throwable;", "Ljava/lang/Exception;", "Ljava/io/IOException;", "Ljava/lang/Object;"]);
+        let cause =
+            of_type(&["Ljava/lang/Throwable;", "Ljava/lang/Exception;", "Ljava/io/IOException;", "Ljava/lang/Object;"]);
         let message = match (of_type(&["Ljava/lang/String;"]), cause) {
             (Some(message), _) => message,
-            (None, Some(cause)) if !cause.is_null() && !SILENT_WRAPPERS.contains(&call.owner) => self.string_of(cause, "")?,
+            (None, Some(cause)) if !cause.is_null() && !SILENT_WRAPPERS.contains(&call.owner) => {
+                self.string_of(cause, "")?
+            }
             (None, None) if !given.is_empty() => Value::UNKNOWN,
             _ => Value::Null,
         };

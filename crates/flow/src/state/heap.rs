@@ -166,7 +166,9 @@ impl Heap {
     pub(crate) fn is_null(&self, value: Value) -> Option<bool> {
         match value {
             Value::Unknown { non_null, .. } => non_null.then_some(false),
-            Value::OneOf(..) => self.alternatives(value).iter().all(|&one| self.is_null(one) == Some(false)).then_some(false),
+            Value::OneOf(..) => {
+                self.alternatives(value).iter().all(|&one| self.is_null(one) == Some(false)).then_some(false)
+            }
             _ => Some(value.is_null()),
         }
     }

@@ -102,7 +102,10 @@ impl Regions {
     pub(crate) fn doubts(&self, inner: RegionId, outer: RegionId) -> impl Iterator<Item = Doubted> {
         let floor = self.get(outer).depth;
         let chain = std::iter::successors(Some(self.get(inner)), |region| Some(self.get(region.parent)));
-        chain.take_while(move |region| region.depth > floor).filter(|region| !region.absorbed).filter_map(|region| region.doubt)
+        chain
+            .take_while(move |region| region.depth > floor)
+            .filter(|region| !region.absorbed)
+            .filter_map(|region| region.doubt)
     }
 
     pub(crate) fn strongest(&self, inner: RegionId, outer: RegionId) -> Option<Doubted> {

@@ -15,7 +15,10 @@ pub(crate) struct ChoiceId(pub(super) u32);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug)]
 pub(crate) enum Value {
-    Unknown { taint: Taint, non_null: bool },
+    Unknown {
+        taint: Taint,
+        non_null: bool,
+    },
     Int(i32),
     Long(i64),
     /// The bits, so that values can be compared and hashed.
@@ -27,7 +30,10 @@ pub(crate) enum Value {
     /// Null as far as we saw. Code that was not followed may have set it, so using it is not taken to throw.
     Unset,
     /// A string. Two literals of one text are one object; of other strings that is not known.
-    Text { text: Name, literal: bool },
+    Text {
+        text: Name,
+        literal: bool,
+    },
     Class(ClassId),
     Loader(LoaderId),
     /// A wrapper such as `Integer`: the descriptor letter of its primitive type, and the bits.

@@ -105,7 +105,7 @@ impl<'a> BootLayer<'a> {
                 loader => Ok((resolved, loader)),
             }
         };
-        let resolved = resolver.finish()?.into_iter().map(assign).collect::<Result<Vec<_>, _>>();
+        let resolved = resolver.finish(release)?.into_iter().map(assign).collect::<Result<Vec<_>, _>>();
         let resolved = resolved.map_err(|(name, path)| {
             let message = format!("{name}: cannot be loaded from {path} module path");
             Failure::new(crate::Exception::named("java.lang.RuntimeException"), message, crate::Cause::Other)
@@ -169,7 +169,7 @@ fn check_packages(resolved: &[(Resolved, LoaderId)]) -> Result<(), Failure> {
             }
         }
         if *loader == LoaderId::SYSTEM {
-            super::refuse_java_packages(module, "jdk.internal.loader.ClassLoaders$AppClassLoader")?;
+            super::refuse_java_packages(module, "'app'")?;
         }
     }
     Ok(())

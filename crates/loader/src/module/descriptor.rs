@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use classfile::{ClassFile, PackageGrant};
+use classfile::{ClassFile, ConstantIndex, PackageGrant};
 
 use crate::name::package_of;
 use crate::{Name, Source};
@@ -45,6 +45,8 @@ pub(crate) struct Descriptor {
     /// Sorted.
     pub(super) packages: Vec<Name>,
     pub(super) main_class: Option<Name>,
+    /// The modules whose hashes it records.
+    pub(super) hashed: Vec<Name>,
     pub(super) is_root_by_default: bool,
     pub(super) is_incubating: bool,
 }
@@ -137,6 +139,7 @@ impl Descriptor {
             provides: Vec::new(),
             packages: Vec::new(),
             main_class: None,
+            hashed: Vec::new(),
             is_root_by_default: true,
             is_incubating: false,
         }
@@ -160,7 +163,7 @@ impl Descriptor {
     }
 }
 
-/// JVMS 4.7.25 to 4.7.27, and the JDK's own `ModuleResolution` attribute.
+/// JVMS 4.7.25 to 4.7.27, and the JDK's own `ModuleResolution` and `ModuleHashes` attributes.
 fn declared(bytes: &[u8]) -> classfile::Result<Option<Descriptor>> {
     const DO_NOT_RESOLVE_BY_DEFAULT: u16 = 1;
     const WARN_INCUBATING: u16 = 8;
@@ -188,9 +191,20 @@ fn declared(bytes: &[u8]) -> classfile::Result<Option<Descriptor>> {
         provides: module.provides.iter().map(|it| (Name::new(&it.service), names(&it.providers))).collect(),
         packages,
         main_class: file.module_main_class()?.map(|class| Name::new(&class)),
+        hashed: hashed_modules(&file)?,
         is_root_by_default: resolution & DO_NOT_RESOLVE_BY_DEFAULT == 0,
         is_incubating: resolution & WARN_INCUBATING != 0,
     }))
+}
+
+fn hashed_modules(file: &ClassFile<'_>) -> classfile::Result<Vec<Name>> {
+    let Some(mut reader) = file.attributes.find(&file.pool, "ModuleHashes") else { return Ok(Vec::new()) };
+    let _algorithm = reader.u16()?;
+    reader.list(|reader| {
+        let (module, hash_size) = (ConstantIndex(reader.u16()?), reader.u16()?);
+        reader.take(hash_size.into())?;
+        Ok(Name::new(&file.pool.module(module)?))
+    })
 }
 
 /// The folders of these files that have the name of a package.

@@ -54,7 +54,6 @@ impl Finder<'_> {
     }
 
     fn read(&self, path: &Path) -> Result<Option<Observable>, Failure> {
-        const UNREADABLE: &str = "Error reading module:";
         let source = if path.join("module-info.class").is_file() {
             self.library.folder(path, true)
         } else if path.is_file() && path.extension().is_some_and(|it| it == "jar") {
@@ -62,9 +61,9 @@ impl Finder<'_> {
         } else {
             return Ok(None);
         };
-        let source = source.map_err(|error| self.failure_because(UNREADABLE, path, &error.problem))?;
+        let source = source.map_err(|error| self.failure_because("Error reading", path, &error.problem))?;
         let (module, otherwise) = if source.has_entry("module-info.class") {
-            (Observable::explicit(&source), UNREADABLE)
+            (Observable::explicit(&source), "Error reading module:")
         } else {
             (Observable::automatic(&source), "Unable to derive module descriptor for")
         };

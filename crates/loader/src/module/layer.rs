@@ -61,7 +61,7 @@ impl World {
         if plan.binds_services {
             resolver.bind(true)?;
         }
-        let resolved = resolver.finish()?;
+        let resolved = resolver.finish(self.jdk.release())?;
 
         let group_size = if plan.loader_per_module { 1 } else { resolved.len().max(1) };
         let mut policies = Vec::new();
@@ -97,9 +97,11 @@ impl World {
         }
         self.modules = Arc::new(modules);
         for (name, policy, sources) in policies {
+            let own = self.modules.all.iter().find(|module| module.loader == policy.id && plan.loader_per_module);
+            let java_name = own.map(|module| format!("Loader-{}", module.name));
             let mut loader = Loader::new(name, plan.parent_loader, policy, sources);
             (loader.java_class, loader.verifies) = (LOADER_CLASS.to_owned(), self.options.verifies());
-            loader.enforces_sealing = false;
+            (loader.java_name, loader.enforces_sealing) = (java_name, false);
             self.add_loader(loader);
         }
         Ok(layer)

@@ -241,13 +241,13 @@ fn is_granted(grants: &Grants, package: &str, to: ModuleRef) -> bool {
 }
 
 /// Only the bootstrap and platform loaders may define `java.*`.
-fn refuse_java_packages(module: &Observable, loader_class: &str) -> Result<(), Failure> {
+fn refuse_java_packages(module: &Observable, loader: &str) -> Result<(), Failure> {
     let Some(package) = module.descriptor.packages.iter().find(|it| it.split('/').next() == Some("java")) else {
         return Ok(());
     };
     let package = package.dotted();
     Err(layer_failure(format!(
-        "Class loader (instance of): {loader_class} tried to define prohibited package name: {package}"
+        "Class loader (instance of): {loader} tried to define prohibited package name: {package}"
     )))
 }
 

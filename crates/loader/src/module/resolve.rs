@@ -9,7 +9,10 @@ use rustc_hash::FxHashMap;
 use super::descriptor::{Descriptor, Kind};
 use super::finder::Found;
 use super::{ModuleId, Modules, Observable, find_failure};
-use crate::{Cause, Exception, Failure, Name};
+use crate::{Cause, Exception, Failure, Name, Source, SourceKind};
+
+/// From this release on, a service may come from a `requires static` module that is absent. It is so in 25, not in 21.
+const OPTIONAL_SERVICES_SINCE: u16 = 24;
 
 /// The modules of parent layers, nearest layer first.
 pub(super) struct Parents<'a> {
@@ -125,18 +128,31 @@ impl<'a> Resolver<'a> {
     }
 
     /// The modules by name, with their reads; they must get the next free ids, in this order.
-    pub(super) fn finish(&self) -> Result<Vec<Resolved>, Failure> {
+    pub(super) fn finish(&self, release: u16) -> Result<Vec<Resolved>, Failure> {
         self.refuse_cycles()?;
+        self.refuse_replaced_modules()?;
         let first = self.parents.modules.all.len();
         let modules: Vec<_> = self.selected.values().copied().collect();
         let ids = self.selected().zip((first as u32..).map(ModuleId)).collect();
-        let graph = Graph { parents: self.parents, first, modules: &modules, ids };
+        let graph = Graph { parents: self.parents, first, modules: &modules, ids, release };
         let resolve = |module: &&Observable| {
             let reads = graph.reads_of(&module.descriptor);
             graph.check_suppliers(&module.descriptor, &reads)?;
             Ok(Resolved { module: (*module).clone(), reads })
         };
         modules.iter().map(resolve).collect()
+    }
+
+    /// The JDK ties its modules together by hashes, which only its own files have. Its message also quotes the two.
+    fn refuse_replaced_modules(&self) -> Result<(), Failure> {
+        let is_jdk = |module: &Observable| module.sources.last().is_some_and(Source::is_jdk);
+        for (name, module) in self.selected.iter().filter(|(_, module)| is_jdk(module)) {
+            let mut tied = module.descriptor.hashed.iter().filter_map(|other| self.selected.get(other));
+            if let Some(other) = tied.find(|other| !is_jdk(other)).map(|other| other.name()) {
+                return Err(find_failure(format!("Hash of {other} differs to expected hash recorded in {name}")));
+            }
+        }
+        Ok(())
     }
 
     fn refuse_cycles(&self) -> Result<(), Failure> {
@@ -172,6 +188,7 @@ struct Graph<'a> {
     first: usize,
     modules: &'a [&'a Observable],
     ids: FxHashMap<Name, ModuleId>,
+    release: u16,
 }
 
 impl Graph<'_> {
@@ -237,14 +254,26 @@ impl Graph<'_> {
                 }));
             }
         }
-        let mut services = module.uses.iter().chain(module.provides.iter().map(|(service, _)| service));
-        match services.find(|service| !suppliers.contains_key(service.package())) {
-            Some(service) if module.kind != Kind::Automatic => {
-                let package = service.package().replace('/', ".");
-                Err(resolution_failure(format!("Module {name} does not read a module that exports {package}")))
-            }
-            _ => Ok(()),
+        let used = module.uses.iter().map(|service| ("uses", service));
+        let mut services = used.chain(module.provides.iter().map(|(service, _)| ("provides", service)));
+        let unseen = services.find(|(_, service)| !suppliers.contains_key(service.package()));
+        let Some((verb, service)) = unseen.filter(|_| module.kind != Kind::Automatic) else { return Ok(()) };
+        let (package, service) = (service.package().replace('/', "."), service.dotted());
+        if self.release < OPTIONAL_SERVICES_SINCE {
+            Err(resolution_failure(format!("Module {name} does not read a module that exports {package}")))
+        } else if self.lacks_optional_module(module, reads) {
+            Ok(())
+        } else {
+            Err(resolution_failure(format!(
+                "Module {name} {verb} {service} but does not read a module that exports {package} to {name}"
+            )))
         }
+    }
+
+    fn lacks_optional_module(&self, module: &Descriptor, reads: &BTreeSet<ModuleId>) -> bool {
+        let read = || reads.iter().map(|&id| self.descriptor(id));
+        let implied = read().flat_map(|other| &other.requires).filter(|it| it.is_transitive);
+        module.requires.iter().chain(implied).any(|it| it.is_static && read().all(|other| other.name != it.module))
     }
 }
 
@@ -253,9 +282,9 @@ fn describe(module: &Observable) -> String {
     let place = module.sources.last().map(|source| {
         let path = source.location().relative_to("".as_ref()).replace(' ', "%20");
         match source.kind() {
-            crate::SourceKind::JdkModule => path,
-            crate::SourceKind::Folder => format!("file://{path}/"),
-            crate::SourceKind::Jar => format!("file://{path}"),
+            SourceKind::JdkModule => path,
+            SourceKind::Folder => format!("file://{path}/"),
+            SourceKind::Jar => format!("file://{path}"),
         }
     });
     format!("{} {}{}", module.name(), place.unwrap_or_default(), if module.is_automatic() { " automatic" } else { "" })

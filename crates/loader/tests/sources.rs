@@ -107,6 +107,17 @@ fn a_bomb_is_refused_unread() {
 }
 
 #[test]
+fn an_understated_size_is_accepted_but_not_without_end() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut bytes = zip(&[("big", &vec![0; 16 << 20])], true);
+    let record = bytes.windows(4).position(|window| window == b"PK\x01\x02").unwrap();
+    bytes[record + 24..][..4].fill(0);
+    let jar = Library::new().archive(&put(folder.path(), "x.jar", &bytes)).unwrap();
+    assert_eq!(jar.read("big").unwrap().unwrap().len(), 16 << 20);
+    assert!((0..64).find_map(|_| jar.read("big").err()).unwrap().problem.contains("understate"));
+}
+
+#[test]
 fn a_war_is_read_in_place_and_shares_its_jars() {
     let (folder, library) = (tempfile::tempdir().unwrap(), Library::new());
     let jar = zip(&[("p/A.class", b"no class")], true);

@@ -1,6 +1,7 @@
 //! The entries of a zip file, inflated on demand.
 
 use std::cell::RefCell;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use libdeflater::{DecompressionError, Decompressor};
@@ -20,6 +21,8 @@ struct Contents {
     /// The archive that was opened first, and its checksum once a second needs comparing with it.
     original: Bytes,
     checksum: OnceLock<Option<u32>>,
+    /// The room that entries have needed beyond their stated sizes.
+    understated: AtomicU64,
 }
 
 type SameDirectory = Arc<Mutex<Vec<Weak<Contents>>>>;
@@ -53,7 +56,14 @@ impl Archive {
         }
         let (paths, entries) = directory.decode()?;
         let catalogue = Catalogue::new(paths);
-        let contents = Arc::new(Contents { id, catalogue, entries, original: bytes.clone(), checksum });
+        let contents = Arc::new(Contents {
+            id,
+            catalogue,
+            entries,
+            original: bytes.clone(),
+            checksum,
+            understated: AtomicU64::new(0),
+        });
         candidates.push(Arc::downgrade(&contents));
         Ok(Self { bytes, contents })
     }
@@ -71,7 +81,11 @@ impl Archive {
         }
         let data = &raw[start..start + compressed_size];
         if !entry.is_stored {
-            return inflate(data, size, limit);
+            return inflate_growing(data, size, |wanted| {
+                let size = limit.admit(wanted)?;
+                limits::UNDERSTATED.admit(self.contents.understated.fetch_add(wanted, Ordering::Relaxed) + wanted)?;
+                Ok(size)
+            });
         }
         // The JDK accepts a wrong checksum, so it only hints that the file was overwritten.
         if libdeflater::crc32(data) != entry.crc && self.bytes.has_changed() {
@@ -89,7 +103,15 @@ fn data_offset(header: &[u8]) -> Result<usize, Fault> {
 }
 
 /// Inflates raw deflate data. Like the JDK, it takes `size` as a hint only.
-pub(crate) fn inflate(data: &[u8], mut size: usize, limit: &Limit) -> Result<Vec<u8>, Fault> {
+pub(crate) fn inflate(data: &[u8], size: usize, limit: &Limit) -> Result<Vec<u8>, Fault> {
+    inflate_growing(data, size, |wanted| limit.admit(wanted))
+}
+
+fn inflate_growing(
+    data: &[u8],
+    mut size: usize,
+    admit: impl Fn(u64) -> Result<usize, Fault>,
+) -> Result<Vec<u8>, Fault> {
     thread_local!(static INFLATER: RefCell<Decompressor> = RefCell::new(Decompressor::new()));
     loop {
         let mut inflated = vec![0; size];
@@ -98,7 +120,7 @@ pub(crate) fn inflate(data: &[u8], mut size: usize, limit: &Limit) -> Result<Vec
                 inflated.truncate(size);
                 return Ok(inflated);
             }
-            Err(DecompressionError::InsufficientSpace) => size = limit.admit((size as u64 + 256) * 4)?,
+            Err(DecompressionError::InsufficientSpace) => size = admit((size as u64 + 256) * 4)?,
             Err(DecompressionError::BadData) => return Err(Fault::new("the compressed data is damaged")),
         }
     }

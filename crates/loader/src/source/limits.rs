@@ -16,6 +16,7 @@ pub(crate) const CLASS: Limit = Limit { most: 64 * MIB, what: "bytes in one clas
 pub(crate) const FILE: Limit = Limit { most: 128 * MIB, what: "bytes in one file" };
 pub(crate) const NESTED_ARCHIVE: Limit = Limit { most: 512 * MIB, what: "bytes in a compressed archive in an archive" };
 pub(crate) const INFLATED: Limit = Limit { most: 4096 * MIB, what: "bytes of classes and jars in one archive" };
+pub(crate) const UNDERSTATED: Limit = Limit { most: 1024 * MIB, what: "bytes for entries that understate their sizes" };
 pub(crate) const NESTING: Limit = Limit { most: 4, what: "archives inside each other" };
 pub(crate) const FOLDER_DEPTH: Limit = Limit { most: 256, what: "folders inside each other" };
 

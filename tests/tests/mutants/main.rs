@@ -32,6 +32,8 @@ fn agree(release: u32, mutant: &Mutant, real: &Verdict, ours: &Verdict) -> bool 
         both_fail_to(Stage::Link) && ours.message.starts_with("Bad instruction") && ours.message.contains("<illegal>"),
         // HotSpot reads on past the end of a file that is cut inside `MethodParameters`.
         both_fail_to(Stage::Load) && ours.message == "Truncated class file",
+        // The older verifier reads on past the end of code that is cut inside a switch.
+        either_says("Code stops in the middle") && either_says("Illegal instruction found"),
         // A check that came with an update of each release.
         both_fail_to(Stage::Link) && real.message.starts_with("Illegal target of jump or branch (bci"),
         // Java 25 reads stack map frames up to the end of the attribute, whatever their count.
@@ -39,6 +41,8 @@ fn agree(release: u32, mutant: &Mutant, real: &Verdict, ours: &Verdict) -> bool 
         // Older releases have other words, and Java 8 has fewer format checks.
         release < 17 && real.stage == ours.stage && real.exception == ours.exception && real.stage != Stage::Linked,
         release == 8 && ours.stage == Stage::Load && ours.exception == "java.lang.ClassFormatError",
+        // Java 8 takes an array of ints for one of bytes, chars, shorts or booleans.
+        release == 8 && ours.stage == Stage::Link && ours.message.contains("[I' (current frame"),
     ];
     real == ours || accepted.contains(&true)
 }

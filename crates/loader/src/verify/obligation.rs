@@ -24,6 +24,8 @@ impl Obligation {
             Self::Assignable { from, to } => {
                 let target = vm.load_for(class, to)?;
                 match from {
+                    // Java 8 takes an array for any interface.
+                    None if vm.world().jdk().release() <= 8 => Ok(vm.class(target).is_interface()),
                     None => Ok(to == name!("java/lang/Cloneable") || to == name!("java/io/Serializable")),
                     Some(_) if vm.class(target).is_interface() => Ok(true),
                     Some(from) => vm.load_for(class, from).map(|value| vm.is_subclass(value, target)),

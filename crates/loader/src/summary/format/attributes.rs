@@ -95,6 +95,7 @@ impl Checker<'_> {
                 self.skip(length)?;
                 continue;
             };
+            ensure!(self, attribute != Attribute::SourceFile || length == 2, "Wrong SourceFile attribute length");
             let is_first = !seen.contains(attribute);
             ensure!(
                 self,

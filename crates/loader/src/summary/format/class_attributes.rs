@@ -16,7 +16,7 @@ impl<'a> Checker<'a> {
         let count = self.reader.u16()?;
         let seen = self.attributes(Place::Class, count, |checker, attribute, length, seen| {
             match attribute {
-                Attribute::SourceFile => return checker.source_file(length),
+                Attribute::SourceFile => return checker.source_file(),
                 Attribute::EnclosingMethod => return checker.enclosing_method(length),
                 Attribute::BootstrapMethods => return checker.bootstrap_methods(length),
                 Attribute::NestHost => {
@@ -62,8 +62,7 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn source_file(&mut self, length: u32) -> Checked {
-        ensure!(self, length == 2, "Wrong SourceFile attribute length");
+    fn source_file(&mut self) -> Checked {
         let name = self.reader.u16()?;
         ensure!(self, self.is_utf8(name), "Invalid SourceFile attribute at constant pool index {name}");
         Ok(())

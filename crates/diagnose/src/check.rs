@@ -57,9 +57,10 @@ pub fn check(
     let troubles = incidents::troubles(&survey, &simulation.incidents);
     let mut reached: Vec<_> = troubles.iter().map(|trouble| trouble.finding(&survey)).collect();
     let overlaps = hazards::overlaps(&survey);
-    let mut trials = Trials::new(container, changes, (&simulation, report.classes), progress);
+    let mut trials = Trials::new(container, changes, report.classes, progress);
     if options.try_fixes {
         fixes::offer(&survey, &mut trials, &troubles, &mut reached);
+        fixes::offer_for_rejected_jars(&survey, &mut trials, &troubles, &mut findings);
         trials.renew();
     }
     let in_other_orders =

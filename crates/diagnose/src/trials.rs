@@ -8,19 +8,24 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Progress;
 use crate::incidents::{Trouble, troubles};
-use crate::simulation::{Scope, Simulation, simulate};
+use crate::simulation::{Scope, simulate};
 use crate::survey::Survey;
 
 /// The budget is counted in loaded classes and not in seconds, so that every machine gives the same report.
-const BUDGET: usize = 150_000;
+const BUDGET: usize = 120_000;
 /// Deploying again costs about as much for this many classes in jars as following one loaded class does.
 const DEPLOYED_PER_LOADED: usize = 20;
-const TRIALS: std::ops::RangeInclusive<usize> = 4..=400;
+/// What even the smallest trial is charged, which bounds their number.
+const LEAST_COST: usize = 300;
+/// How many run at once. It is not the number of threads, on which the report must not depend.
+const BATCH: usize = 4;
 
 /// What happens after some changes.
 pub(crate) struct Outcome {
     pub(crate) deployment: Deployment,
     pub(crate) troubles: Vec<Trouble>,
+    /// How many classes the run loaded.
+    loaded: usize,
 }
 
 pub(crate) struct Trials<'a> {
@@ -29,36 +34,40 @@ pub(crate) struct Trials<'a> {
     progress: &'a (dyn Fn(Progress) + Sync),
     /// `None` where the container refuses the changes.
     outcomes: FxHashMap<Vec<Change>, Option<Arc<Outcome>>>,
-    allowance: usize,
-    left: usize,
+    deployment_cost: usize,
+    spent: usize,
 }
 
 impl<'a> Trials<'a> {
     pub(crate) fn new(
         container: &'a dyn Container,
         users_changes: &'a [Change],
-        (simulation, classes): (&Simulation, usize),
+        classes: usize,
         progress: &'a (dyn Fn(Progress) + Sync),
     ) -> Self {
-        let cost = 1 + simulation.vm.classes().len() + classes / DEPLOYED_PER_LOADED;
-        let allowance = (BUDGET / cost).clamp(*TRIALS.start(), *TRIALS.end());
-        Self { container, users_changes, progress, outcomes: FxHashMap::default(), allowance, left: allowance }
+        let deployment_cost = classes / DEPLOYED_PER_LOADED;
+        Self { container, users_changes, progress, outcomes: FxHashMap::default(), deployment_cost, spent: 0 }
     }
 
     /// Gives the next phase a budget of its own.
     pub(crate) fn renew(&mut self) {
-        self.left = self.allowance;
+        self.spent = 0;
     }
 
     /// Tries as many of `candidates` as the budget allows, the earliest first.
     pub(crate) fn run<'c>(&mut self, stage: &'static str, candidates: impl IntoIterator<Item = &'c Vec<Change>>) {
         let mut seen = FxHashSet::default();
         let fresh = candidates.into_iter().filter(|&it| !self.outcomes.contains_key(it) && seen.insert(it));
-        let fresh: Vec<_> = fresh.take(self.left).collect();
-        self.left -= fresh.len();
-        for (index, batch) in fresh.chunks(rayon::current_num_threads()).enumerate() {
-            (self.progress)(Progress { stage, done: index * rayon::current_num_threads(), total: fresh.len() });
+        let fresh: Vec<_> = fresh.collect();
+        for (index, batch) in fresh.chunks(BATCH).enumerate() {
+            if self.spent >= BUDGET {
+                return;
+            }
+            (self.progress)(Progress { stage, done: index * BATCH, total: fresh.len() });
             let outcomes: Vec<_> = batch.par_iter().map(|&changes| (changes.clone(), self.attempt(changes))).collect();
+            for (_, outcome) in &outcomes {
+                self.spent += LEAST_COST.max(self.deployment_cost + outcome.as_ref().map_or(0, |it| it.loaded));
+            }
             self.outcomes.extend(outcomes);
         }
     }
@@ -76,6 +85,6 @@ impl<'a> Trials<'a> {
         let deployment = self.container.deploy(&[self.users_changes, changes].concat()).ok()?;
         let simulation = simulate(&deployment, Scope { unreached_own_code: false }, &|_, _| ());
         let troubles = troubles(&Survey::new(&deployment), &simulation.incidents);
-        Some(Arc::new(Outcome { deployment, troubles }))
+        Some(Arc::new(Outcome { deployment, troubles, loaded: simulation.vm.classes().len() }))
     }
 }

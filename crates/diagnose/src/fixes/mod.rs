@@ -3,6 +3,7 @@
 mod candidates;
 mod model;
 mod moves;
+mod rejected;
 mod wording;
 
 use deployment::{Application, Change, Deployment};
@@ -15,6 +16,7 @@ use crate::trials::{Outcome, Trials};
 use crate::{Finding, problems};
 use candidates::candidates;
 use moves::Moves;
+pub(crate) use rejected::offer_for_rejected_jars;
 
 const MOST_OFFERED: usize = 3;
 /// A fix may take several steps, as when a jar moves and then needs another.
@@ -102,11 +104,16 @@ impl<'a> Quest<'a> {
             let mut all = deployment.applications.iter().flat_map(|it| &it.entries).chain(&deployment.entries);
             all.any(|other| other.class == entry.class)
         };
-        let refusals = |it: &Application| it.problems.iter().filter(|problem| problems::is_error(problem)).count();
+
         (!declared(before) || entries.iter().any(|other| other.class == entry.class))
             && before.applications.len() == after.applications.len()
             && before.applications.iter().zip(&after.applications).all(|(old, new)| refusals(new) <= refusals(old))
     }
+}
+
+/// How many of the application's files the container rejects.
+fn refusals(application: &Application) -> usize {
+    application.problems.iter().filter(|problem| problems::is_error(problem)).count()
 }
 
 fn new_errors<'a>(before: &'a [Trouble], outcome: &'a Outcome) -> impl Iterator<Item = &'a Trouble> {
@@ -137,6 +144,8 @@ fn judge(survey: &Survey, before: &[Trouble], changes: &[Change], outcome: &Outc
     let errors_left = errors.iter().filter(|old| remains(old)).count();
     let causes: Vec<_> = new_errors(before, outcome).map(|error| error.finding(&after).title).collect();
     let is_new_warning = |new: &&Trouble| !new.is_error() && !before.iter().any(|old| old.is_same(new));
+    let refused = |it: &Deployment| it.applications.iter().map(refusals).sum::<usize>();
+    let accepted = refused(survey.deployment).saturating_sub(refused(&outcome.deployment));
     let moves = Moves::between(survey, &after, changes);
     let rank = Rank {
         errors_caused: causes.len(),
@@ -148,5 +157,5 @@ fn judge(survey: &Survey, before: &[Trouble], changes: &[Change], outcome: &Outc
         adds_copy: changes.iter().any(|change| matches!(change, Change::Add { .. })),
         moved: moves.moved,
     };
-    (rank, wording::fix(survey, changes, (errors.len() - errors_left, causes, rank.warnings_caused), &moves))
+    (rank, wording::fix(survey, changes, (errors.len() - errors_left + accepted, causes, rank.warnings_caused), &moves))
 }

@@ -10,6 +10,7 @@ use crate::entries;
 use crate::policy::WebappPolicy;
 use crate::problem::fatal;
 use crate::repositories::Repositories;
+use crate::server::catalina_out_of_reach;
 use crate::webapp::Webapp;
 
 /// The loaders above the webapps. Where Tomcat makes none, its parent stands in.
@@ -62,8 +63,7 @@ impl Tomcat {
             (add("server", &server.loaders.server, common), add("shared", &server.loaders.shared, common));
         let container = world.locate(own, name!("org/apache/catalina/core/StandardContext")).map(|found| found.loader);
         if container.is_none() {
-            let summary = "Tomcat does not start, because neither common.loader nor server.loader reaches catalina.jar";
-            problems.push(fatal(summary, server.properties.place("common.loader")));
+            problems.push(catalina_out_of_reach(&server.properties));
         }
         let parents = Parents { server: own, shared, container: container.unwrap_or(own) };
         let applications = self.webapps.iter().map(|it| self.application(it, parents, changes, &mut world)).collect();

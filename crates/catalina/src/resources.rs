@@ -43,8 +43,8 @@ pub(crate) struct ResourceSet {
     pub(crate) order: JarOrder,
     /// How many jars at the start are in a fixed order, whatever `order` says.
     pub(crate) pinned: usize,
-    /// Whether it was read, and does not just stand for a set that could not be.
-    pub(crate) is_complete: bool,
+    /// What is wrong with a set that `<Resources>` adds.
+    pub(crate) problems: Vec<Problem>,
 }
 
 impl ResourceSet {
@@ -124,8 +124,11 @@ pub(crate) struct SetReader<'a> {
 
 impl SetReader<'_> {
     pub(crate) fn read(&self, element: &Element, problems: &mut Vec<Problem>) -> ResourceSet {
-        let read = self.try_read(element, problems).map(|set| ResourceSet { is_complete: true, ..set });
-        read.map_err(|problem| problems.push(problem)).unwrap_or_default()
+        let mut met = Vec::new();
+        let mut set = self.try_read(element, &mut met).map_err(|problem| met.push(problem)).unwrap_or_default();
+        set.problems.append(&mut met);
+        problems.extend_from_slice(&set.problems);
+        set
     }
 
     fn try_read(&self, element: &Element, problems: &mut Vec<Problem>) -> Result<ResourceSet, Problem> {

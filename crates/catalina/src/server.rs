@@ -11,6 +11,7 @@ use crate::conf::Conf;
 use crate::files::{ConfigFiles, canonical};
 use crate::installation::{Installation, OwnJars, is_home, own_jars_in};
 use crate::launch::Launch;
+use crate::problem::fatal;
 use crate::properties::Properties;
 use crate::repositories::{self, Repositories};
 use crate::resources::StoredSets;
@@ -97,6 +98,13 @@ impl Server {
         let properties = Properties::read(&files, [base, home], &launch.options, installation.rules)?;
         let conf = Conf::read(&files, base, &properties)?;
 
+        // With real jars this is found by looking for them. An index is searched wherever they would have to be.
+        let is_empty = |loader: &str| properties.get(loader).is_none_or(str::is_empty);
+        let is_unlisted = is_empty("common.loader") && is_empty("server.loader") && launch.class_path.is_empty();
+        if is_unlisted && conf.has_server_xml && installation.home().is_none() && settings.tomcat.common.is_none() {
+            problems.push(catalina_out_of_reach(&properties));
+        }
+
         let replaced = is_home(base) && installation.home() != Some(base);
         let mut reader = LoaderReader {
             base: real_base,
@@ -123,6 +131,11 @@ impl Server {
             known_webapps: Vec::new(),
         })
     }
+}
+
+pub(crate) fn catalina_out_of_reach(properties: &Properties) -> Problem {
+    let summary = "Tomcat does not start, because neither common.loader nor server.loader reaches catalina.jar";
+    fatal(summary, properties.place("common.loader"))
 }
 
 /// Each group is one item of a loader's list.

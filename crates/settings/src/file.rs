@@ -8,7 +8,9 @@ use loader::Location;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Framework, Located, Suppression, TomcatSettings, WebappSettings, mistake, suppression, webapp};
+use crate::{
+    Framework, JavaRelease, Located, Suppression, TomcatSettings, WebappSettings, mistake, suppression, webapp,
+};
 
 const FILE_NAME: &str = "wholoads.toml";
 const FORMAT_VERSION: u32 = 1;
@@ -24,7 +26,7 @@ pub struct Settings {
     /// The container that runs the applications. The default is `tomcat`.
     pub container: Option<Located<String>>,
     /// The Java release whose built-in index stands for the JDK. The default is 17.
-    pub java: Option<Located<u16>>,
+    pub java: Option<Located<JavaRelease>>,
     /// The folder of a real JDK, in place of `java`.
     pub jdk: Option<Located<PathBuf>>,
     /// Options of the `java` launcher, such as `--add-opens=java.base/java.time=ALL-UNNAMED`.

@@ -1,13 +1,48 @@
 //! Chooses the JDK and the JVM's options from the flags and the file.
 
+use std::borrow::Cow;
 use std::path::Path;
+use std::str::FromStr;
 
 use deployment::InputError;
 use loader::{Jdk, JvmOptions, Library};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Deserializer};
 
+use crate::value::version_number;
 use crate::{Overrides, Settings};
 
 const DEFAULT_RELEASE: u16 = 17;
+
+/// A feature release of Java, such as 17.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct JavaRelease(pub u16);
+
+/// Reads `17`, `17.0.9` and `1.8` as people write them.
+impl FromStr for JavaRelease {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let feature = text.strip_prefix("1.").unwrap_or(text).split('.').next().unwrap_or_default();
+        feature.parse().map(Self).map_err(|_| format!("expected a Java release such as 17, not `{text}`"))
+    }
+}
+
+impl<'de> Deserialize<'de> for JavaRelease {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        version_number(deserializer)
+    }
+}
+
+impl JsonSchema for JavaRelease {
+    fn schema_name() -> Cow<'static, str> {
+        "JavaRelease".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": ["string", "number"], "examples": [17] })
+    }
+}
 
 impl Settings {
     /// The JDK that the flags choose, or else the file, or else the default.
@@ -18,7 +53,7 @@ impl Settings {
             (_, _, Some(home), _) => {
                 Jdk::open(&self.resolve(&**home), library).map_err(|error| self.error(home, error.to_string()))
             }
-            (.., Some(release)) => built_in(**release, |message| self.error(release, message)),
+            (.., Some(release)) => built_in(release.0, |message| self.error(release, message)),
             _ => built_in(DEFAULT_RELEASE, InputError::new),
         }
     }

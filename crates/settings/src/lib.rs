@@ -15,6 +15,7 @@ mod webapp;
 
 pub use file::Settings;
 pub use framework::{Framework, LoadAction, LoadRule, SpringContext};
+pub use java::JavaRelease;
 pub use mistake::did_you_mean;
 pub use overrides::Overrides;
 pub use suppression::Suppression;

@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::{Deserialize, Deserializer, de};
+use serde::{Deserialize, Deserializer};
 
 use crate::Located;
+use crate::value::version_number;
 
 /// Which Tomcat runs, and what its shared loaders search. An entry of a list is a folder of classes, a jar, or
 /// `folder/*.jar`.
@@ -70,11 +71,7 @@ impl fmt::Display for TomcatVersion {
 
 impl<'de> Deserialize<'de> for TomcatVersion {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let text = match toml::Value::deserialize(deserializer)? {
-            toml::Value::String(text) => text,
-            number => number.to_string(),
-        };
-        text.parse().map_err(de::Error::custom)
+        version_number(deserializer)
     }
 }
 

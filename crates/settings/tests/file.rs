@@ -29,6 +29,13 @@ fn reads_values_as_people_type_them() {
 }
 
 #[test]
+fn reads_a_java_release_in_any_spelling() {
+    for release in ["8", "'8'", "1.8", "'1.8.0_402'"] {
+        assert_eq!(parse(&format!("java = {release}")).unwrap().java.unwrap().0, 8);
+    }
+}
+
+#[test]
 fn paths_start_at_the_folder_that_holds_conf() {
     assert_eq!(parse("").unwrap().resolve("./lib"), Path::new("/base/lib"));
     assert_eq!(Settings::parse("", Path::new("/project/wholoads.toml")).unwrap().root(), Path::new("/project"));

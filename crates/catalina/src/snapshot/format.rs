@@ -8,6 +8,7 @@ use loader::Location;
 use serde::{Deserialize, Serialize};
 
 use crate::files::place_of;
+use crate::problem::throwing;
 use crate::resources::JarOrder;
 
 const HEADER: &str = "wholoads snapshot ";
@@ -47,6 +48,7 @@ pub(super) struct SetRecord {
     pub(super) classes: Option<SourceNumber>,
     pub(super) jars: Vec<(String, SourceNumber)>,
     pub(super) order: JarOrder,
+    pub(super) problems: Vec<ProblemRecord>,
 }
 
 /// A webapp that the server had.
@@ -61,11 +63,13 @@ pub(crate) struct KnownWebapp {
     pub(crate) jar_order: Option<Vec<String>>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, Clone)]
 pub(super) struct ProblemRecord {
     kind: Kind,
     summary: String,
     place: Option<(PathBuf, Option<u32>)>,
+    /// The exception and its message.
+    thrown: Option<(String, String)>,
 }
 
 #[derive(Serialize, Deserialize, Clone, Copy)]
@@ -84,7 +88,9 @@ impl From<&Problem> for ProblemRecord {
             _ => Kind::NotUnderstood,
         };
         let place = problem.place.as_ref().map(|place| (place.file.path.clone(), place.line));
-        Self { kind, summary: problem.summary.clone(), place }
+        let thrown =
+            problem.failure.as_ref().map(|it| (it.exception.to_string(), it.message.clone().unwrap_or_default()));
+        Self { kind, summary: problem.summary.clone(), place, thrown }
     }
 }
 
@@ -95,7 +101,9 @@ impl From<ProblemRecord> for Problem {
             Kind::Skipped => ProblemKind::Skipped,
             Kind::NotUnderstood => ProblemKind::NotUnderstood,
         };
-        Self::new(kind, record.summary, record.place.map(|(file, line)| Place::new(Location::new(file), line)))
+        let place = record.place.map(|(file, line)| Place::new(Location::new(file), line));
+        let problem = Self::new(kind, record.summary, place);
+        record.thrown.into_iter().fold(problem, |problem, (exception, message)| throwing(problem, &exception, message))
     }
 }
 

@@ -110,7 +110,7 @@ impl Sources {
             classes: self.all(record.classes.as_slice())?.pop(),
             jars: record.jars.iter().map(jar).collect::<Option<_>>()?,
             order: record.order,
-            is_complete: true,
+            problems: record.problems.iter().cloned().map(Into::into).collect(),
             ..ResourceSet::default()
         })
     }

@@ -16,7 +16,7 @@ use crate::element::Element;
 use crate::files::place_of;
 use crate::launch::opened_by_catalina_sh;
 use crate::problem::not_understood;
-use crate::resources::{JarOrder, ResourceSet};
+use crate::resources::{JarOrder, ResourceSet, broken_archive};
 
 /// Options whose jars a snapshot has in its loaders instead.
 const REPLACED_OPTIONS: [&str; 2] = ["-javaagent:", "-Xbootclasspath/a:"];
@@ -47,7 +47,6 @@ impl Tomcat {
         };
         let properties = server.properties.own.iter().filter(|(name, value)| keeps(name, value));
         let sets = self.webapps.iter().flat_map(|webapp| &webapp.added_sets);
-        let sets = sets.filter(|(_, set)| set.is_complete);
         let description = Description {
             tomcat: server.rules.version.to_string(),
             tomcat_version: server.platform.version.clone(),
@@ -57,7 +56,9 @@ impl Tomcat {
             files: self.redacted_files()?,
             loaders: self.loader_records(world, &mut sources),
             tomcats_own: server.provided.iter().map(|source| sources.number(source)).collect(),
-            resource_sets: sets.map(|(key, set)| (key.clone(), sources.set_record(set))).collect(),
+            resource_sets: sets
+                .map(|(key, set)| (key.clone(), sources.set_record(set, server.jdk.release())))
+                .collect(),
             webapps: self.known_webapps(),
             problems: problems.iter().map(Into::into).collect(),
         };
@@ -166,9 +167,16 @@ impl Sources {
         })
     }
 
-    fn set_record(&mut self, set: &ResourceSet) -> SetRecord {
+    fn set_record(&mut self, set: &ResourceSet, release: u16) -> SetRecord {
+        let broken = set.jars.iter().filter_map(|(_, jar)| Some(broken_archive(jar.as_ref().err()?, release)));
+        let problems = set.problems.iter().cloned().chain(broken).map(|problem| (&problem).into()).collect();
         let jars = set.jars.iter().filter_map(|(name, jar)| Some((name.clone(), self.number(jar.as_ref().ok()?))));
-        SetRecord { jars: jars.collect(), classes: set.classes.as_ref().map(|it| self.number(it)), order: set.order }
+        SetRecord {
+            jars: jars.collect(),
+            classes: set.classes.as_ref().map(|it| self.number(it)),
+            order: set.order,
+            problems,
+        }
     }
 }
 

@@ -64,6 +64,16 @@ fn a_jvm_that_cannot_start_is_a_problem() {
 }
 
 #[test]
+fn an_empty_common_loader_stops_tomcat_with_or_without_an_index() {
+    let base = installation("10.1.34.0");
+    base.hosts("<Host name='localhost'/>").file("conf/catalina.properties", "common.loader=");
+    for version in [None, Some(TomcatVersion::V10_1)] {
+        let found = problems(&deploy(&base, |overrides| overrides.tomcat = version));
+        assert!(found.starts_with("Fatal: Tomcat does not start") && found.lines().count() == 1, "{found}");
+    }
+}
+
+#[test]
 fn options_come_from_setenv_then_the_toml_then_flags() {
     let base = Base::new();
     base.file("bin/setenv.sh", "\u{feff}export CATALINA_OPTS='-Da=1 -Db=1 -Dc=1'\r\n");

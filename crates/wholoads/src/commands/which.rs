@@ -114,11 +114,15 @@ impl Args {
         self.steps || self.names_from.is_none()
     }
 
-    /// PATH may be left out, so a first argument that is no deployment is a name.
+    /// PATH may be left out, so an only argument that is not on disk is a name.
     fn path_and_names<'a>(&'a self, listed: &'a str) -> Result<(&'a Path, Vec<&'a str>), InputError> {
         let is_alone = self.names.is_empty() && self.names_from.is_none();
         let (path, first) = match self.path.as_deref() {
-            Some(path) if is_alone && !path.is_dir() => (Path::new("."), path.to_str()),
+            Some(path) if is_alone && !path.exists() => (Path::new("."), path.to_str()),
+            Some(path) if !path.exists() => {
+                let help = "the deployment comes before the names, as in `wholoads which . a.B c.D`";
+                return Err(super::file_error(path, "there is no such file or folder").with_help(help));
+            }
             path => (path.unwrap_or(Path::new(".")), None),
         };
         let lines = listed.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));

@@ -170,7 +170,7 @@ fn print_counts(severity: Severity, are_more: bool, findings: &[&Finding], out: 
     if total > 0 {
         let label = counted(total, &format!("{}{severity}", if are_more { "more " } else { "" }));
         let counts: Vec<_> = by_rule.iter().map(|(rule, count)| format!("{count} {rule}")).collect();
-        out.wrapped(Text::styled(style_of(severity), label).then(": "), counts.join(", "));
+        out.listed(Text::styled(style_of(severity), label).then(": "), &counts);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use deployment::InputError;
 
 use super::{Output, escape, style};
@@ -37,7 +37,7 @@ fn rendered(error: &InputError) -> String {
     let snippet = excerpt.map(|(text, span)| {
         Snippet::source(text.as_str()).path(file.as_deref()).annotation(AnnotationKind::Primary.span(span.clone()))
     });
-    let help = error.help.as_deref().map(|help| Level::HELP.message(escape(help)));
-    let group = Group::with_title(Level::ERROR.primary_title(escape(&title))).elements(snippet).elements(help);
-    Renderer::styled().render(&[group])
+    let report = Renderer::styled().render(&[Level::ERROR.primary_title(escape(&title)).elements(snippet)]);
+    let help = error.help.iter().map(|help| format!("\n  {0}help{0:#}: {1}", style::NOTE, escape(help)));
+    report + &help.collect::<String>()
 }

@@ -8,6 +8,7 @@ use std::io::{self, BufWriter, Stdout, Write};
 
 use anstream::AutoStream;
 use serde::Serialize;
+use textwrap::core::Word;
 use textwrap::{Options, WordSeparator, WordSplitter};
 
 pub(crate) use self::progress::Progress;
@@ -60,12 +61,21 @@ impl Output {
 
     /// `text` after `label`, wrapped at spaces, with later lines indented to where the text starts.
     pub(crate) fn wrapped(&mut self, label: impl Into<Text>, text: impl Into<Text>) {
-        let label = label.into();
+        self.wrap(label.into(), text.into(), WordSeparator::AsciiSpace);
+    }
+
+    /// As [`wrapped`](Self::wrapped), for items that commas separate, each of which stays on one line.
+    pub(crate) fn listed(&mut self, label: impl Into<Text>, items: &[String]) {
+        let at_commas = WordSeparator::Custom(|line| Box::new(line.split_inclusive(", ").map(Word::from)));
+        self.wrap(label.into(), items.join(", ").into(), at_commas);
+    }
+
+    fn wrap(&mut self, label: Text, text: Text, separator: WordSeparator) {
         let indent = " ".repeat(label.width().min(self.width / 4));
         let options = Options::new(self.width).initial_indent(label.as_ansi()).subsequent_indent(&indent);
         // Paths and class names stay whole, so that they can be copied.
-        let options = options.break_words(false).word_separator(WordSeparator::AsciiSpace);
-        for line in textwrap::wrap(text.into().as_ansi(), options.word_splitter(WordSplitter::NoHyphenation)) {
+        let options = options.break_words(false).word_separator(separator);
+        for line in textwrap::wrap(text.as_ansi(), options.word_splitter(WordSplitter::NoHyphenation)) {
             self.write_line(&line);
         }
     }

@@ -49,7 +49,9 @@ fn closest<'a>(wanted: &str, known: impl Iterator<Item = &'a str>) -> Vec<&'a st
     let (folder, last) = wanted.rsplit_once('/').unwrap_or(("", wanted));
     let rank = |name: &'a str| {
         let (its_folder, its_last) = name.rsplit_once('/').unwrap_or(("", name));
-        let misspelt = || its_folder == folder && strsim::osa_distance(last, its_last) <= last.len().div_ceil(4);
+        let slips = last.len().div_ceil(4);
+        let is_near = its_folder == folder && last.len().abs_diff(its_last.len()) <= slips;
+        let misspelt = || is_near && strsim::osa_distance(last, its_last) <= slips;
         (its_last.eq_ignore_ascii_case(last) || misspelt()).then(|| (strsim::osa_distance(wanted, name), name))
     };
     let mut ranked: Vec<_> = known.filter(|&name| name != wanted).filter_map(rank).collect();

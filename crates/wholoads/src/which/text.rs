@@ -1,12 +1,14 @@
 //! An answer of `which` for people.
 
+use std::borrow::Cow;
+
 use super::answer::{Action, Answer, OtherCopy, Step};
 use crate::output::{Output, Text, style};
 use crate::report::JarOrder;
 
 /// One line: the name, and who loads it or what is thrown.
 pub(crate) fn print_brief(answer: &Answer, out: &mut Output) {
-    out.line(title(answer).then(": ").then(verdict(answer)));
+    out.line(title(answer).then(": ").then(verdict(answer)).then(" ").then(candidates(answer).join(", ")));
 }
 
 /// The verdict, each step of the search, and the copies that lose.
@@ -14,10 +16,11 @@ pub(crate) fn print_full(answer: &Answer, out: &mut Output) {
     out.line("");
     out.line(title(answer));
     out.wrapped("  ", verdict(answer));
+    candidates(answer).iter().for_each(|source| out.line(format!("      {source}")));
     let step_at = |index| step_row(answer, &answer.steps[index], answer.steps.get(index + 1));
     out.table(4, (0..answer.steps.len()).map(step_at).collect());
 
-    let undecided = |copy: &&OtherCopy| answer.order == Some(JarOrder::Unknown) && answer.one_of.contains(&copy.source);
+    let undecided = |copy: &&OtherCopy| candidates(answer).contains(&copy.source);
     let verb = if answer.sources.is_some() { "also in" } else { "hides" };
     let hidden = answer.hidden.iter().filter(|copy| !undecided(copy)).map(|copy| copy_row(verb, copy));
     out.table(2, hidden.chain(answer.out_of_reach.iter().map(|copy| copy_row("out of reach", copy))).collect());
@@ -50,11 +53,16 @@ fn verdict(answer: &Answer) -> Text {
     let verdict = Text::from(if answer.sources.is_some() { "found by " } else { "loaded by " });
     let verdict = verdict.then(Text::styled(style::GOOD, loader));
     match (answer.order, &answer.source) {
-        (Some(JarOrder::Unknown), _) => verdict.then(" from one of these: ").then(answer.one_of.join(", ")),
+        (Some(JarOrder::Unknown), _) => verdict.then(" from one of these:"),
         (Some(JarOrder::Disk), Some(source)) => verdict.then(format!(" from {source}, on this disk")),
         (_, Some(source)) => verdict.then(format!(" from {source}")),
         (_, None) => verdict,
     }
+}
+
+/// What a verdict of "one of these" refers to.
+fn candidates<'a>(answer: &'a Answer) -> &'a [Cow<'a, str>] {
+    if answer.order == Some(JarOrder::Unknown) && answer.loader.is_some() { &answer.one_of } else { &[] }
 }
 
 fn step_row(answer: &Answer, step: &Step, next: Option<&Step>) -> [Text; 3] {

@@ -1,0 +1,11 @@
+//! The commands, run through the binary on the sample. `UPDATE_EXPECT=1 cargo test -p wholoads` rewrites the expected
+//! texts and the generated docs.
+
+mod bad_input;
+mod check;
+mod generated;
+mod init;
+mod support;
+mod tree;
+mod what_if;
+mod which;

@@ -71,6 +71,10 @@ impl Output {
     }
 
     fn wrap(&mut self, label: Text, text: Text, separator: WordSeparator) {
+        // textwrap leaves out the indent of an empty line, and with it the label.
+        if text.as_ansi().is_empty() {
+            return self.line(label);
+        }
         let indent = " ".repeat(label.width().min(self.width / 4));
         let options = Options::new(self.width).initial_indent(label.as_ansi()).subsequent_indent(&indent);
         // Paths and class names stay whole, so that they can be copied.
@@ -131,5 +135,16 @@ impl Output {
             self.progress.clear();
             self.written = write(&mut self.text);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_row_whose_last_cell_is_empty_keeps_its_others() {
+        let rows = vec![["/shop", "a.jar", ""].map(Text::from), ["common", "b.jar", "1.0"].map(Text::from)];
+        assert_eq!(Output::capture(|out| out.table(2, rows)), "  /shop   a.jar\n  common  b.jar  1.0\n");
     }
 }

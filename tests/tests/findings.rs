@@ -93,13 +93,22 @@ const TWO_VERSIONS: &str = "--- java new at webapps/a/WEB-INF/lib/new.jar\n\
     --- main /a\np.Lib.added();\n";
 
 #[test]
-fn an_order_that_is_known_decides_between_error_and_warning() -> Result<()> {
-    for (order, severity) in [("'old.jar', 'new.jar'", "error"), ("'new.jar', 'old.jar'", "warning")] {
+fn an_order_that_is_pinned_is_the_only_one() -> Result<()> {
+    for (order, severities) in [("'old.jar', 'new.jar'", &["error"][..]), ("'new.jar', 'old.jar'", &[])] {
         let settings = format!("--- file conf/wholoads.toml\n[[webapp]]\npath = '/a'\njar_order = [{order}]");
         let findings = check("known-order", &format!("{TWO_VERSIONS}{settings}"))?;
-        let [finding] = having(&findings, "rule", "missing-member")[..] else { panic!("{findings:#?}") };
-        assert_eq!(finding["severity"], severity);
+        let found: Vec<_> = having(&findings, "rule", "missing-member").iter().map(|it| &it["severity"]).collect();
+        assert_eq!(found, severities);
     }
+    Ok(())
+}
+
+#[test]
+fn the_order_on_this_disk_decides_between_error_and_warning() -> Result<()> {
+    let findings = check("observed-order", TWO_VERSIONS)?;
+    let winner = &having(&findings, "rule", "jar-order")[0]["sides"][0]["source"];
+    let [finding] = having(&findings, "rule", "missing-member")[..] else { panic!("{findings:#?}") };
+    assert_eq!(finding["severity"], if winner == "webapps/a/WEB-INF/lib/old.jar" { "error" } else { "warning" });
     Ok(())
 }
 

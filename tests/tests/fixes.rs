@@ -92,7 +92,10 @@ fn boot_with(real: &Observation, edits: &[Edit]) -> Result<BTreeMap<String, Weba
         files::copy(&real.base, &base)?;
         edits.iter().try_for_each(|edit| apply(&base, edit))?;
         let mut running = RunningTomcat::boot(real.platform.tomcat, &Jdk::find(real.platform.jdk)?, &base)?;
-        for (name, _) in running.webapps()?.iter().filter(|(_, webapp)| webapp.started) {
+        // The requests are those that showed the failure: the fixture's own, or else one for each servlet.
+        let paths: Vec<_> = real.answers.responses.keys().collect();
+        paths.iter().try_for_each(|path| running.get(path).map(drop))?;
+        for (name, _) in running.webapps()?.iter().filter(|(_, webapp)| webapp.started && paths.is_empty()) {
             running.call_servlets(name)?;
         }
         files::write(&folder.join("webapps.json"), serde_json::to_vec(&running.webapps()?)?)?;

@@ -103,7 +103,9 @@ impl<'a> Candidates<'a> {
         // A file of the same name would be overwritten, which is another change than the one that is tried.
         let mut others = self.survey.user_sources(loader).filter(|&other| Some(other) != replaced);
         let clashes = others.any(|other| other.location().file_name() == source.location().file_name());
-        if !clashes && replaced.into_iter().chain([source]).all(|jar| self.survey.is_movable(jar)) {
+        // The JVM's own loaders belong to the container's start-up scripts.
+        let takes_jars = loader > LoaderId::SYSTEM;
+        if takes_jars && !clashes && replaced.into_iter().chain([source]).all(|jar| self.survey.is_movable(jar)) {
             let addition = Change::Add { source: source.clone(), loader: self.survey.loader_name(loader) };
             let removal = replaced.map(|replaced| Change::Remove(replaced.location().clone()));
             self.push(removal.into_iter().chain([addition]).collect());

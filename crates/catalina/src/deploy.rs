@@ -74,6 +74,7 @@ impl Tomcat {
         deployment.shared_loader = Some(common);
         deployment.driver_manager_loader = entries::initialises_driver_manager(&server.conf).then_some(own);
         deployment.properties.clone_from(&server.properties.own);
+        deployment.options_known = self.has_server;
         deployment.problems = problems;
         changes.iter().try_for_each(|change| check_target(change, &deployment))?;
         Ok((deployment, parents))

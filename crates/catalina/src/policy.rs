@@ -1,6 +1,6 @@
 //! How a webapp's loader delegates: `WebappClassLoaderBase`.
 
-use loader::{LoaderId, Lookup, Policy, Steps};
+use loader::{Exception, Failure, LoaderId, Lookup, Name, Policy, Steps};
 
 use crate::version::Rules;
 
@@ -56,6 +56,16 @@ impl Policy for WebappPolicy {
 
     fn own_resource_path<'a>(&self, path: &'a str) -> Option<&'a str> {
         Some(path.trim_start_matches('/'))
+    }
+
+    fn definition_failed(&self, class: Name, failure: Failure) -> Failure {
+        match &failure.message {
+            Some(message) if failure.exception == Exception::UNSUPPORTED_CLASS_VERSION => {
+                let message = format!("{message} (unable to load class [{}])", class.dotted());
+                Failure::new(failure.exception, message, failure.cause.clone())
+            }
+            _ => failure,
+        }
     }
 }
 

@@ -22,6 +22,8 @@ pub struct Tomcat {
     pub(crate) server: Server,
     pub(crate) webapps: Vec<Webapp>,
     pub(crate) library: Library,
+    /// Whether there is a real server behind the webapps, and not only the defaults.
+    pub(crate) has_server: bool,
     /// The JVM as it starts with no changes.
     pub(crate) launched: OnceLock<Result<World, Failure>>,
 }
@@ -56,7 +58,8 @@ impl Tomcat {
         let read: Vec<_> = planned.into_par_iter().map(|it| Webapp::read(it, &server, &settings, library)).collect();
         let webapps: Vec<Webapp> = read.into_iter().collect::<Result<_, _>>()?;
         tracing::debug!(base = %server.base.display(), webapps = webapps.len(), "read Tomcat {}", server.platform.version);
-        Ok(Self { settings, server, webapps, library: library.clone(), launched: OnceLock::new() })
+        let has_server = overrides.against.is_some() || base.is_some_and(|base| base.join("conf/server.xml").exists());
+        Ok(Self { settings, server, webapps, has_server, library: library.clone(), launched: OnceLock::new() })
     }
 
     /// The wholoads.toml that was read, or the defaults.

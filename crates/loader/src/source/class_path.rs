@@ -8,6 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Library, ReadError, Source, manifest};
 
+/// A loop of links gives one file endless names.
+const MOST_SPELLINGS: usize = 4;
+
 /// A URL that ends in a slash is a folder, and any other is a jar.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Element {
@@ -19,21 +22,30 @@ impl Library {
     /// The folders and jars of a `URLClassLoader` or class path, for Java `release`: each jar is followed by those that
     /// its manifest's `Class-Path` names. What is missing is skipped, and what is unreadable is skipped and returned.
     pub fn class_path(&self, entries: &[PathBuf], release: u16) -> (Vec<Source>, Vec<ReadError>) {
-        let to_element = |path: &PathBuf| Element { path: path.clone(), is_folder: path.is_dir() };
+        let to_element = |path: &PathBuf| (Element { path: path.clone(), is_folder: path.is_dir() }, true);
         let mut pending: Vec<_> = entries.iter().rev().map(to_element).collect();
         let mut opened: FxHashMap<_, _> =
-            pending.par_iter().map(|element| (element.clone(), self.open_element(element, release))).collect();
+            pending.par_iter().map(|(element, _)| (element.clone(), self.open_element(element, release))).collect();
         let (mut sources, mut errors, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
-        while let Some(element) = pending.pop() {
+        let mut spellings = FxHashMap::<PathBuf, usize>::default();
+        while let Some((element, is_listed)) = pending.pop() {
             let Ok(real) = element.path.canonicalize() else { continue };
-            if element.is_folder != real.is_dir() || !seen.insert(real.clone()) {
+            // Launchers resolve links, but a manifest's URL stays as it is spelt, so one file can be there twice.
+            let url = if is_listed { real.clone() } else { element.path.clone() };
+            if element.is_folder != real.is_dir() || !seen.insert(url.clone()) {
+                continue;
+            }
+            let spelt = spellings.entry(real).or_default();
+            *spelt += 1;
+            if *spelt > MOST_SPELLINGS {
                 continue;
             }
             match opened.remove(&element).unwrap_or_else(|| self.open_element(&element, release)) {
                 Ok(source) => {
                     let manifest = if element.is_folder { None } else { source.manifest() };
                     let urls = manifest.and_then(|manifest| manifest.get("Class-Path")).unwrap_or_default();
-                    pending.extend(urls.split_ascii_whitespace().rev().filter_map(|url| resolve(&real, url)));
+                    let named = urls.split_ascii_whitespace().rev().filter_map(|reference| resolve(&url, reference));
+ pending.extend(named.map(|element| (element, false)));
                     sources.push(source);
                 }
                 Err(error) => errors.push(error),

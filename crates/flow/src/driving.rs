@@ -94,7 +94,7 @@ impl Machine {
 
     /// Initialises the class, and says whether that can succeed.
     pub fn initialise(&mut self, class: ClassId) -> bool {
-        self.initialise_class(class).is_some()
+        self.initialise_for(class, crate::Trigger::ByName).is_some()
     }
 
     /// `getDeclaredFields` and `getDeclaredMethods` on the class and its superclasses. Says whether they succeed.
@@ -142,6 +142,34 @@ impl Machine {
             None => return false,
         };
         self.invoke(usage, ResolvedMethod::new(method), self.unknown_arguments(receiver, method)).is_some()
+    }
+
+    /// Does what the `java` launcher does with the main class: finds `main` by reflection, and calls it. Says whether
+    /// there is such a method; what it throws is among the escapes.
+    pub fn call_main(&mut self, class: ClassId, arguments: &[String]) -> bool {
+        // From Java 25 on, `main` need not be public or static, nor have a parameter.
+        let is_lenient = self.vm.world().jdk().release() >= 25;
+        let descriptors = [name!("([Ljava/lang/String;)V"), name!("()V")];
+        let mut candidates = descriptors.into_iter().take(1 + usize::from(is_lenient));
+        let main = candidates.find_map(|descriptor| self.vm.lookup_method(class, name!("main"), descriptor)).filter(|&id| {
+            let access = self.vm.method(id).access;
+            if is_lenient { !access.is_private() } else { access.is_public() && access.is_static() }
+        });
+        if self.reflect_methods(class, false, true).is_none() {
+            return true;
+        }
+        let Some(main) = main else { return false };
+        if !self.initialise(class) {
+            return true;
+        }
+        let arguments: Vec<_> = arguments.iter().map(|argument| self.text(argument)).collect();
+        let array = self.array_of("[Ljava/lang/String;", arguments);
+        if self.vm.method(main).access.is_static() {
+            self.call_method(main, vec![array]);
+        } else if let Some(instance) = self.instantiate(class, None) {
+            self.call_method(main, vec![instance.0, array]);
+        }
+        true
     }
 
     /// Whether the method has been followed for the current application.

@@ -7,11 +7,13 @@
 mod code;
 mod driving;
 mod engine;
+mod events;
 mod machine;
 mod models;
 mod report;
 mod state;
 
 pub use driving::{Handoff, Instance};
+pub use events::{Event, Stage, Trigger};
 pub use machine::{Machine, Mode};
 pub use report::{Doubt, DoubtKind, Escape, Frame, Sighting, SightingKind};

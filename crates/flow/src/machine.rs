@@ -10,15 +10,13 @@ use crate::SightingKind;
 use crate::code::{Body, ClassCode};
 use crate::driving::{Handoff, Watch};
 use crate::engine::{Guesses, History, Initialisation, MayThrow, Thrown};
+use crate::events::Events;
 use crate::models::JdkState;
 use crate::state::{Cell, Heap, Hidden, ObjectId, RegionId, Site, Slot, Value};
 
 /// Computed strings are interned for good, so their length and their total are bounded.
 const LONGEST_TEXT: usize = 1 << 16;
 const MOST_TEXT_BYTES: usize = 1 << 26;
-
-/// Why an exact run halts when the program calls `System.exit`.
-pub(crate) const EXITED: &str = "the program exits";
 
 /// What the machine does at a branch on an unknown value.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -106,6 +104,7 @@ pub struct Machine {
     caught_before: FxHashSet<(Failure, LoaderId)>,
     pub(crate) sightings: Vec<Seen>,
     pub(crate) handoffs: Vec<Handoff>,
+    pub(crate) events: Option<Events>,
 }
 
 impl Machine {
@@ -144,6 +143,7 @@ impl Machine {
             caught_before: FxHashSet::default(),
             sightings: Vec::new(),
             handoffs: Vec::new(),
+            events: None,
         }
     }
 

@@ -27,5 +27,5 @@ pub use policy::{Lookup, ParentFirst, Policy, Steps};
 pub use search::{Found, Search, SearchStep};
 pub use source::{Coordinates, Library, Location, Manifest, ReadError, Source, SourceKind, summarise_all};
 pub use summary::{Access, ClassSummary, ClassVersion, Malformed, Member, MemberRef, MemberUse, References};
-pub use vm::{Class, ClassId, FieldId, MethodId, ResolvedMethod, Vm};
+pub use vm::{Class, ClassId, FieldId, MethodId, Milestone, ResolvedMethod, Vm};
 pub use world::World;

@@ -11,7 +11,7 @@ use super::{Completion, MayThrow, Thrown};
 use crate::code::{Body, ClassCode};
 use crate::machine::StackEntry;
 use crate::state::{Doubted, ObjectId, RegionId, Site, Taint, Value};
-use crate::{DoubtKind, Machine};
+use crate::{DoubtKind, Machine, Trigger};
 
 /// How often a loop whose test is decided goes round before its values are merged.
 const ROUNDS_WHEN_SURE: u32 = 300;
@@ -101,6 +101,7 @@ impl Machine {
         body: Rc<Body>,
         mut slots: Vec<Value>,
     ) -> Completion {
+        self.note_milestones(Trigger::Use);
         let (entry, in_doubt) = (self.region, self.in_doubt());
         slots.resize(body.max_locals.max(slots.len()), Value::UNKNOWN);
         self.steps += 1 + slots.len() as u64 / 16;
@@ -149,6 +150,9 @@ impl Machine {
                 begin_round(activation, &path);
             }
             let next = self.execute(activation, &mut path);
+            if self.events.is_some() {
+                self.note_milestones(Trigger::Use);
+            }
             if !self.raised.is_empty() || self.may_throw != MayThrow::No {
                 self.dispatch_exceptions(activation, &mut path, next.is_some());
             }

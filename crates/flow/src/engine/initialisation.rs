@@ -3,7 +3,7 @@
 use loader::{Cause, ClassId, Exception, Failure, name};
 
 use super::Thrown;
-use crate::Machine;
+use crate::{Machine, Stage, Trigger};
 use crate::state::RegionId;
 
 #[derive(Clone, Default, Debug)]
@@ -19,6 +19,10 @@ pub(crate) enum Initialisation {
 impl Machine {
     /// Links and initialises the class, unless that has been done.
     pub(crate) fn initialise_class(&mut self, class: ClassId) -> Option<()> {
+        self.initialise_for(class, Trigger::Use)
+    }
+
+    pub(crate) fn initialise_for(&mut self, class: ClassId, trigger: Trigger) -> Option<()> {
         match self.initialisation.get(class.index()) {
             Some(Initialisation::Begun) => return Some(()),
             Some(Initialisation::Failed { .. }) => return self.fail_again(class),
@@ -36,7 +40,7 @@ impl Machine {
         let (seen, mark) = (self.is_certain(), self.raised.len());
         let outer = (self.region, self.speculating, self.sure_from, self.may_throw);
         (self.region, self.speculating, self.sure_from) = (RegionId::ROOT, !seen, self.stack.len());
-        let completed = self.run_initialisers(class);
+        let completed = self.run_initialisers(class, trigger);
         (self.region, self.speculating, self.sure_from, self.may_throw) = outer;
         if completed.is_none() && self.halt.is_none() {
             // An initialiser that ends only in exceptions that we have lost track of is taken to complete.
@@ -48,10 +52,12 @@ impl Machine {
         completed
     }
 
-    fn run_initialisers(&mut self, class: ClassId) -> Option<()> {
+    fn run_initialisers(&mut self, class: ClassId, trigger: Trigger) -> Option<()> {
         for supertype in self.vm.initialised_before(class) {
-            self.initialise_class(supertype)?;
+            self.initialise_for(supertype, Trigger::SupertypeOf(self.vm.class(class).name()))?;
         }
+        self.note_milestones(Trigger::Use);
+        self.note_event(Stage::Initialise, class, trigger);
         let Some(initialiser) = self.vm.declared_method(class, name!("<clinit>"), name!("()V")) else {
             return Some(());
         };

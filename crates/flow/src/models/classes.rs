@@ -16,7 +16,7 @@ impl Machine {
     pub(super) fn class_for_name(&mut self, name: &str, initialises: bool, loader: LoaderId) -> Option<ClassId> {
         let class = self.load_by_name(name, loader, loader::Vm::load)?;
         if initialises {
-            self.initialise_class(class)?;
+            self.initialise_for(class, crate::Trigger::ByName)?;
         }
         Some(class)
     }
@@ -30,7 +30,7 @@ impl Machine {
         let internal = Name::from_dotted(name);
         let cause =
             Cause::MissingClass { name: internal, loader, user: self.caller().map(|caller| self.vm.origin(caller)) };
-        let loaded = if name.contains('/') { None } else { Some(load(&mut self.vm, loader, internal)) };
+        let loaded = if name.contains('/') { None } else { Some(self.by_name(|vm| load(vm, loader, internal))) };
         match loaded {
             Some(Ok(class)) => Some(class),
             Some(Err(failure)) if failure.exception != Exception::CLASS_NOT_FOUND || internal.is_array() => {
@@ -71,6 +71,7 @@ impl Machine {
             ("getResource" | "getResources" | "getResourceAsStream", Some(path)) => {
                 self.find_resource(call.name, id, path)
             }
+            ("close", _) => Value::UNKNOWN,
             ("equals", _) => Value::perhaps(self.same(call.argument(0), call.argument(1)), call.taint()),
             ("toString", _) if self.is_exact() => self.text(&self.vm.loader_to_string(id)),
             _ => return self.opaque(call),
@@ -83,6 +84,7 @@ impl Machine {
         // Nested classes take their simple names and modifiers from an attribute that is not kept.
         let is_plain = !name.contains('$') && class.component.is_none();
         Some(match call.name {
+            "isEnum" => Value::boolean(access.is_enum() && class.summary.superclass == Some(loader::name!("java/lang/Enum"))),
             "getName" => Value::literal(&name.dotted()),
             "getTypeName" | "getCanonicalName" if is_plain => self.text(&name.dotted()),
             "getSimpleName" if class.component.is_none() && !name.ends_with('$') => {
@@ -102,6 +104,7 @@ impl Machine {
                 };
                 self.text(&format!("{kind}{}", name.dotted()))
             }
+            "getModule" => self.module_object(id),
             "getClassLoader" => Value::of_loader(class.loader),
             "getSuperclass" => class.superclass.filter(|_| !class.is_interface()).map_or(Value::Null, Value::Class),
             "getComponentType" | "componentType" => class.component.map_or(Value::Null, Value::Class),

@@ -148,6 +148,9 @@ impl Machine {
                 self.change(id, |collection, is_sure| collection.entries.retain(|_| !is_sure));
                 return DONE;
             }
+            ("toString", 0) if self.is_exact() && collection.exact && (collection.ordered || size < Some(2)) => {
+                return self.collection_to_string(&collection.clone());
+            }
             _ if shape == Shape::Map => return self.map_method(call, id),
             ("iterator" | "elements", 0) => self.new_iterator(collection.clone(), Some(call.argument(0))),
             ("forEach", 1) => return self.for_each(call, collection.clone()),

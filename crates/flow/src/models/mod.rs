@@ -8,6 +8,7 @@ mod drivers;
 mod holders;
 mod iterators;
 mod maps;
+mod modules;
 mod objects;
 mod opaque;
 mod providers;
@@ -20,8 +21,11 @@ mod system;
 mod text_output;
 mod threads;
 mod throwables;
+mod url_loaders;
 
-use loader::{ClassId, FieldId, LoaderId, MethodId, Name, World};
+use std::path::PathBuf;
+
+use loader::{ClassId, FieldId, Library, LoaderId, MethodId, ModuleRef, Name, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use services::Services;
@@ -40,6 +44,7 @@ pub(crate) struct JdkState {
     /// The objects that stand for the current thread and for the JDK's constants.
     current_thread: Option<ObjectId>,
     constants: FxHashMap<FieldId, Value>,
+    modules: FxHashMap<ModuleRef, Value>,
     /// Whether the code runs in the common pool.
     in_common_pool: bool,
     /// The groups of members whose types reflection has loaded.
@@ -51,6 +56,9 @@ pub(crate) struct JdkState {
     security_providers: Vec<Option<(Name, Value)>>,
     /// What an exact run has printed.
     pub(crate) standard_output: String,
+    exit_status: Option<i32>,
+    /// Where the loaders that the program makes find their files, if they may.
+    files: Option<(Library, PathBuf)>,
 }
 
 impl JdkState {
@@ -61,12 +69,15 @@ impl JdkState {
             context_loader: Cell::new(Value::Loader(LoaderId::SYSTEM)),
             current_thread: None,
             constants: FxHashMap::default(),
+            modules: FxHashMap::default(),
             in_common_pool: false,
             reflected: FxHashSet::default(),
             blind_loaders: FxHashSet::default(),
             drivers: drivers::Registry::default(),
             security_providers: Vec::new(),
             standard_output: String::new(),
+            exit_status: None,
+            files: None,
         }
     }
 }
@@ -98,6 +109,8 @@ impl Machine {
                 self.collection_static(call)
             }
             "java/util/Optional" | "java/lang/ThreadLocal" => self.holder_static(call),
+            "java/nio/file/Paths" | "java/nio/file/Path" | "java/net/URLClassLoader" => self.url_static(call),
+            "java/lang/Enum" if call.name == "valueOf" => self.enum_constant(call),
             "java/util/ServiceLoader" => self.service_static(call),
             "java/sql/DriverManager" => self.driver_manager(call),
             _ => match Self::wrapped_letter(owner) {
@@ -123,12 +136,16 @@ impl Machine {
             Native::Resource(..) => return self.resource_method(call, id),
             Native::Services(_) => return self.service_method(call, id),
             Native::Console(is_error) => return self.console_method(call, is_error),
+            Native::Path(_) => return self.path_method(call, id),
+            Native::Loader(loader) => return self.loader_method(call, loader),
+            Native::Module(class) => return self.module_method(call, class),
             Native::CommonPool => return self.common_pool_method(call),
             _ => {}
         }
         match call.owner {
             "java/lang/Object" | "java/lang/Enum" | "java/lang/Record" => self.plain_object_method(call, id),
             "java/lang/StringBuilder" | "java/lang/StringBuffer" if call.name == "<init>" => self.new_builder(call, id),
+            "java/io/File" | "java/net/URL" | "java/net/URLClassLoader" if class == call.method.class => self.url_constructor(call, id),
             "java/lang/Thread" => self.thread_method(call, id),
             owner if holders::is_holder(owner) => self.holder_method(call, id),
             _ if self.extends(class, "java/lang/Throwable") => self.throwable_method(call, id),

@@ -164,7 +164,7 @@ impl Machine {
     fn provider_class(&mut self, services: &Services, index: usize) -> Option<ClassId> {
         let (provider, is_java_8) = (&services.providers[index], self.vm.world().jdk().release() <= 8);
         let name = provider.name.dotted();
-        let class = match self.vm.load(provider.loader, provider.name) {
+        let class = match self.by_name(|vm| vm.load(provider.loader, provider.name)) {
             Err(failure) if failure.exception == Exception::CLASS_NOT_FOUND => {
                 return self.fail(self.provider_failure(services, index, None, &format!("Provider {name} not found")));
             }

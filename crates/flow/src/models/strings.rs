@@ -96,6 +96,12 @@ impl Machine {
         match (call.name, first_parameter(call)) {
             ("valueOf", Some(parameter)) if parameter != "[C" => self.string_of(call.argument(0), parameter),
             ("format", Some("Ljava/lang/String;")) => self.format(call.argument(0), call.argument(1)),
+            ("join", _) => {
+                let listed = self.collection(call.argument(1)).filter(|list| list.exact && list.ordered);
+                let parts = listed.map(|list| list.elements().collect()).or_else(|| self.elements(call.argument(1)));
+                let (Some(separator), Some(parts)) = (call.argument(0).text(), parts) else { return self.opaque(call) };
+                Some(self.texts_of(&parts)?.map_or(Value::SOMETHING, |parts| self.text(&parts.join(separator))))
+            }
             ("toString", _) => Some(call.argument(0)),
             _ => self.opaque(call),
         }

@@ -48,6 +48,11 @@ impl Machine {
         self.jdk.properties_open = true;
     }
 
+    /// The status that an exact run has given to `System.exit`.
+    pub fn exit_status(&self) -> Option<i32> {
+        self.jdk.exit_status
+    }
+
     pub(super) fn property(&mut self, name: Value) -> Value {
         let setting = Value::tainted(Some(DoubtKind::Setting));
         let Some(name) = name.text() else { return setting };
@@ -94,7 +99,9 @@ impl Machine {
             "addShutdownHook" if !self.is_exact() => self.start_thread(last),
             "arraycopy" => self.array_copy(call),
             "exit" | "halt" => {
-                self.halts_on(crate::machine::EXITED);
+                if self.halts_on("the program exits with a status that is not known") {
+                    self.jdk.exit_status = last.int();
+                }
                 None
             }
             _ => self.opaque(call),

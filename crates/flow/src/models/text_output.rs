@@ -6,7 +6,7 @@ use super::DONE;
 use super::strings::first_parameter;
 use crate::Machine;
 use crate::engine::{Call, Completion};
-use crate::state::Value;
+use crate::state::{Collection, Shape, Value};
 
 const MOST_OUTPUT_BYTES: usize = 1 << 24;
 
@@ -67,6 +67,25 @@ impl Machine {
             }
         }
         Some(self.text(&whole))
+    }
+
+    pub(super) fn collection_to_string(&mut self, collection: &Collection) -> Completion {
+        let (brackets, count) = if collection.shape == Shape::Map { (["{", "}"], 2) } else { (["[", "]"], 1) };
+        let mut entries = Vec::new();
+        for &(key, value) in &collection.entries {
+            let Some(parts) = self.texts_of(&[key, value][..count])? else { return Some(Value::SOMETHING) };
+            entries.push(parts.join("="));
+        }
+        Some(self.text(&brackets.join(&entries.join(", "))))
+    }
+
+    /// `String.valueOf` of each value, if all are known. A collection that holds itself is not.
+    pub(crate) fn texts_of(&mut self, values: &[Value]) -> Option<Option<Vec<&'static str>>> {
+        let text = |&value: &Value| match self.collection(value) {
+            Some(nested) if nested.entries.iter().any(|entry| entry.0.object().or(entry.1.object()).is_some()) => Some(None),
+            _ => self.string_of(value, "").map(Value::text),
+        };
+        Some(values.iter().map(text).collect::<Option<Vec<_>>>()?.into_iter().collect())
     }
 
     pub(super) fn console_method(&mut self, call: &Call, is_error: bool) -> Completion {

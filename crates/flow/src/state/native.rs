@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use loader::{FieldId, Found, MemberUse, MethodId, Name, ResolvedMethod};
+use loader::{ClassId, FieldId, Found, LoaderId, MemberUse, MethodId, Name, ResolvedMethod};
 
 use super::{Cell, Value};
 use crate::engine::Caught;
@@ -30,6 +30,12 @@ pub(crate) enum Native {
     Resource(Found, Name),
     /// A `ServiceLoader`, or its iterator.
     Services(Rc<Services>),
+    /// A `File`, `Path`, `URI` or `URL` for this path.
+    Path(Name),
+    /// A `URLClassLoader` that the program has constructed.
+    Loader(LoaderId),
+    /// The module of this class.
+    Module(ClassId),
     /// `System.out`, or with `true`, `System.err`.
     Console(bool),
     /// The common `ForkJoinPool`, or a parallel stream, which runs there.

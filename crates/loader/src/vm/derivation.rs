@@ -50,7 +50,9 @@ impl Vm {
                 None => self.dictionary.remove(&key),
             };
         }
-        checked.map(|()| id)
+        checked?;
+        self.record_definition(id);
+        Ok(id)
     }
 
     /// The parser checks the version and the name, and loads the interfaces, on its way to a fault.

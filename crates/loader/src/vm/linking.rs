@@ -1,7 +1,7 @@
 //! Linking (JVMS 5.4): verification, and the constraints that preparation imposes. Also the order of initialisation.
 
 use super::derivation::declares_defaults;
-use super::{ClassId, MethodId, Vm};
+use super::{ClassId, MethodId, Milestone, Vm};
 use crate::{Failure, verify};
 
 impl Vm {
@@ -17,9 +17,14 @@ impl Vm {
         let made_by_jvm = class.component.is_some() || class.is_primitive();
         if !made_by_jvm && !class.source.as_ref().is_some_and(|source| source.is_jdk()) {
             if self.world.loader(class.loader).verifies && self.world.loader(crate::LoaderId::SYSTEM).verifies {
-                verify::verify(self, id)?;
+                self.verifying = Some(id);
+                let verdict = verify::verify(self, id);
+                self.verifying = None;
+                verdict?;
+                self.record(Milestone::Verified(id));
             }
             self.prepare(id)?;
+            self.record(Milestone::Prepared(id));
         }
         self.linked[id.index()] = true;
         Ok(())

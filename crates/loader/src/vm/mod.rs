@@ -6,6 +6,7 @@ mod class;
 mod constraints;
 mod derivation;
 mod dialect;
+mod journal;
 mod linking;
 mod loading;
 mod members;
@@ -19,6 +20,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub use class::{Class, ClassId, FieldId, MethodId};
+pub use journal::Milestone;
 pub use resolution::ResolvedMethod;
 
 use crate::{LoaderId, Member, Name, Origin, World};
@@ -39,6 +41,8 @@ pub struct Vm {
     dictionary: FxHashMap<(LoaderId, Name), ClassId>,
     /// The classes whose supertypes are being loaded, outermost first.
     deriving: Vec<(LoaderId, Name)>,
+    verifying: Option<ClassId>,
+    journal: Option<Vec<Milestone>>,
     constraints: Constraints,
     packages: Packages,
     order_free: bool,
@@ -54,6 +58,8 @@ impl Vm {
             linked: Vec::new(),
             dictionary: FxHashMap::default(),
             deriving: Vec::new(),
+            verifying: None,
+            journal: None,
             constraints: Constraints::default(),
             packages: Packages::default(),
             order_free: false,

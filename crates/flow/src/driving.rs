@@ -116,7 +116,7 @@ impl Machine {
         let plain = constructor.or(self.vm.declared_method(class, name!("<init>"), name!("()V")));
         match plain.or(constructors.first().copied().filter(|_| constructors.len() == 1)) {
             Some(constructor) => {
-                drop(self.call_method(constructor, self.unknown_arguments(Some(object), constructor))?)
+                _ = self.call_method(constructor, self.unknown_arguments(Some(object), constructor))?
             }
             None => self.heap.object_mut(object.object()?).blank = true,
         }
@@ -151,10 +151,11 @@ impl Machine {
         let is_lenient = self.vm.world().jdk().release() >= 25;
         let descriptors = [name!("([Ljava/lang/String;)V"), name!("()V")];
         let mut candidates = descriptors.into_iter().take(1 + usize::from(is_lenient));
-        let main = candidates.find_map(|descriptor| self.vm.lookup_method(class, name!("main"), descriptor)).filter(|&id| {
-            let access = self.vm.method(id).access;
-            if is_lenient { !access.is_private() } else { access.is_public() && access.is_static() }
-        });
+        let main =
+            candidates.find_map(|descriptor| self.vm.lookup_method(class, name!("main"), descriptor)).filter(|&id| {
+                let access = self.vm.method(id).access;
+                if is_lenient { !access.is_private() } else { access.is_public() && access.is_static() }
+            });
         if self.reflect_methods(class, false, true).is_none() {
             return true;
         }

@@ -76,7 +76,9 @@ impl Machine {
             let (stage, class, trigger) = match milestone {
                 Milestone::Loaded(class) => (Stage::Load, class, trigger),
                 Milestone::LoadedAsSupertype(class, subtype) => (Stage::Load, class, Trigger::SupertypeOf(subtype)),
-                Milestone::LoadedToVerify(class, verified) => (Stage::Load, class, Trigger::Verifying(self.vm.class(verified).name())),
+                Milestone::LoadedToVerify(class, verified) => {
+                    (Stage::Load, class, Trigger::Verifying(self.vm.class(verified).name()))
+                }
                 Milestone::Verified(class) => (Stage::Verify, class, Trigger::Use),
                 Milestone::Prepared(class) => (Stage::Prepare(self.prepared_values(class)), class, Trigger::Use),
                 _ => continue,
@@ -91,7 +93,8 @@ impl Machine {
     pub(crate) fn note_event(&mut self, stage: Stage, class: ClassId, trigger: Trigger) {
         if self.events.is_some() {
             let at = self.stack.last().map(|top| self.frame(top.site));
-            let event = Event { stage, class: self.vm.origin(class), trigger, at, printed: self.standard_output().len() };
+            let event =
+                Event { stage, class: self.vm.origin(class), trigger, at, printed: self.standard_output().len() };
             self.events.iter_mut().for_each(|events| events.recorded.push(event.clone()));
         }
     }
@@ -107,7 +110,8 @@ impl Machine {
     }
 
     fn prepared_values(&mut self, class: ClassId) -> Vec<(Name, String)> {
-        let statics: Vec<_> = self.vm.declared_fields(class).filter(|&id| self.vm.field(id).access.is_static()).collect();
+        let statics: Vec<_> =
+            self.vm.declared_fields(class).filter(|&id| self.vm.field(id).access.is_static()).collect();
         let shown = |id| {
             let (field, value) = (self.vm.field(id), self.get_static(id));
             let text = self.string_of(value, &field.descriptor).and_then(|text| text.text()).unwrap_or("?");

@@ -5,6 +5,7 @@ mod describe;
 mod findings;
 mod open;
 mod output;
+mod program;
 mod report;
 mod rules;
 mod runtime;

@@ -80,6 +80,10 @@ impl Machine {
                 self.new_lambda(interface, Lambda { method: name, usage, target, captured: arguments })
             }
             ("java/lang/invoke/StringConcatFactory", _) => self.concatenate(&constants, descriptor, &arguments),
+            ("java/lang/runtime/ObjectMethods", _) => self.record_method(from, &name, &arguments),
+            ("java/lang/runtime/SwitchBootstraps", _) if &*factory.name == "typeSwitch" => {
+                Some(self.type_switch(&constants, *arguments.first()?, *arguments.get(1)?))
+            }
             _ => {
                 arguments.iter().for_each(|&argument| self.heap.escape(argument));
                 self.may_throw = self.may_throw.max(MayThrow::Ordinary);

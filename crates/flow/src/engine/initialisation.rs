@@ -3,8 +3,8 @@
 use loader::{Cause, ClassId, Exception, Failure, name};
 
 use super::Thrown;
-use crate::{Machine, Stage, Trigger};
 use crate::state::RegionId;
+use crate::{Machine, Stage, Trigger};
 
 #[derive(Clone, Default, Debug)]
 pub(crate) enum Initialisation {

@@ -254,8 +254,13 @@ impl Machine {
         };
         let receiver = arguments.first().copied().filter(|_| usage == MemberUse::InvokeSpecial && self.is_exact());
         path.push_slots(self.invoke(usage, resolved, arguments)?, slots);
-        if let Some((before, after)) = receiver.map(|one| (one, self.constructed(one))).filter(|pair| pair.0 != pair.1) {
-            path.stack.iter_mut().chain(&mut path.locals).filter(|value| **value == before).for_each(|value| *value = after);
+        if let Some((before, after)) = receiver.map(|one| (one, self.constructed(one))).filter(|pair| pair.0 != pair.1)
+        {
+            path.stack
+                .iter_mut()
+                .chain(&mut path.locals)
+                .filter(|value| **value == before)
+                .for_each(|value| *value = after);
         }
         Some(())
     }

@@ -84,7 +84,9 @@ impl Machine {
         // Nested classes take their simple names and modifiers from an attribute that is not kept.
         let is_plain = !name.contains('$') && class.component.is_none();
         Some(match call.name {
-            "isEnum" => Value::boolean(access.is_enum() && class.summary.superclass == Some(loader::name!("java/lang/Enum"))),
+            "isEnum" => {
+                Value::boolean(access.is_enum() && class.summary.superclass == Some(loader::name!("java/lang/Enum")))
+            }
             "getName" => Value::literal(&name.dotted()),
             "getTypeName" | "getCanonicalName" if is_plain => self.text(&name.dotted()),
             "getSimpleName" if class.component.is_none() && !name.ends_with('$') => {

@@ -2,6 +2,7 @@
 //!
 //! A model that does not know a method, or its arguments, falls back on [`Machine::opaque`].
 
+mod bootstraps;
 mod classes;
 mod collections;
 mod drivers;
@@ -145,7 +146,9 @@ impl Machine {
         match call.owner {
             "java/lang/Object" | "java/lang/Enum" | "java/lang/Record" => self.plain_object_method(call, id),
             "java/lang/StringBuilder" | "java/lang/StringBuffer" if call.name == "<init>" => self.new_builder(call, id),
-            "java/io/File" | "java/net/URL" | "java/net/URLClassLoader" if class == call.method.class => self.url_constructor(call, id),
+            "java/io/File" | "java/net/URL" | "java/net/URLClassLoader" if class == call.method.class => {
+                self.url_constructor(call, id)
+            }
             "java/lang/Thread" => self.thread_method(call, id),
             owner if holders::is_holder(owner) => self.holder_method(call, id),
             _ if self.extends(class, "java/lang/Throwable") => self.throwable_method(call, id),

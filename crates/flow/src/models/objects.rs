@@ -61,13 +61,16 @@ impl Machine {
 
     /// `Enum.valueOf`.
     pub(super) fn enum_constant(&mut self, call: &Call) -> Completion {
-        let (Some(class), Some(name)) = (call.argument(0).class(), call.argument(1).text()) else { return self.opaque(call) };
+        let (Some(class), Some(name)) = (call.argument(0).class(), call.argument(1).text()) else {
+            return self.opaque(call);
+        };
         self.initialise_class(class)?;
         let is_named = |&id: &FieldId| self.vm.field(id).access.is_enum() && &*self.vm.field(id).name == name;
         match self.vm.declared_fields(class).find(is_named) {
             Some(constant) => Some(self.get_static(constant)),
             None => {
-                let message = format!("No enum constant {}.{name}", self.vm.class(class).name().dotted().replace('$', "."));
+                let message =
+                    format!("No enum constant {}.{name}", self.vm.class(class).name().dotted().replace('$', "."));
                 self.throw_new("java/lang/IllegalArgumentException", Some(&message))
             }
         }

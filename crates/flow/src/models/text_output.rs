@@ -82,7 +82,9 @@ impl Machine {
     /// `String.valueOf` of each value, if all are known. A collection that holds itself is not.
     pub(crate) fn texts_of(&mut self, values: &[Value]) -> Option<Option<Vec<&'static str>>> {
         let text = |&value: &Value| match self.collection(value) {
-            Some(nested) if nested.entries.iter().any(|entry| entry.0.object().or(entry.1.object()).is_some()) => Some(None),
+            Some(nested) if nested.entries.iter().any(|entry| entry.0.object().or(entry.1.object()).is_some()) => {
+                Some(None)
+            }
             _ => self.string_of(value, "").map(Value::text),
         };
         Some(values.iter().map(text).collect::<Option<Vec<_>>>()?.into_iter().collect())

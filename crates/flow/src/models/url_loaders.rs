@@ -29,7 +29,9 @@ impl Machine {
     pub(super) fn url_static(&mut self, call: &Call) -> Completion {
         let has_more = self.elements(call.argument(1)).is_none_or(|more| !more.is_empty());
         match (call.name, call.argument(0).text()) {
-            ("get" | "of", Some(path)) if !has_more => Some(self.jdk_object("java/nio/file/Path", Native::Path(Name::new(path)))),
+            ("get" | "of", Some(path)) if !has_more => {
+                Some(self.jdk_object("java/nio/file/Path", Native::Path(Name::new(path))))
+            }
             ("newInstance", _) => self.new_url_loader(call, 0).map(Value::Loader).or_else(|| self.opaque(call)),
             _ => self.opaque(call),
         }
@@ -38,7 +40,9 @@ impl Machine {
     pub(super) fn url_constructor(&mut self, call: &Call, id: ObjectId) -> Completion {
         let native = match (call.owner, call.name, call.descriptor, call.argument(1).text()) {
             ("java/io/File", "<init>", "(Ljava/lang/String;)V", Some(path)) => Some(Native::Path(Name::new(path))),
-            ("java/net/URL", "<init>", "(Ljava/lang/String;)V", Some(url)) => url.strip_prefix("file:").map(|path| Native::Path(Name::new(path))),
+            ("java/net/URL", "<init>", "(Ljava/lang/String;)V", Some(url)) => {
+                url.strip_prefix("file:").map(|path| Native::Path(Name::new(path)))
+            }
             ("java/net/URLClassLoader", "<init>", ..) => self.new_url_loader(call, 1).map(Native::Loader),
             _ => None,
         };
@@ -48,7 +52,8 @@ impl Machine {
     }
 
     pub(super) fn path_method(&mut self, call: &Call, id: ObjectId) -> Completion {
-        let result = MethodDescriptor::parse(call.descriptor).ok().and_then(|descriptor| descriptor.result()?.class_name());
+        let result =
+            MethodDescriptor::parse(call.descriptor).ok().and_then(|descriptor| descriptor.result()?.class_name());
         match (call.name, result) {
             ("toURI" | "toUri" | "toURL" | "toPath" | "toFile" | "toAbsolutePath" | "getAbsoluteFile", Some(class)) => {
                 Some(self.jdk_object(class, self.heap.object(id).native.clone()))
@@ -62,7 +67,8 @@ impl Machine {
         let (library, directory) = self.jdk.files.clone()?;
         let is_named = call.descriptor.starts_with("(Ljava/lang/String;");
         let urls = first + usize::from(is_named);
-        let paths = self.elements(call.argument(urls))?.into_iter().map(|url| Some(directory.join(&*self.path_of(url)?)));
+        let paths =
+            self.elements(call.argument(urls))?.into_iter().map(|url| Some(directory.join(&*self.path_of(url)?)));
         let paths: Vec<_> = paths.collect::<Option<_>>()?;
         let parent = call.arguments.get(urls + 1).map_or(Some(LoaderId::SYSTEM), |parent| parent.loader())?;
         let world = self.vm.world_mut();

@@ -45,7 +45,7 @@ impl Library {
                     let manifest = if element.is_folder { None } else { source.manifest() };
                     let urls = manifest.and_then(|manifest| manifest.get("Class-Path")).unwrap_or_default();
                     let named = urls.split_ascii_whitespace().rev().filter_map(|reference| resolve(&url, reference));
- pending.extend(named.map(|element| (element, false)));
+                    pending.extend(named.map(|element| (element, false)));
                     sources.push(source);
                 }
                 Err(error) => errors.push(error),

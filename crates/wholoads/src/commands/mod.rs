@@ -5,6 +5,7 @@ mod completions;
 mod init;
 mod man;
 mod rule;
+mod run;
 mod schema;
 mod snapshot;
 mod tree;
@@ -57,6 +58,7 @@ commands! {
     Check(check::Args),
     Which(which::Args),
     Tree(tree::Args),
+    Run(run::Args),
     Snapshot(snapshot::Args),
     Init(init::Args),
     Rule(rule::Args),

@@ -16,6 +16,7 @@ const SCHEMAS: &[(&str, Generate)] = &[
     ("check", of_output::<crate::findings::JsonReport>),
     ("which", of_output::<super::which::Report>),
     ("tree", of_output::<crate::tree::Report>),
+    ("run", of_output::<crate::program::Report>),
     ("error", of_output::<crate::report::ErrorReport>),
 ];
 

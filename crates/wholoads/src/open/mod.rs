@@ -67,7 +67,7 @@ pub(crate) struct PlatformFlags {
 }
 
 /// Reads `17`, `17.0.9` and `1.8` as people write them.
-fn java_release(text: &str) -> Result<u16, &'static str> {
+pub(crate) fn java_release(text: &str) -> Result<u16, &'static str> {
     let feature = text.strip_prefix("1.").unwrap_or(text).split('.').next().unwrap_or_default();
     feature.parse().map_err(|_| "expected a release such as 17; the folder of a JDK goes after --jdk")
 }

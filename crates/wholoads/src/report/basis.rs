@@ -28,7 +28,7 @@ pub(crate) struct Basis {
 
 /// A JDK or a container.
 #[derive(Serialize, JsonSchema, Clone, Debug)]
-struct Component {
+pub(crate) struct Component {
     name: String,
     version: String,
     /// The installation that was read; null for an index.
@@ -36,7 +36,7 @@ struct Component {
 }
 
 impl Component {
-    fn new(name: &str, version: &str, home: Option<&Path>) -> Self {
+    pub(crate) fn new(name: &str, version: &str, home: Option<&Path>) -> Self {
         Self { name: name.to_owned(), version: version.to_owned(), home: home.map(|home| home.display().to_string()) }
     }
 }

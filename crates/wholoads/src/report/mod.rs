@@ -7,7 +7,7 @@ use deployment::{InputError, Place};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub(crate) use self::basis::{Basis, FORMAT_VERSION};
+pub(crate) use self::basis::{Basis, Component, FORMAT_VERSION};
 pub(crate) use self::problem::ProblemReport;
 
 /// A line of a file.

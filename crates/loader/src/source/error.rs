@@ -26,7 +26,8 @@ impl ReadError {
         let (exception, message) = match self.thrown? {
             Thrown::Zip(NO_END) if release <= 8 => ("java.util.zip.ZipException", "error in opening zip file".into()),
             Thrown::Zip(message) => ("java.util.zip.ZipException", message.to_owned()),
-            Thrown::Io(message) => ("java.io.IOException", message.to_owned()),
+            Thrown::Io(message, line) if release > 8 => ("java.io.IOException", format!("{message} (line {line})")),
+            Thrown::Io(message, _) => ("java.io.IOException", message.to_owned()),
             Thrown::Missing if release > 8 => ("java.nio.file.NoSuchFileException", path),
             Thrown::Missing => ("java.io.FileNotFoundException", format!("{path} (No such file or directory)")),
             Thrown::Denied => ("java.io.FileNotFoundException", format!("{path} (Permission denied)")),
@@ -45,7 +46,7 @@ pub(super) const NO_END: &str = "zip END header not found";
 #[derive(Clone, Copy, Debug)]
 enum Thrown {
     Zip(&'static str),
-    Io(&'static str),
+    Io(&'static str, usize),
     Missing,
     Denied,
 }
@@ -69,7 +70,7 @@ impl Fault {
 
     /// What the JDK reports as an `IOException` with `message`.
     pub(super) fn manifest(line: usize, message: &'static str) -> Self {
-        Self { problem: format!("{message} (line {line})"), thrown: Some(Thrown::Io(message)) }
+        Self { problem: format!("{message} (line {line})"), thrown: Some(Thrown::Io(message, line)) }
     }
 
     pub(super) fn changed() -> Self {

@@ -42,6 +42,8 @@ pub struct Settings {
     /// Findings that are accepted.
     #[serde(rename = "suppress")]
     pub suppressions: Vec<Suppression>,
+    /// The platforms on which `wholoads test` runs the same tests.
+    pub matrix: crate::Matrix,
 
     #[serde(skip)]
     origin: Origin,
@@ -144,6 +146,7 @@ impl Settings {
             return Err(self.error(java, "`java` and `jdk` both choose the JDK").with_help("keep one of them"));
         }
         crate::framework::validate(self)?;
+        crate::matrix::validate(self)?;
         suppression::validate(self)?;
         webapp::validate(self)
     }

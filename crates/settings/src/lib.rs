@@ -6,6 +6,7 @@
 mod file;
 mod framework;
 mod java;
+mod matrix;
 mod mistake;
 mod overrides;
 mod suppression;
@@ -16,6 +17,7 @@ mod webapp;
 pub use file::Settings;
 pub use framework::{Framework, LoadAction, LoadRule, SpringContext};
 pub use java::JavaRelease;
+pub use matrix::{Combination, Matrix};
 pub use mistake::did_you_mean;
 pub use overrides::Overrides;
 pub use suppression::Suppression;

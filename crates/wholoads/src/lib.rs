@@ -9,6 +9,7 @@ mod program;
 mod report;
 mod rules;
 mod runtime;
+mod testing;
 mod tree;
 mod which;
 

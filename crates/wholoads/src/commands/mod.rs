@@ -8,6 +8,7 @@ mod rule;
 mod run;
 mod schema;
 mod snapshot;
+mod test;
 mod tree;
 mod which;
 
@@ -59,6 +60,7 @@ commands! {
     Which(which::Args),
     Tree(tree::Args),
     Run(run::Args),
+    Test(test::Args),
     Snapshot(snapshot::Args),
     Init(init::Args),
     Rule(rule::Args),

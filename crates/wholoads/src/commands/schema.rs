@@ -17,6 +17,7 @@ const SCHEMAS: &[(&str, Generate)] = &[
     ("which", of_output::<super::which::Report>),
     ("tree", of_output::<crate::tree::Report>),
     ("run", of_output::<crate::program::Report>),
+    ("test", of_output::<crate::testing::JsonReport>),
     ("error", of_output::<crate::report::ErrorReport>),
 ];
 

@@ -1,6 +1,7 @@
 //! From a PATH and the flags that go with it to a container.
 
 mod select;
+mod vary;
 mod what_if;
 
 use std::path::{Path, PathBuf};

@@ -12,13 +12,13 @@ use super::select::{application_named, loader_named, source_named};
 pub(super) struct WhatIfFlags {
     /// Leave out a jar or class folder, named by its path or the end of it
     #[arg(long, value_name = "JAR")]
-    without: Vec<String>,
+    pub(super) without: Vec<String>,
     /// Add a jar or class folder to a webapp or loader [default: the only webapp, or else the shared loader]
     #[arg(long, value_name = "JAR[=WHERE]")]
-    with: Vec<String>,
+    pub(super) with: Vec<String>,
     /// Make a webapp ask its parent first, or with =false last [default: every webapp]
     #[arg(long, value_name = "WEBAPP[=false]", num_args = 0..=1, default_missing_value = "true")]
-    delegate: Vec<String>,
+    pub(super) delegate: Vec<String>,
 }
 
 /// A change, and the same in words.

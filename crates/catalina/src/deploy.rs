@@ -136,6 +136,7 @@ impl Tomcat {
         application.delegate = Some(delegate);
         application.delegate_set_at = delegate_set_at;
         application.own_code = own_code;
+        application.cleanups = crate::cleanup::cleanups(&self.server.conf, &webapp.context);
         application.problems = remaining(&webapp.problems, changes);
         application
     }

@@ -4,6 +4,7 @@
 //! each. Deploying then only arranges what was read, so that a what-if is cheap.
 
 mod built_in;
+mod cleanup;
 mod conf;
 mod context;
 mod context_name;

@@ -58,6 +58,14 @@ impl Policy for WebappPolicy {
         Some(path.trim_start_matches('/'))
     }
 
+    fn refusal_once_stopped(&self, name: &str) -> Option<String> {
+        Some(format!(
+            "Illegal access: this web application instance has been stopped already. Could not load [{name}]. The \
+             following stack trace is thrown for debugging purposes as well as to attempt to terminate the thread \
+             which caused the illegal access."
+        ))
+    }
+
     fn definition_failed(&self, class: Name, failure: Failure) -> Failure {
         match &failure.message {
             Some(message) if failure.exception == Exception::UNSUPPORTED_CLASS_VERSION => {

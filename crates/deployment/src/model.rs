@@ -88,6 +88,8 @@ pub struct Application {
     /// In the order in which they run, within each phase.
     pub entries: Vec<Entry>,
     pub registrations: Vec<Registration>,
+    /// What the container clears by itself once the application has stopped.
+    pub cleanups: Vec<Cleanup>,
     pub problems: Vec<Problem>,
 }
 
@@ -102,9 +104,24 @@ impl Application {
             own_code: Vec::new(),
             entries: Vec::new(),
             registrations: Vec::new(),
+            cleanups: Vec::new(),
             problems: Vec::new(),
         }
     }
+}
+
+/// Something that a stopped application has left behind, and that a container can clear.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub enum Cleanup {
+    /// It deregisters the JDBC drivers that the application's loader defines.
+    Drivers,
+    /// It cancels the timers that have the application's context loader.
+    Timers,
+    /// It stops the threads and thread pools that have the application's context loader.
+    Threads,
+    /// It replaces the threads that serve requests, and their thread-local values go with them.
+    RequestThreads,
 }
 
 /// Something wrong that the container meets while it reads files, and that leaves the rest to analyse.

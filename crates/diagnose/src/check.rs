@@ -10,7 +10,7 @@ use crate::failure::Key;
 use crate::simulation::{Scope, Simulation, simulate};
 use crate::survey::Survey;
 use crate::trials::Trials;
-use crate::{Finding, Report, fixes, folding, hazards, incidents, order, problems, scan};
+use crate::{Finding, Report, fixes, folding, hazards, incidents, leaks, order, problems, scan};
 
 /// How much a check does.
 #[derive(Clone, Debug)]
@@ -71,6 +71,7 @@ pub fn check(
     findings.extend(folding::fold_kindred(&troubles, reached));
     findings.extend(in_other_orders);
     findings.extend(hazards::find(&survey, &simulation, &overlaps));
+    findings.extend(leaks::findings(&survey, &simulation.holds));
     findings.extend(simulation.cut_short.iter().map(|&index| problems::cut_short(survey.webapp(Some(index)))));
     findings.extend(notes);
     report.findings = arranged(&report.webapps, findings);

@@ -10,6 +10,7 @@ mod fixes;
 mod folding;
 mod hazards;
 mod incidents;
+mod leaks;
 mod order;
 mod problems;
 mod report;
@@ -26,3 +27,4 @@ pub use finding::{Artifact, Crossing, EntryPoint, FilePlace, Finding, Route, Rou
 pub use fixes::{Edit, Fix};
 pub use report::{Basis, Report, Suppressed};
 pub use rules::Rule;
+pub use simulation::{Performance, Stage};

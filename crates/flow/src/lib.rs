@@ -14,6 +14,8 @@ mod report;
 mod state;
 
 pub use driving::{Handoff, Instance};
+pub use engine::{Rehearsal, Waiter};
 pub use events::{Event, Stage, Trigger};
 pub use machine::{Machine, Mode};
+pub use models::{Duty, Hold, HoldKind};
 pub use report::{Doubt, DoubtKind, Escape, Frame, Sighting, SightingKind};

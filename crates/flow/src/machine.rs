@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::SightingKind;
 use crate::code::{Body, ClassCode};
 use crate::driving::{Handoff, Watch};
-use crate::engine::{Guesses, History, Initialisation, MayThrow, Thrown};
+use crate::engine::{Guesses, History, Initialisation, LockOrder, MayThrow, Thrown};
 use crate::events::Events;
 use crate::models::JdkState;
 use crate::state::{Cell, Heap, Hidden, ObjectId, RegionId, Site, Slot, Value};
@@ -71,6 +71,8 @@ pub struct Machine {
     /// The static arguments of each call site that has linked.
     pub(crate) linked_sites: FxHashMap<(ClassId, u16), Rc<[Value]>>,
     pub(crate) initialisation: Vec<Initialisation>,
+    /// Set during a rehearsal.
+    pub(crate) lock_order: Option<LockOrder>,
     pub(crate) positions: RefCell<FxHashMap<Site, SourcePosition>>,
 
     pub(crate) heap: Heap,
@@ -121,6 +123,7 @@ impl Machine {
             resolved_fields: FxHashMap::default(),
             linked_sites: FxHashMap::default(),
             initialisation: Vec::new(),
+            lock_order: None,
             positions: RefCell::default(),
             heap: Heap::default(),
             statics: FxHashMap::default(),

@@ -56,6 +56,11 @@ pub trait Policy: Debug + Send + Sync {
     fn definition_failed(&self, _class: Name, failure: Failure) -> Failure {
         failure
     }
+
+    /// The message with which the loader, once stopped, refuses a class or resource; `None` if it goes on loading.
+    fn refusal_once_stopped(&self, _name: &str) -> Option<String> {
+        None
+    }
 }
 
 /// The model of `ClassLoader.loadClass` and `URLClassLoader`: the parent, then the loader's own sources.

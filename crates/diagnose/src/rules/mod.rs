@@ -6,7 +6,7 @@ mod setup;
 pub(crate) use failures::*;
 pub(crate) use setup::*;
 
-use crate::hazards;
+use crate::{hazards, leaks};
 
 /// A kind of finding. Its texts are Markdown that also reads well as it is.
 #[derive(PartialEq, Eq, Debug)]
@@ -25,9 +25,14 @@ pub struct Rule {
 }
 
 impl Rule {
-    /// Every rule: failures, then hazards, then faults in files.
+    /// Every rule: failures, then hazards, then leaks, then faults in files.
     pub fn all() -> impl Iterator<Item = &'static Self> {
-        failures::ALL.iter().copied().chain(hazards::rules()).chain(setup::ALL.iter().copied())
+        failures::ALL
+            .iter()
+            .copied()
+            .chain(hazards::rules())
+            .chain(leaks::RULES.iter().copied())
+            .chain(setup::ALL.iter().copied())
     }
 
     /// The rule with this id.

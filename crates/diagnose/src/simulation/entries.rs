@@ -1,7 +1,7 @@
 //! Does with one entry point what its container does.
 
 use deployment::{Action, Call, Entry, Guard, Phase, Registration};
-use flow::{Escape, Instance, Machine};
+use flow::{Duty, Escape, Instance, Machine};
 use loader::{ClassId, Exception, Failure, LoaderId, MethodId, Name, Vm};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -17,6 +17,8 @@ pub(super) struct Session {
     ever_registered: FxHashSet<(usize, Name)>,
     steps_left: u64,
     pub(super) cut_short: bool,
+    /// Whether requests and the shutdown are known to happen, as start-up is.
+    pub(super) happens_surely: bool,
     /// Whether the application has surely failed to start, and the JVM as it was then.
     pub(super) has_failed: bool,
     pub(super) machine_at_failure: Option<Box<Machine>>,
@@ -30,6 +32,7 @@ impl Session {
             ever_registered: FxHashSet::default(),
             steps_left: steps,
             cut_short: false,
+            happens_surely: false,
             has_failed: false,
             machine_at_failure: None,
         }
@@ -49,7 +52,13 @@ impl Session {
         }
         let before = machine.steps();
         machine.allow_steps(UNHURRIED_STEPS, self.steps_left);
+        machine.set_duty(match entry.phase {
+            Phase::Startup => Duty::Starting,
+            Phase::Request => Duty::Serving,
+            Phase::Shutdown => Duty::Stopping,
+        });
         match (entry.phase, unknown_guard(entry)) {
+            (_, None) if self.happens_surely => self.perform(machine, entry),
             (Phase::Startup, None) => self.perform(machine, entry),
             (_, guard) => machine.perhaps(guard.is_none(), |machine| self.perform(machine, entry)),
         };

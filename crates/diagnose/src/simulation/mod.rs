@@ -2,12 +2,14 @@
 
 mod entries;
 mod severity;
+mod stage;
 
 use deployment::{Action, Deployment, Entry, OnFailure, Phase, ProblemKind};
-use flow::{Escape, Machine, Mode, Sighting};
+use flow::{Escape, Hold, Machine, Mode, Sighting};
 use loader::{Failure, Vm};
 
 use entries::Session;
+pub use stage::{Performance, Stage};
 
 /// How much to simulate.
 #[derive(Clone, Copy, Debug)]
@@ -35,6 +37,8 @@ pub(crate) struct Simulation {
     /// Failures that an application reaches, and catches.
     pub(crate) caught: Vec<(usize, Failure)>,
     pub(crate) sightings: Vec<(usize, Sighting)>,
+    /// What would keep each application's loader in memory after its shutdown.
+    pub(crate) holds: Vec<(usize, Hold)>,
     /// The applications that had more code than the step limit allows to follow.
     pub(crate) cut_short: Vec<usize>,
     /// The JVM afterwards: what has loaded.
@@ -57,6 +61,11 @@ pub(crate) fn simulate(deployment: &Deployment, scope: Scope, progress: &dyn Fn(
         running.iter().for_each(|&index| simulator.run_phase(index, phase));
     }
     if scope.unreached_own_code {
+        // A shutdown that was not followed to its end may clean up unseen.
+        for &index in running.iter().filter(|&&index| !simulator.sessions[index].cut_short) {
+            let holds = crate::leaks::holds(&simulator.machine, &deployment.applications[index]);
+            simulator.result.holds.extend(holds.into_iter().map(|hold| (index, hold)));
+        }
         running.iter().for_each(|&index| simulator.explore(index));
     }
     let Simulator { machine, sessions, mut result, .. } = simulator;
@@ -83,6 +92,7 @@ impl<'a> Simulator<'a> {
             incidents: Vec::new(),
             caught: Vec::new(),
             sightings: Vec::new(),
+            holds: Vec::new(),
             cut_short: Vec::new(),
             vm: vm.clone(),
         };

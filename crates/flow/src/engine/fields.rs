@@ -29,6 +29,7 @@ impl Machine {
             self.succeed(constrained)?;
             self.resolved_fields.insert(key, field);
         }
+        self.note_field_use(field, usage);
         Some(field)
     }
 

@@ -40,7 +40,7 @@ impl Machine {
         let (seen, mark) = (self.is_certain(), self.raised.len());
         let outer = (self.region, self.speculating, self.sure_from, self.may_throw);
         (self.region, self.speculating, self.sure_from) = (RegionId::ROOT, !seen, self.stack.len());
-        let completed = self.run_initialisers(class, trigger);
+        let completed = self.under_lock(class, seen, |machine| machine.run_initialisers(class, trigger));
         (self.region, self.speculating, self.sure_from, self.may_throw) = outer;
         if completed.is_none() && self.halt.is_none() {
             // An initialiser that ends only in exceptions that we have lost track of is taken to complete.

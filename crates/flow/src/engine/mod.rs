@@ -14,6 +14,7 @@ mod guessing;
 mod handlers;
 mod initialisation;
 mod instructions;
+mod locks;
 mod throwing;
 
 pub(crate) use arithmetic::convert;
@@ -21,6 +22,8 @@ pub(crate) use calls::{Call, History};
 pub(crate) use dynamic::adapt;
 pub(crate) use guessing::Guesses;
 pub(crate) use initialisation::Initialisation;
+pub(crate) use locks::LockOrder;
+pub use locks::{Rehearsal, Waiter};
 pub(crate) use throwing::{Caught, MayThrow, Thrown};
 
 use crate::state::Value;

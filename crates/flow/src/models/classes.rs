@@ -36,6 +36,7 @@ impl Machine {
             Some(Err(failure)) if failure.exception != Exception::CLASS_NOT_FOUND || internal.is_array() => {
                 self.fail(failure)
             }
+            Some(Err(refusal)) if self.vm.refusal_of_class(loader, internal).is_some() => self.fail(refusal),
             // The JVM's own search, which serves the bootstrap loader, words the name with slashes.
             _ if loader == LoaderId::BOOTSTRAP => {
                 self.fail(Failure::new(Exception::CLASS_NOT_FOUND, internal.as_str(), cause))
@@ -69,6 +70,9 @@ impl Machine {
             ("getParent", _) => loader.parent.map_or(Value::Null, Value::of_loader),
             ("getName", _) => loader.java_name.as_deref().map_or(Value::Null, Value::literal),
             ("getResource" | "getResources" | "getResourceAsStream", Some(path)) => {
+                if let Some(refusal) = self.vm.refusal_of_resource(id, path) {
+                    return self.fail(refusal);
+                }
                 self.find_resource(call.name, id, path)
             }
             ("close", _) => Value::UNKNOWN,

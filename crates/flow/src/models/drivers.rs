@@ -11,7 +11,7 @@ use crate::{DoubtKind, Machine};
 pub(super) struct Registry {
     /// Whether the one search for drivers in service files has been made.
     has_searched: bool,
-    drivers: Vec<Value>,
+    pub(super) drivers: Vec<Value>,
 }
 
 impl Machine {

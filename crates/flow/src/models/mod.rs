@@ -8,6 +8,7 @@ mod collections;
 mod drivers;
 mod holders;
 mod iterators;
+mod look_ups;
 mod maps;
 mod modules;
 mod objects;
@@ -15,6 +16,7 @@ mod opaque;
 mod providers;
 mod reflection;
 mod resources;
+mod retention;
 mod services;
 mod set_accessible;
 mod strings;
@@ -29,6 +31,7 @@ use std::path::PathBuf;
 use loader::{ClassId, FieldId, Library, LoaderId, MethodId, ModuleRef, Name, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use retention::{Duty, Hold, HoldKind};
 pub(crate) use services::Services;
 
 use crate::Machine;
@@ -53,6 +56,7 @@ pub(crate) struct JdkState {
     /// The applications that have loaded a class by a name that we do not know, which may have done anything.
     blind_loaders: FxHashSet<LoaderId>,
     drivers: drivers::Registry,
+    pub(crate) retention: retention::Retention,
     /// The security providers that the program has added, or `None` for one whose name is not known.
     security_providers: Vec<Option<(Name, Value)>>,
     /// What an exact run has printed.
@@ -75,6 +79,7 @@ impl JdkState {
             reflected: FxHashSet::default(),
             blind_loaders: FxHashSet::default(),
             drivers: drivers::Registry::default(),
+            retention: retention::Retention::default(),
             security_providers: Vec::new(),
             standard_output: String::new(),
             exit_status: None,
@@ -89,6 +94,11 @@ impl Machine {
         let (declared, owner) = (self.vm.method(method), self.vm.class(method.class).name().as_str());
         let call =
             &Call { method, owner, name: declared.name.as_str(), descriptor: declared.descriptor.as_str(), arguments };
+        self.retaining(call, Self::model)
+    }
+
+    fn model(&mut self, call: &Call) -> Completion {
+        let (declared, owner) = (self.vm.method(call.method), call.owner);
         if !declared.access.is_static() {
             match call.argument(0) {
                 receiver if call.name == "getClass" => return Some(self.get_class(receiver)),

@@ -26,6 +26,12 @@ pub(crate) struct Services {
     providers: Vec<Provider>,
 }
 
+impl Services {
+    pub(super) fn count(&self) -> usize {
+        self.providers.len()
+    }
+}
+
 /// The names in a service file, without its comments and blanks.
 pub(super) fn listed_names(file: &[u8]) -> Vec<String> {
     let name =
@@ -208,7 +214,7 @@ impl Machine {
             .filter(|_| matches!(self.vm.class(class).module, ModuleRef::Named(_)))
     }
 
-    fn provide(&mut self, services: &Services, index: usize) -> Completion {
+    pub(super) fn provide(&mut self, services: &Services, index: usize) -> Completion {
         let class = self.provider_class(services, index)?;
         let problem = format!("Provider {} could not be instantiated", self.vm.class(class).name().dotted());
         let failure = self.provider_failure(services, index, Some(class), &problem);

@@ -36,6 +36,11 @@ impl Cell {
     pub(crate) fn new(value: Value) -> Self {
         Self { value, region: RegionId::ROOT, earlier: None }
     }
+
+    /// What was written last, on whichever path.
+    pub(crate) fn latest(&self) -> Value {
+        self.value
+    }
 }
 
 /// The private state of a JDK class that a model tracks.
@@ -70,6 +75,13 @@ pub(crate) struct Object {
     pub(crate) escaped: bool,
     born: RegionId,
     cells: Vec<(Slot, Cell)>,
+}
+
+impl Object {
+    /// What was written last to each field.
+    pub(crate) fn latest_values(&self) -> impl Iterator<Item = (Slot, Value)> {
+        self.cells.iter().map(|(slot, cell)| (*slot, cell.latest()))
+    }
 }
 
 #[derive(Clone, Default, Debug)]

@@ -9,7 +9,8 @@ use crate::{Cause, ClassSummary, Exception, Failure, Found, LoaderId, Name, Orig
 impl Vm {
     /// `Class.forName(name, false, loader)`: loads the class and its supertypes, and records `loader` as initiating.
     pub fn load(&mut self, loader: LoaderId, name: Name) -> Result<ClassId, Failure> {
-        self.initiate(loader, name)?.ok_or_else(|| not_found(loader, name))
+        self.initiate(loader, name)?
+            .ok_or_else(|| self.refusal_of_class(loader, name).unwrap_or_else(|| not_found(loader, name)))
     }
 
     /// Loads a class that `user` names, as the JVM does for itself: a miss is a `NoClassDefFoundError`.
@@ -25,7 +26,8 @@ impl Vm {
 
     /// `ClassLoader.loadClass`: delegates by the loader's policy, without making it an initiating loader.
     pub fn load_class(&mut self, loader: LoaderId, name: Name) -> Result<ClassId, Failure> {
-        self.delegate(loader, name)?.ok_or_else(|| not_found(loader, name))
+        self.delegate(loader, name)?
+            .ok_or_else(|| self.refusal_of_class(loader, name).unwrap_or_else(|| not_found(loader, name)))
     }
 
     /// `ClassLoader.findClass`: defines the class from the loader's own sources.
@@ -54,7 +56,7 @@ impl Vm {
     }
 
     fn delegate(&mut self, loader: LoaderId, name: Name) -> Result<Option<ClassId>, Failure> {
-        let has_loaded = |asked| self.find_loaded_class(asked, name).is_some();
+        let has_loaded = |asked| self.find_loaded_class(asked, name).is_some() && !self.refuses(asked);
         let Some((chain, found)) = self.world.delegate(loader, name, &has_loaded) else { return Ok(None) };
         let holder = found.as_ref().map(|found| found.loader).or(chain.last().map(|&(last, _)| last));
         let loaded = match (holder.and_then(|holder| self.find_loaded_class(holder, name)), found) {

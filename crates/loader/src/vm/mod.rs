@@ -13,6 +13,7 @@ mod members;
 mod packages;
 mod resolution;
 mod selection;
+mod stopping;
 mod wording;
 
 use std::sync::Arc;
@@ -45,6 +46,8 @@ pub struct Vm {
     journal: Option<Vec<Milestone>>,
     constraints: Constraints,
     packages: Packages,
+    /// The loaders that have stopped, and that load nothing any more.
+    refusing: Vec<LoaderId>,
     order_free: bool,
 }
 
@@ -62,6 +65,7 @@ impl Vm {
             journal: None,
             constraints: Constraints::default(),
             packages: Packages::default(),
+            refusing: Vec::new(),
             order_free: false,
         }
     }

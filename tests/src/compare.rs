@@ -29,7 +29,7 @@ struct Difference {
 pub fn on_real_installation(command: &str, real: &Observation) -> Result<Command> {
     let mut product = wholoads()?;
     product.arg(command).arg(&real.base).args(["--format", "json", "--jdk"]).arg(Jdk::find(real.platform.jdk)?.home);
-    product.arg("--home").arg(real.platform.tomcat.home()?);
+    product.arg("--home").arg(&real.home);
     Ok(product)
 }
 

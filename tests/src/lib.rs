@@ -5,6 +5,7 @@ pub mod compare;
 pub mod files;
 pub mod fixture;
 pub mod jdk;
+pub mod models;
 pub mod observation;
 mod peer;
 pub mod product;

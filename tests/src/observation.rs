@@ -36,6 +36,8 @@ pub struct Answers {
 pub struct Observation {
     /// Where it ran.
     pub platform: Platform,
+    /// The installation of the container that ran.
+    pub home: PathBuf,
     /// The `CATALINA_BASE`. It is shared, so copy it before changing it.
     pub base: PathBuf,
     /// The file that holds Tomcat's log.
@@ -47,9 +49,9 @@ pub struct Observation {
 }
 
 #[derive(Default, Hash)]
-struct Questions {
-    classes: BTreeSet<String>,
-    resources: BTreeSet<String>,
+pub(crate) struct Questions {
+    pub(crate) classes: BTreeSet<String>,
+    pub(crate) resources: BTreeSet<String>,
     paths: Vec<String>,
     link: bool,
 }
@@ -76,15 +78,15 @@ impl Observation {
             files::write(&folder.join("answers.json"), serde_json::to_vec_pretty(&answers)?)
         })?;
         let answers = serde_json::from_slice(&fs::read(folder.join("answers.json"))?)?;
-        let observation = Self { platform, base, log: folder.join("tomcat.log"), claims, answers };
-        let untrue = observation.untrue_claims()?;
-        ensure!(
-            untrue.is_empty(),
-            "the fixture is wrong:\n  {}\n  see {}",
-            untrue.join("\n  "),
-            observation.log.display()
-        );
-        Ok(observation)
+        Self { platform, home: platform.tomcat.home()?, base, log: folder.join("tomcat.log"), claims, answers }
+            .checked()
+    }
+
+    /// Fails unless every claim is true.
+    pub(crate) fn checked(self) -> Result<Self> {
+        let untrue = self.untrue_claims()?;
+        ensure!(untrue.is_empty(), "the fixture is wrong:\n  {}\n  see {}", untrue.join("\n  "), self.log.display());
+        Ok(self)
     }
 
     /// What the fixture says becomes of each webapp.
@@ -152,7 +154,7 @@ impl Observation {
 }
 
 impl Questions {
-    fn new(deployment: &Deployment, claims: &[Claim]) -> Self {
+    pub(crate) fn new(deployment: &Deployment, claims: &[Claim]) -> Self {
         let mut questions =
             Self { classes: deployment.classes.clone(), resources: deployment.resources.clone(), ..Self::default() };
         questions.classes.extend(LANDMARKS.map(String::from));

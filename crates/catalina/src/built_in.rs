@@ -20,3 +20,11 @@ pub(crate) fn jars(version: TomcatVersion) -> Result<Option<OwnJars>, InputError
     };
     Ok(Some(OwnJars { system: jars_in("bin/"), common: jars_in("lib/") }))
 }
+
+/// The servlet, JSP, EL, WebSocket and annotation APIs of Tomcat 9, to stand in for those of another container.
+pub fn javax_apis() -> Result<Vec<Source>, InputError> {
+    const APIS: [&str; 5] =
+        ["annotations-api.jar", "el-api.jar", "jsp-api.jar", "servlet-api.jar", "websocket-api.jar"];
+    let jars = jars(TomcatVersion::V9)?.into_iter().flat_map(|jars| jars.common);
+    Ok(jars.filter(|jar| APIS.contains(&jar.location().file_name())).collect())
+}

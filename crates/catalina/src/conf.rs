@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use deployment::InputError;
+use hosting::ContextName;
 use loader::Location;
 
-use crate::context_name::ContextName;
 use crate::element::Element;
 use crate::files::ConfigFiles;
 use crate::properties::Properties;

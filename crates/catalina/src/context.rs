@@ -1,12 +1,12 @@
 //! One webapp's `<Context>`, merged from every file that has a say: `ContextConfig.contextConfig`.
 
 use deployment::{InputError, Place, Problem};
+use hosting::problem::{fatal, skipped, throwing};
 use loader::Source;
 
 use crate::conf::{Descriptor, Host};
 use crate::discovery::Declaration;
 use crate::element::Element;
-use crate::problem::{fatal, skipped, throwing};
 use crate::properties::Properties;
 
 pub(crate) const EMBEDDED: &str = "META-INF/context.xml";

@@ -1,16 +1,15 @@
 //! Which webapps a host deploys, and from where: `HostConfig` and `ContextConfig.fixDocBase`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use deployment::Problem;
+use hosting::ContextName;
+use hosting::files::{canonical, modified, name_of, place_of, webapps_in};
+use hosting::problem::{not_understood, skipped};
 use regex::Regex;
 
 use crate::conf::{Descriptor, Host};
-use crate::context_name::ContextName;
 use crate::element::Element;
-use crate::files::{ConfigFiles, canonical, name_of, place_of};
-use crate::problem::{not_understood, skipped};
 use crate::version::Rules;
 
 /// What makes Tomcat deploy a webapp.
@@ -98,16 +97,6 @@ pub(crate) fn discover(host: &Host, rules: &Rules, problems: &mut Vec<Problem>) 
     found
 }
 
-/// The WARs, and then the folders.
-pub(crate) fn webapps_in(app_base: &Path) -> Vec<(ContextName, PathBuf)> {
-    let mut names = ConfigFiles::OnDisk.list(app_base);
-    names.retain(|name| !name.eq_ignore_ascii_case("META-INF") && !name.eq_ignore_ascii_case("WEB-INF"));
-    let paths = || names.iter().map(|name| (name, app_base.join(name)));
-    let wars = paths().filter(|(_, path)| path.is_file());
-    let wars = wars.filter_map(|(name, path)| Some((ContextName::of_file(name, "war")?, path)));
-    wars.chain(paths().filter(|(_, path)| path.is_dir()).map(|(name, path)| (ContextName::new(name), path))).collect()
-}
-
 fn declared_doc_base(host: &Host, name: &ContextName, declared: &Declaration, problems: &mut Vec<Problem>) -> PathBuf {
     let stated = |context: &Element| context.get("docBase").map(|doc_base| host.app_base.join(doc_base));
     let inside = |path: &PathBuf| canonical(path).starts_with(canonical(&host.app_base));
@@ -139,10 +128,4 @@ pub(crate) fn folder_in_use<'a>(war: &Path, unpacked: &'a Path, problems: &mut V
         return Some(unpacked);
     };
     (Some(tracked) == modified(war)).then_some(unpacked)
-}
-
-/// In milliseconds, as Java has it.
-fn modified(path: &Path) -> Option<u128> {
-    let time = fs::metadata(path).and_then(|metadata| metadata.modified()).ok()?;
-    Some(time.duration_since(std::time::UNIX_EPOCH).map_or(0, |since| since.as_millis()))
 }

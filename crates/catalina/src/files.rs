@@ -1,15 +1,12 @@
 //! Where a server's configuration files come from: the disk, or a snapshot.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use deployment::{InputError, Place};
-use loader::Location;
-
-const MAX_BYTES: u64 = 16 << 20;
+use deployment::InputError;
+use hosting::files::{MAX_CONFIGURATION_BYTES, list_in_disk_order, name_of, place_of, read_limited};
 
 #[derive(Debug)]
 pub(crate) enum ConfigFiles {
@@ -23,7 +20,7 @@ impl ConfigFiles {
     pub(crate) fn read(&self, path: &Path) -> Result<Option<Arc<[u8]>>, InputError> {
         match self {
             Self::Stored(files) => Ok(files.get(path).cloned()),
-            Self::OnDisk => match read_limited(path, MAX_BYTES) {
+            Self::OnDisk => match read_limited(path, MAX_CONFIGURATION_BYTES) {
                 Ok(bytes) => Ok(Some(bytes.into())),
                 Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
                     Ok(None)
@@ -44,35 +41,4 @@ impl ConfigFiles {
         names.sort();
         names
     }
-}
-
-pub(crate) fn read_limited(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    // Opening a pipe would wait for ever.
-    if !fs::metadata(path)?.is_file() {
-        return Err(io::Error::other("it is not a file"));
-    }
-    let mut bytes = Vec::new();
-    if fs::File::open(path)?.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
-        return Err(io::Error::other(format!("it is larger than {} MiB, the limit", limit >> 20)));
-    }
-    Ok(bytes)
-}
-
-/// As `File.list`, with no names for a folder that cannot be read.
-pub(crate) fn list_in_disk_order(folder: &Path) -> Vec<String> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect()
-}
-
-/// As `File.getCanonicalFile`, which also accepts a path that does not exist.
-pub(crate) fn canonical(path: &Path) -> PathBuf {
-    dunce::canonicalize(path).unwrap_or_else(|_| path.components().collect())
-}
-
-pub(crate) fn name_of(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-pub(crate) fn place_of(path: &Path) -> Place {
-    Place::new(Location::new(path), None)
 }

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use deployment::{InputError, Platform};
+use hosting::files::{canonical, list_in_disk_order, place_of};
 use loader::{Library, Source};
 use regex::Regex;
 use settings::{Overrides, Settings, TomcatVersion};
 
 use crate::built_in;
-use crate::files::{canonical, list_in_disk_order, place_of};
 use crate::properties;
 use crate::version::Rules;
 

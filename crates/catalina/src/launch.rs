@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use deployment::{InputError, Problem};
+use hosting::files::{canonical, jars_in, place_of};
+use hosting::problem::{not_understood, skipped};
 use loader::{JvmOptions, Location};
 
-use crate::files::{ConfigFiles, canonical, place_of};
-use crate::problem::{not_understood, skipped};
-use crate::repositories::jars_in;
+use crate::files::ConfigFiles;
 use crate::setenv::Setenv;
 use crate::version::{ALWAYS_OPENED, Rules};
 

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use deployment::{InputError, Problem};
-use settings::{Settings, did_you_mean};
+use hosting::ContextName;
+use hosting::files::{name_of, place_of, webapps_in};
+use settings::Settings;
 
-use crate::context_name::ContextName;
-use crate::discovery::{Candidate, discover, webapps_in};
-use crate::files::{name_of, place_of};
+use crate::discovery::{Candidate, discover};
 use crate::server::Server;
 use crate::webapp::Planned;
 
@@ -80,20 +80,12 @@ pub(crate) fn plan<'a>(
         let name = ContextName::new(&described.context_path());
         let path = name.path();
         let found = planned.iter().position(|planned| planned.path == path);
-        let Some(source) = &described.source else {
-            let Some(found) = found else {
-                let help = did_you_mean(&path, planned.iter().map(|planned| planned.path.as_str()));
-                return Err(settings
-                    .error(&described.path, format!("nothing is deployed at {path}"))
-                    .with_help(help.unwrap_or("add a `source` that names its WAR or folder".to_owned())));
-            };
+        let Some(doc_base) = hosting::source_of(settings, described)? else {
+            let deployed = planned.iter().map(|planned| planned.path.as_str());
+            let found = found.ok_or_else(|| hosting::not_deployed(settings, described, deployed))?;
             planned[found].described = Some(described);
             continue;
         };
-        let doc_base = settings.resolve(&**source);
-        if !doc_base.exists() {
-            return Err(settings.error(source, format!("there is no WAR or folder at {}", doc_base.display())));
-        }
         let host = found.map_or(0, |found| planned[found].host);
         let candidate = Candidate::placed_on(&hosts[host], name, doc_base);
         let webapp = Planned { candidate, path, host, described: Some(described) };

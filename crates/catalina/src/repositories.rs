@@ -1,56 +1,13 @@
 //! What the Common, Server and Shared loaders search: `Bootstrap.createClassLoader` and `ClassLoaderFactory`.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use deployment::{Change, InputError, Place, Problem};
-use loader::{Library, Loader, LoaderId, ParentFirst, Policy, Source, Unordered};
+use deployment::{InputError, Place, Problem};
+use hosting::files::{canonical, jars_in, place_of};
+use hosting::problem::{not_understood, skipped};
 
 use crate::element::is_unexpanded;
-use crate::files::{canonical, list_in_disk_order, place_of};
-use crate::problem::{not_understood, skipped};
 use crate::properties::file_of_url;
-
-/// A loader's sources, in the order of search.
-#[derive(Clone, Default, Debug)]
-pub(crate) struct Repositories {
-    pub(crate) sources: Vec<Source>,
-    pub(crate) unordered: Vec<Unordered>,
-}
-
-impl Repositories {
-    pub(crate) fn loader(&self, name: &str, parent: LoaderId, policy: impl Policy + 'static) -> Loader {
-        let mut loader = Loader::new(name, parent, policy, self.sources.clone());
-        loader.unordered.clone_from(&self.unordered);
-        loader
-    }
-
-    /// These sources after the changes that remove or reorder some, or add to the system loader.
-    pub(crate) fn after(&self, changes: &[Change]) -> Self {
-        let loader = self.loader("system", LoaderId::PLATFORM, ParentFirst(LoaderId::PLATFORM));
-        let loader = Change::apply_to_loader(changes, loader);
-        Self { sources: loader.sources().to_vec(), unordered: loader.unordered }
-    }
-
-    /// Opens groups of paths. The paths of one group are in the order of the disk.
-    pub(crate) fn open(groups: &[Vec<PathBuf>], release: u16, library: &Library, problems: &mut Vec<Problem>) -> Self {
-        let (sources, unreadable) = library.class_path(&groups.concat(), release);
-        for error in unreadable {
-            let summary = format!("{} is skipped: {}", error.location.file_name(), error.problem);
-            problems.push(skipped(summary, Some(Place::new(error.location, None))));
-        }
-        let (mut unordered, mut seen) = (Vec::<Unordered>::new(), HashSet::new());
-        for group in groups {
-            let new: HashSet<&PathBuf> = group.iter().filter(|&path| seen.insert(path)).collect();
-            let is_new = |source: &Source| new.contains(&canonical(&source.location().path));
-            if let (Some(first), Some(last)) = (sources.iter().position(is_new), sources.iter().rposition(is_new)) {
-                let first = first.max(unordered.last().map_or(0, |run| run.sources.end));
-                unordered.extend((first < last).then(|| Unordered::new(first..last + 1, true)));
-            }
-        }
-        Self { sources, unordered }
-    }
-}
 
 /// Splits the value of `common.loader` or its like, as `Bootstrap.getPaths` does.
 pub(crate) fn split(mut list: &str) -> Result<Vec<&str>, InputError> {
@@ -105,12 +62,6 @@ pub(crate) fn resolve(item: &str, base: &Path, place: Option<Place>) -> Result<V
         _ if !folder.ends_with(['/', '\\']) => skip("the only wildcard is a final `/*.jar`"),
         _ => skip("the folder does not exist"),
     }
-}
-
-/// In the order of the disk, by their real paths.
-pub(crate) fn jars_in(folder: &Path) -> Vec<PathBuf> {
-    let names = list_in_disk_order(folder).into_iter().filter(|name| name.to_lowercase().ends_with(".jar"));
-    names.map(|name| canonical(&folder.join(name))).collect()
 }
 
 /// Takes out what does not exist, such as a link whose target is gone.

@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use deployment::{Place, Problem};
+use hosting::Repositories;
+use hosting::files::{canonical, list_in_disk_order, name_of, place_of};
+use hosting::problem::{ILLEGAL_ARGUMENT, fatal, not_understood, skipped, throwing};
 use loader::{Library, ReadError, Source, SourceKind, Unordered};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::element::{Element, is_unexpanded};
-use crate::files::{canonical, list_in_disk_order, name_of, place_of};
-use crate::problem::{ILLEGAL_ARGUMENT, fatal, not_understood, skipped, throwing};
-use crate::repositories::Repositories;
 use crate::war_order::sort_as_hash_map;
 
 const CLASSES: &str = "WEB-INF/classes";

@@ -4,16 +4,18 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use deployment::{Change, InputError, Platform, Problem};
+use hosting::Repositories;
+use hosting::files::canonical;
+use hosting::problem::fatal;
 use loader::{Jdk, JvmOptions, Library, Source};
 use settings::{Located, Overrides, Settings};
 
 use crate::conf::Conf;
-use crate::files::{ConfigFiles, canonical};
+use crate::files::ConfigFiles;
 use crate::installation::{Installation, OwnJars, is_home, own_jars_in};
 use crate::launch::Launch;
-use crate::problem::fatal;
 use crate::properties::Properties;
-use crate::repositories::{self, Repositories};
+use crate::repositories;
 use crate::resources::StoredSets;
 use crate::snapshot::KnownWebapp;
 use crate::version::Rules;

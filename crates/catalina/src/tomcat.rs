@@ -1,14 +1,13 @@
 //! A Tomcat as its files describe it.
 
-use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::path::Path;
 
 use deployment::InputError;
-use loader::{Failure, Library, World};
+use hosting::Launcher;
+use loader::Library;
 use rayon::prelude::*;
 use settings::{Overrides, Settings};
 
-use crate::files::canonical;
 use crate::plan::{is_single_webapp, plan};
 use crate::server::Server;
 use crate::snapshot;
@@ -21,11 +20,9 @@ pub struct Tomcat {
     pub(crate) settings: Settings,
     pub(crate) server: Server,
     pub(crate) webapps: Vec<Webapp>,
-    pub(crate) library: Library,
     /// Whether there is a real server behind the webapps, and not only the defaults.
     pub(crate) has_server: bool,
-    /// The JVM as it starts with no changes.
-    pub(crate) launched: OnceLock<Result<World, Failure>>,
+    pub(crate) launcher: Launcher,
 }
 
 impl Tomcat {
@@ -41,7 +38,7 @@ impl Tomcat {
         overrides: &Overrides,
         library: &Library,
     ) -> Result<Self, InputError> {
-        let single = is_single_webapp(path, &settings)?.then(|| absolute(path, &settings));
+        let single = is_single_webapp(path, &settings)?.then(|| hosting::absolute(path, &settings));
         let base = single.is_none().then(|| settings.root());
         let mut server = match &overrides.against {
             Some(file) => snapshot::restore(file, &settings, overrides, library)?,
@@ -59,19 +56,13 @@ impl Tomcat {
         let webapps: Vec<Webapp> = read.into_iter().collect::<Result<_, _>>()?;
         tracing::debug!(base = %server.base.display(), webapps = webapps.len(), "read Tomcat {}", server.platform.version);
         let has_server = overrides.against.is_some() || base.is_some_and(|base| base.join("conf/server.xml").exists());
-        Ok(Self { settings, server, webapps, has_server, library: library.clone(), launched: OnceLock::new() })
+        let (jdk, options, class_path) = (server.jdk.clone(), server.options.clone(), server.loaders.system.clone());
+        let launcher = Launcher::new(jdk, options, server.base.clone(), class_path, library);
+        Ok(Self { settings, server, webapps, has_server, launcher })
     }
 
     /// The wholoads.toml that was read, or the defaults.
     pub fn settings(&self) -> &Settings {
         &self.settings
-    }
-}
-
-/// A WAR that is a link keeps its own name, which gives the context path.
-fn absolute(path: &Path, settings: &Settings) -> PathBuf {
-    match path.file_name().filter(|_| path.is_file()) {
-        Some(name) => settings.root().join(name),
-        None => canonical(path),
     }
 }

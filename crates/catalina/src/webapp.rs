@@ -5,17 +5,16 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use deployment::{InputError, Place, Problem};
+use hosting::files::{canonical, place_of};
+use hosting::problem::{ILLEGAL_ARGUMENT, fatal, not_understood, throwing};
+use hosting::{ContextName, Repositories};
 use loader::{Library, Location, Source};
 use settings::{Settings, WebappSettings, did_you_mean};
 
 use crate::conf::Host;
 use crate::context::Context;
-use crate::context_name::ContextName;
 use crate::discovery::{Candidate, Declaration, folder_in_use};
 use crate::element::{Element, is_unexpanded};
-use crate::files::{canonical, place_of};
-use crate::problem::{ILLEGAL_ARGUMENT, fatal, not_understood, throwing};
-use crate::repositories::Repositories;
 use crate::resources::{self, JarOrder, ResourceSet, SetReader, StoredSets};
 use crate::server::Server;
 

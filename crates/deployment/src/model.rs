@@ -60,13 +60,15 @@ pub struct Platform {
     pub version: String,
     /// The installation that was read; `None` for a built-in index.
     pub home: Option<PathBuf>,
+    /// What stands in for an installation, where that is not an index of the container itself.
+    pub stand_in: Option<String>,
     /// The root package of the container's servlet API: `javax` or `jakarta`.
     pub servlet_namespace: Option<&'static str>,
 }
 
 impl Platform {
     pub fn new(name: impl Into<String>, version: impl Into<String>) -> Self {
-        Self { name: name.into(), version: version.into(), home: None, servlet_namespace: None }
+        Self { name: name.into(), version: version.into(), home: None, stand_in: None, servlet_namespace: None }
     }
 }
 

@@ -37,6 +37,9 @@ pub struct Basis {
     pub version: String,
     /// The installation that was read; null for a built-in index.
     pub home: Option<PathBuf>,
+    /// What stands in for an installation, where that is not an index of the container itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stand_in: Option<String>,
 }
 
 /// A finding that was accepted.
@@ -54,11 +57,17 @@ impl Report {
         let (jdk, platform) = (deployment.world.jdk(), &deployment.platform);
         Self {
             root: deployment.root.clone(),
-            jdk: Basis { name: "Java".to_owned(), version: jdk.version().to_owned(), home: jdk.home().map(Into::into) },
+            jdk: Basis {
+                name: "Java".to_owned(),
+                version: jdk.version().to_owned(),
+                home: jdk.home().map(Into::into),
+                stand_in: None,
+            },
             container: Basis {
                 name: platform.name.clone(),
                 version: platform.version.clone(),
                 home: platform.home.clone(),
+                stand_in: platform.stand_in.clone(),
             },
             webapps: deployment.applications.iter().map(|application| application.path.clone()).collect(),
             classes: sources.iter().map(|source| source.class_names().len()).sum(),

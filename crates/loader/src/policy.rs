@@ -10,6 +10,8 @@ use crate::{Failure, LoaderId, Name};
 pub enum Lookup {
     /// The loader's own sources, in order.
     Own,
+    /// As `Own`, but `getResources` leaves these copies out if an earlier step of this loader has found one.
+    OwnAsLastResort,
     /// One source of one loader, with no further delegation: how a module's package is found.
     Source(LoaderId, usize),
     /// Another loader's own sources, with no further delegation.

@@ -93,7 +93,12 @@ impl<'a> Walk<'a> {
             Target::Class(name) => policy.class_steps(&name, &mut steps),
             Target::Resource(path) => policy.resource_steps(path, &mut steps),
         }
+        let found_before = self.copies.len();
         for (lookup, reason) in steps.0 {
+            let lists_resources = matches!(self.target, Target::Resource(_));
+            if lookup == Lookup::OwnAsLastResort && lists_resources && self.copies.len() > found_before {
+                continue;
+            }
             let step = SearchStep { depth: self.asked.len() - 1, loader, lookup, reason, found: None };
             let position = self.steps.as_mut().map(|steps| (steps.len(), steps.push(step)).0);
             self.look(loader, lookup);
@@ -109,7 +114,7 @@ impl<'a> Walk<'a> {
 
     fn look(&mut self, loader: LoaderId, lookup: Lookup) {
         match lookup {
-            Lookup::Own => self.own_sources(loader),
+            Lookup::Own | Lookup::OwnAsLastResort => self.own_sources(loader),
             Lookup::OwnOf(other) => self.own_sources(other),
             Lookup::Source(other, index) => {
                 let source = self.world.loader(other).sources().get(index);

@@ -22,6 +22,8 @@ pub struct Element {
     attributes: Vec<(String, String)>,
     text: String,
     children: Vec<Element>,
+    /// For each child, how many bytes of `text` come before it.
+    child_offsets: Vec<usize>,
     line: u32,
 }
 
@@ -59,6 +61,17 @@ impl Element {
     /// The text directly in the element, without comments and without the white space around it.
     pub fn text(&self) -> &str {
         self.text.trim_ascii()
+    }
+
+    /// The text as it is written, with what `value_of` gives for each child in that child's place.
+    pub fn text_with<E>(&self, mut value_of: impl FnMut(&Element) -> Result<String, E>) -> Result<String, E> {
+        let (mut text, mut start) = (String::new(), 0);
+        for (child, &offset) in self.children.iter().zip(&self.child_offsets) {
+            text += &self.text[start..offset];
+            text += &value_of(child)?;
+            start = offset;
+        }
+        Ok(text + &self.text[start..])
     }
 
     /// The elements directly in this one.
@@ -185,6 +198,11 @@ fn convert(node: roxmltree::Node<'_, '_>, lines: &Lines, depth: usize) -> Result
     let children = node.children().filter(roxmltree::Node::is_element);
     let inherited = node.parent_element().map_or(0, |parent| parent.namespaces().len());
     let declared = node.namespaces().take(node.namespaces().len().saturating_sub(inherited));
+    let (mut text, mut child_offsets) = (String::new(), Vec::new());
+    for child in node.children() {
+        child_offsets.extend(child.is_element().then_some(text.len()));
+        text.extend(child.text().filter(|_| child.is_text()));
+    }
     Ok(Element {
         declared_namespaces: declared
             .map(|it| (it.name().unwrap_or_default().to_owned(), it.uri().to_owned()))
@@ -192,7 +210,8 @@ fn convert(node: roxmltree::Node<'_, '_>, lines: &Lines, depth: usize) -> Result
         name: node.tag_name().name().to_owned(),
         namespace: node.tag_name().namespace().unwrap_or_default().to_owned(),
         attributes: node.attributes().map(|it| (it.name().to_owned(), it.value().to_owned())).collect(),
-        text: node.children().filter(roxmltree::Node::is_text).filter_map(|child| child.text()).collect(),
+        text,
+        child_offsets,
         children: children.map(|child| convert(child, lines, depth + 1)).collect::<Result<_, _>>()?,
         line: lines.line_of(node.range().start),
     })

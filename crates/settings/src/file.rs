@@ -23,7 +23,7 @@ const FORMAT_VERSION: u32 = 1;
 pub struct Settings {
     /// The version of this file's format, which is 1.
     pub version: Option<Located<u32>>,
-    /// The container that runs the applications. The default is `tomcat`.
+    /// The container that runs the applications: `tomcat`, which is the default, `jetty`, `weblogic` or `jvm`.
     pub container: Option<Located<String>>,
     /// The Java release whose built-in index stands for the JDK. The default is 17.
     pub java: Option<Located<JavaRelease>>,
@@ -33,6 +33,18 @@ pub struct Settings {
     pub jvm_options: Option<Located<Vec<String>>>,
     /// Which Tomcat runs, and what its shared loaders search.
     pub tomcat: TomcatSettings,
+    /// Which Jetty runs, and how its webapps delegate.
+    pub jetty: crate::JettySettings,
+    /// Which WebLogic runs, and what its shared loaders search.
+    pub weblogic: crate::WebLogicSettings,
+    /// A JVM with no servlet container.
+    pub jvm: crate::JvmSettings,
+    /// Class loaders that a program or a webapp makes for itself.
+    #[serde(rename = "loader")]
+    pub loaders: Vec<crate::LoaderSettings>,
+    /// Module layers that a program or a webapp makes for itself.
+    #[serde(rename = "layer")]
+    pub layers: Vec<crate::LayerSettings>,
     /// The web applications.
     #[serde(rename = "webapp")]
     pub webapps: Vec<WebappSettings>,

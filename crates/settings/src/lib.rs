@@ -6,6 +6,8 @@
 mod file;
 mod framework;
 mod java;
+mod jetty;
+mod loaders;
 mod matrix;
 mod mistake;
 mod overrides;
@@ -13,10 +15,13 @@ mod suppression;
 mod tomcat;
 mod value;
 mod webapp;
+mod weblogic;
 
 pub use file::Settings;
 pub use framework::{Framework, LoadAction, LoadRule, SpringContext};
 pub use java::JavaRelease;
+pub use jetty::JettySettings;
+pub use loaders::{Import, JvmSettings, LayerSettings, LoaderSettings};
 pub use matrix::{Combination, Matrix};
 pub use mistake::did_you_mean;
 pub use overrides::Overrides;
@@ -24,3 +29,4 @@ pub use suppression::Suppression;
 pub use tomcat::{TomcatSettings, TomcatVersion};
 pub use value::{Flag, Located};
 pub use webapp::WebappSettings;
+pub use weblogic::WebLogicSettings;

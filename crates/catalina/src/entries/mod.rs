@@ -4,6 +4,7 @@ mod components;
 mod jndi;
 
 use deployment::{Application, Deployment, Entry, Phase, Problem};
+use hosting::problem::not_understood;
 use loader::{Source, World};
 use regex::Regex;
 use servlet::{JarFilter, WebApp};
@@ -13,7 +14,6 @@ pub(crate) use components::initialises_driver_manager;
 use crate::Tomcat;
 use crate::deploy::Parents;
 use crate::element::{Element, is_unexpanded};
-use crate::problem::not_understood;
 use crate::properties::{JARS_TO_SCAN, JARS_TO_SKIP, Properties};
 use crate::webapp::Webapp;
 

@@ -7,10 +7,10 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use deployment::{Place, Problem};
+use hosting::problem::not_understood;
 use loader::Location;
 
 use self::words::{Command, Joint, Part, Word, is_name_character};
-use crate::problem::not_understood;
 
 /// Stands for text that only running the script would give.
 const UNKNOWN: char = '\u{fffc}';

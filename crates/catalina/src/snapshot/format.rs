@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use deployment::{InputError, Place, Problem, ProblemKind};
+use hosting::files::place_of;
+use hosting::problem::throwing;
 use loader::Location;
 use serde::{Deserialize, Serialize};
 
-use crate::files::place_of;
-use crate::problem::throwing;
 use crate::resources::JarOrder;
 
 const HEADER: &str = "wholoads snapshot ";

@@ -3,16 +3,17 @@
 use std::path::Path;
 
 use deployment::InputError;
+use hosting::Repositories;
+use hosting::files::{place_of, read_limited};
 use loader::{Index, JvmOptions, Library, Location, Source, Unordered};
 use settings::{Overrides, Settings};
 
 use super::format::{self, LoaderRecord, SetRecord, SourceNumber, damaged};
 use crate::conf::Conf;
-use crate::files::{ConfigFiles, place_of, read_limited};
+use crate::files::ConfigFiles;
 use crate::installation::{Installation, platform};
 use crate::launch::opened_by_catalina_sh;
 use crate::properties::Properties;
-use crate::repositories::Repositories;
 use crate::resources::{ResourceSet, StoredSets};
 use crate::server::{Server, SharedLoaders};
 use crate::version::Rules;

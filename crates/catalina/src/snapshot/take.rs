@@ -5,6 +5,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use deployment::{Container, InputError, Problem};
+use hosting::files::place_of;
+use hosting::problem::not_understood;
 use loader::{IndexWriter, Keep, LoaderId, Name, Source, World};
 use servlet::xml;
 
@@ -13,9 +15,7 @@ use super::redact;
 use crate::Tomcat;
 use crate::context::EMBEDDED;
 use crate::element::Element;
-use crate::files::place_of;
 use crate::launch::opened_by_catalina_sh;
-use crate::problem::not_understood;
 use crate::resources::{JarOrder, ResourceSet, broken_archive};
 
 /// Options whose jars a snapshot has in its loaders instead.

@@ -8,12 +8,6 @@ use crate::incidents::Trouble;
 use crate::survey::Survey;
 use crate::words::dotted;
 
-/// Packages of the JDK's modules that are resolved only on request, each with its module.
-const OPTIONAL_MODULES: &[(&str, &str)] = &[
-    ("jdk/incubator/vector/", "jdk.incubator.vector"),
-    ("jdk/incubator/foreign/", "jdk.incubator.foreign"),
-    ("jdk/incubator/concurrent/", "jdk.incubator.concurrent"),
-];
 /// Of the other loaders' jars that have a class, how many different ones are tried.
 const MOST_DONORS: usize = 3;
 
@@ -159,7 +153,7 @@ impl<'a> Candidates<'a> {
             let is_own = self.application.is_some_and(|application| application.loader == holder);
             self.add(source, loader, is_own.then_some(source));
         }
-        if let Some((_, module)) = OPTIONAL_MODULES.iter().find(|(package, _)| class.starts_with(package)) {
+        if let Some(module) = self.survey.world.modules().unresolved_with(class.package()) {
             self.option(format!("--add-modules={module}"));
         }
     }

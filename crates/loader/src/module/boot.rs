@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::descriptor::Descriptor;
 use super::finder::{Finder, Found};
 use super::policy::{BuiltIn, PackageMap};
 use super::resolve::{Parents, Resolved, Resolver};
@@ -50,6 +51,7 @@ pub(crate) struct BootLayer<'a> {
     options: &'a ModuleOptions,
     release: u16,
     resolved: Vec<(Resolved, LoaderId)>,
+    unresolved: Vec<Arc<Descriptor>>,
     log: Vec<String>,
 }
 
@@ -74,6 +76,8 @@ impl<'a> BootLayer<'a> {
                 module.patch(entries.iter().flat_map(open).map(|patch| patch.for_release(release)).collect());
             }
         }
+
+        let mut unresolved: Vec<_> = observable.values().map(|module| module.descriptor.clone()).collect();
 
         let no_modules = Modules::default();
         let parents = Parents { modules: &no_modules, visible: Vec::new() };
@@ -111,12 +115,13 @@ impl<'a> BootLayer<'a> {
             Failure::new(crate::Exception::named("java.lang.RuntimeException"), message, crate::Cause::Other)
         })?;
         check_packages(&resolved)?;
-        Ok(Self { options, release, resolved, log: resolver.log.unwrap_or_default() })
+        unresolved.retain(|module| resolved.iter().all(|(it, _)| it.module.name() != module.name));
+        Ok(Self { options, release, resolved, unresolved, log: resolver.log.unwrap_or_default() })
     }
 
     /// Puts the modules in front of the class paths of the three `loaders`, and gives those their policies.
     pub(crate) fn define(self, loaders: Vec<Loader>) -> (Vec<Loader>, Modules) {
-        let mut modules = Modules { log: self.log, ..Modules::default() };
+        let mut modules = Modules { unresolved: self.unresolved, log: self.log, ..Modules::default() };
         let (mut sources, mut packages) = (vec![Vec::new(); loaders.len()], PackageMap::default());
         for (resolved, loader) in &self.resolved {
             packages.add(&resolved.module, *loader, &mut sources[loader.index()]);

@@ -108,6 +108,8 @@ pub struct Modules {
     all: Vec<Module>,
     layers: Vec<Layer>,
     by_package: FxHashMap<(LoaderId, &'static str), ModuleId>,
+    /// The modules of the JDK and of the module path that are not in the boot layer.
+    unresolved: Vec<Arc<Descriptor>>,
     log: Vec<String>,
     warnings: Vec<String>,
 }
@@ -172,6 +174,11 @@ impl Modules {
         let layer = self.all.iter().find(|it| it.loader == loader && it.layer != LayerId::BOOT).map(|it| it.layer);
         let modules = self.all.iter().filter(|module| module.loader == loader || Some(module.layer) == layer);
         modules.flat_map(|module| module.providers(service).map(|provider| (module.loader, provider))).collect()
+    }
+
+    /// The module with this package that `--add-modules` could add to the boot layer.
+    pub fn unresolved_with(&self, package: &str) -> Option<Name> {
+        self.unresolved.iter().find(|module| module.packages.iter().any(|it| &**it == package)).map(|it| it.name)
     }
 
     /// The lines that `--show-module-resolution` prints, if it was given. The JVM's order varies between runs.

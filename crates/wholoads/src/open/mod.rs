@@ -1,12 +1,12 @@
 //! From a PATH and the flags that go with it to a container.
 
+mod containers;
 mod select;
 mod vary;
 mod what_if;
 
 use std::path::{Path, PathBuf};
 
-use catalina::Tomcat;
 use deployment::{Change, Container, Deployment, InputError};
 use loader::Library;
 use settings::{Overrides, Settings, TomcatVersion};
@@ -15,14 +15,6 @@ pub(crate) use self::select::loader_named;
 use self::what_if::WhatIfFlags;
 use crate::output::Progress;
 use crate::report::Basis;
-
-/// Opens a path whose settings have been read.
-type Opener = fn(&Path, Settings, &Overrides, &Library) -> Result<Box<dyn Container>, InputError>;
-
-/// The values of `container` in wholoads.toml. The first is the default.
-const CONTAINERS: &[(&str, Opener)] = &[("tomcat", |path, settings, overrides, library| {
-    Ok(Box::new(Tomcat::with_settings(path, settings, overrides, library)?))
-})];
 
 /// The help of every command's PATH.
 pub(crate) const PATH_HELP: &str =
@@ -33,6 +25,9 @@ pub(crate) const PATH_HELP: &str =
 pub(crate) struct DeploymentFlags {
     #[command(flatten)]
     platform: PlatformFlags,
+    /// Deploy on this container, whatever the TOML says
+    #[arg(long, help_heading = "JDK and container", value_name = "NAME", ignore_case = true, value_parser = containers::names())]
+    container: Option<String>,
     /// Deploy on the server of this snapshot
     #[arg(long, help_heading = "JDK and container", value_name = "FILE")]
     against: Option<PathBuf>,
@@ -59,7 +54,7 @@ pub(crate) struct PlatformFlags {
     /// Use the built-in index of this Tomcat
     #[arg(long, value_name = "VERSION")]
     tomcat: Option<TomcatVersion>,
-    /// Use the container that is installed here (CATALINA_HOME)
+    /// Use the container that is installed here (CATALINA_HOME, JETTY_HOME, WL_HOME)
     #[arg(long, value_name = "DIR")]
     home: Option<PathBuf>,
     /// Add an option of the java launcher, such as -J-Dname=value or -J--add-opens=java.base/java.time=ALL-UNNAMED
@@ -102,19 +97,10 @@ impl DeploymentFlags {
     /// Opens `path`, reading only what `library` has not seen yet.
     pub(crate) fn open_in(&self, path: &Path, library: &Library) -> Result<Opened, InputError> {
         let settings = Settings::for_path(path)?;
-        let container = opener(&settings)?(path, settings.clone(), &self.overrides(), library)?;
+        let container = containers::open(self.container.as_deref(), path, &settings, &self.overrides(), library)?;
         let (changes, what_if) = self.what_if.resolve(&*container, library)?.into_iter().unzip();
         Ok(Opened { settings, container, changes, what_if })
     }
-}
-
-fn opener(settings: &Settings) -> Result<Opener, InputError> {
-    let Some(wanted) = &settings.container else { return Ok(CONTAINERS[0].1) };
-    let known = CONTAINERS.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted.trim()));
-    known.map(|&(_, opener)| opener).ok_or_else(|| {
-        let names: Vec<_> = CONTAINERS.iter().map(|&(name, _)| name).collect();
-        settings.error(wanted, format!("unknown container `{}`", **wanted)).with_help(select::choices(wanted, &names))
-    })
 }
 
 /// A container, with the user's what-ifs applied to all that it deploys.

@@ -33,19 +33,30 @@ pub(crate) struct Component {
     version: String,
     /// The installation that was read; null for an index.
     home: Option<String>,
+    /// What stands in for an installation, where that is not an index of the container itself.
+    #[serde(skip_serializing_if = "Option::is_none", default)]
+    stand_in: Option<String>,
 }
 
 impl Component {
     pub(crate) fn new(name: &str, version: &str, home: Option<&Path>) -> Self {
-        Self { name: name.to_owned(), version: version.to_owned(), home: home.map(|home| home.display().to_string()) }
+        let home = home.map(|home| home.display().to_string());
+        Self { name: name.to_owned(), version: version.to_owned(), home, stand_in: None }
+    }
+
+    fn standing_in(self, stand_in: &Option<String>) -> Self {
+        Self { stand_in: stand_in.clone(), ..self }
     }
 }
 
 impl fmt::Display for Component {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.home {
-            Some(home) => write!(f, "{} {} (installed at {home})", self.name, self.version),
-            None => write!(f, "{} {} (from an index)", self.name, self.version),
+        f.write_str(format!("{} {}", self.name, self.version).trim_end())?;
+        match (&self.home, &self.stand_in) {
+            (Some(home), _) => write!(f, " (installed at {home})"),
+            (None, Some(stand_in)) => write!(f, " ({stand_in})"),
+            (None, None) if self.version.is_empty() => Ok(()),
+            (None, None) => f.write_str(" (from an index)"),
         }
     }
 }
@@ -57,13 +68,15 @@ impl Basis {
             format_version: FORMAT_VERSION,
             root: deployment.root.display().to_string(),
             jdk: Component::new("Java", jdk.version(), jdk.home()),
-            container: Component::new(&platform.name, &platform.version, platform.home.as_deref()),
+            container: Component::new(&platform.name, &platform.version, platform.home.as_deref())
+                .standing_in(&platform.stand_in),
             what_if,
         }
     }
 
     pub(crate) fn of_report(report: &diagnose::Report, what_if: Vec<String>) -> Self {
-        let component = |of: &diagnose::Basis| Component::new(&of.name, &of.version, of.home.as_deref());
+        let component =
+            |of: &diagnose::Basis| Component::new(&of.name, &of.version, of.home.as_deref()).standing_in(&of.stand_in);
         let (jdk, container) = (component(&report.jdk), component(&report.container));
         Self { format_version: FORMAT_VERSION, root: report.root.display().to_string(), jdk, container, what_if }
     }

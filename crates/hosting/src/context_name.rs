@@ -1,30 +1,30 @@
-//! The names of a webapp: `ContextName`.
+//! The names of a webapp, after the convention of Tomcat's `ContextName`.
 
 /// The name of a webapp's WAR, folder and descriptor, without an extension: `ROOT`, `shop#v2##7`.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Debug)]
-pub(crate) struct ContextName(String);
+pub struct ContextName(String);
 
 const ROOT: &str = "ROOT";
 
 impl ContextName {
     /// From a base name, or from a context path with an optional `##version`.
-    pub(crate) fn new(name: &str) -> Self {
+    pub fn new(name: &str) -> Self {
         let name = name.trim_matches('/').replace('/', "#");
         Self(if name.is_empty() || name.starts_with("##") { format!("{ROOT}{name}") } else { name })
     }
 
     /// From the name of a file that ends, in any letter case, in `extension`.
-    pub(crate) fn of_file(file_name: &str, extension: &str) -> Option<Self> {
+    pub fn of_file(file_name: &str, extension: &str) -> Option<Self> {
         let (stem, found) = file_name.rsplit_once('.')?;
         found.eq_ignore_ascii_case(extension).then(|| Self::new(stem))
     }
 
-    pub(crate) fn base_name(&self) -> &str {
+    pub fn base_name(&self) -> &str {
         &self.0
     }
 
     /// As reports write it: `/`, `/shop/v2##7`.
-    pub(crate) fn path(&self) -> String {
+    pub fn path(&self) -> String {
         let (name, version) = self.0.split_at(self.0.find("##").unwrap_or(self.0.len()));
         format!("/{}{version}", if name == ROOT { String::new() } else { name.replace('#', "/") })
     }

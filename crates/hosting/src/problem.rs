@@ -1,0 +1,24 @@
+//! Short ways to state a problem.
+
+use deployment::{Place, Problem, ProblemKind};
+use loader::{Cause, Exception, Failure};
+
+pub const ILLEGAL_ARGUMENT: &str = "java.lang.IllegalArgumentException";
+
+pub fn fatal(summary: impl Into<String>, place: Option<Place>) -> Problem {
+    Problem::new(ProblemKind::Fatal, summary, place)
+}
+
+pub fn skipped(summary: impl Into<String>, place: Option<Place>) -> Problem {
+    Problem::new(ProblemKind::Skipped, summary, place)
+}
+
+pub fn not_understood(summary: impl Into<String>, place: Option<Place>) -> Problem {
+    Problem::new(ProblemKind::NotUnderstood, summary, place)
+}
+
+/// `problem`, with what the container throws for it.
+pub fn throwing(mut problem: Problem, exception: &str, message: impl Into<String>) -> Problem {
+    problem.failure = Some(Failure::new(Exception::named(exception), message, Cause::Other));
+    problem
+}

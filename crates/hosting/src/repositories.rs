@@ -1,0 +1,69 @@
+//! What a loader searches.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use deployment::{Change, InputError, Place, Problem};
+use loader::{Library, Loader, LoaderId, ParentFirst, Policy, Source, Unordered};
+use settings::{Located, Settings};
+
+use crate::files::{canonical, jars_in};
+use crate::problem::skipped;
+
+/// A loader's sources, in the order of search.
+#[derive(Clone, Default, Debug)]
+pub struct Repositories {
+    pub sources: Vec<Source>,
+    pub unordered: Vec<Unordered>,
+}
+
+impl Repositories {
+    pub fn loader(&self, name: &str, parent: LoaderId, policy: impl Policy + 'static) -> Loader {
+        let mut loader = Loader::new(name, parent, policy, self.sources.clone());
+        loader.unordered.clone_from(&self.unordered);
+        loader
+    }
+
+    /// These sources after the changes that remove or reorder some, or add to the system loader.
+    pub fn after(&self, changes: &[Change]) -> Self {
+        let loader = self.loader("system", LoaderId::PLATFORM, ParentFirst(LoaderId::PLATFORM));
+        let loader = Change::apply_to_loader(changes, loader);
+        Self { sources: loader.sources().to_vec(), unordered: loader.unordered }
+    }
+
+    /// Opens groups of paths. The paths of one group are in the order of the disk.
+    pub fn open(groups: &[Vec<PathBuf>], release: u16, library: &Library, problems: &mut Vec<Problem>) -> Self {
+        let (sources, unreadable) = library.class_path(&groups.concat(), release);
+        for error in unreadable {
+            let summary = format!("{} is skipped: {}", error.location.file_name(), error.problem);
+            problems.push(skipped(summary, Some(Place::new(error.location, None))));
+        }
+        let (mut unordered, mut seen) = (Vec::<Unordered>::new(), HashSet::new());
+        for group in groups {
+            let new: HashSet<&PathBuf> = group.iter().filter(|&path| seen.insert(path)).collect();
+            let is_new = |source: &Source| new.contains(&canonical(&source.location().path));
+            if let (Some(first), Some(last)) = (sources.iter().position(is_new), sources.iter().rposition(is_new)) {
+                let first = first.max(unordered.last().map_or(0, |run| run.sources.end));
+                unordered.extend((first < last).then(|| Unordered::new(first..last + 1, true)));
+            }
+        }
+        Self { sources, unordered }
+    }
+}
+
+/// The paths that a list in the TOML stands for, a group for each item: a folder of classes, a jar, or `folder/*.jar`.
+pub fn listed_paths(settings: &Settings, items: &[Located<String>]) -> Result<Vec<Vec<PathBuf>>, InputError> {
+    let resolve = |item: &Located<String>| {
+        let folder = item.strip_suffix("*.jar").filter(|folder| folder.is_empty() || folder.ends_with(['/', '\\']));
+        let path = settings.resolve(folder.unwrap_or(item));
+        let reason = match folder {
+            Some(_) if path.is_dir() => return Ok(jars_in(&path)),
+            None if path.exists() => return Ok(vec![canonical(&path)]),
+            None if item.contains('*') => "the only wildcard is a final `/*.jar`",
+            _ => "it does not exist",
+        };
+        let error = settings.error(item, format!("cannot search `{}`: {reason}", **item));
+        Err(error.with_help(format!("paths start at {}", settings.root().display())))
+    };
+    items.iter().map(resolve).collect()
+}

@@ -49,6 +49,19 @@ impl Deployment {
             problems: Vec::new(),
         }
     }
+
+    /// The application that is written `/shop`, `shop`, `webapp:/shop` or `ROOT`.
+    pub fn application_named(&self, text: &str) -> Option<&Application> {
+        let name = text.strip_prefix("webapp:").unwrap_or(text).trim_matches('/');
+        let named = |name: &str| self.applications.iter().find(|it| it.path.trim_matches('/') == name);
+        named(name).or_else(|| named(name.strip_prefix("ROOT")?))
+    }
+
+    /// The loader of this name, or that of the application at this path.
+    pub fn loader_named(&self, text: &str) -> Option<LoaderId> {
+        let of_application = || Some(self.application_named(text)?.loader);
+        self.world.loader_named(text).or_else(of_application).or_else(|| self.world.loader_named(&text.to_lowercase()))
+    }
 }
 
 /// Which container is emulated, and on what that rests.

@@ -75,6 +75,16 @@ pub enum Target {
     Resource(String),
 }
 
+/// A class as Java source writes it.
+impl std::fmt::Display for Target {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Class(name) => f.write_str(&name.dotted()),
+            Self::Resource(path) => f.write_str(path),
+        }
+    }
+}
+
 /// A search that is worth showing step by step.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

@@ -15,7 +15,7 @@ pub struct Runner<'a> {
 }
 
 /// The kinds of test, each of which gives the results of those that the runner [`selects`](Runner::selects).
-const KINDS: &[Kind] = &[];
+const KINDS: &[Kind] = &[crate::expectation::run];
 
 type Kind = fn(&Runner) -> Result<Vec<TestResult>, InputError>;
 

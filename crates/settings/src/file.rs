@@ -54,6 +54,9 @@ pub struct Settings {
     /// Findings that are accepted.
     #[serde(rename = "suppress")]
     pub suppressions: Vec<Suppression>,
+    /// What must stay true of who loads what.
+    #[serde(rename = "expect")]
+    pub expectations: Vec<Located<crate::Expectation>>,
     /// The platforms on which `wholoads test` runs the same tests.
     pub matrix: crate::Matrix,
 
@@ -158,6 +161,7 @@ impl Settings {
             return Err(self.error(java, "`java` and `jdk` both choose the JDK").with_help("keep one of them"));
         }
         crate::framework::validate(self)?;
+        crate::expectation::validate(self)?;
         crate::matrix::validate(self)?;
         suppression::validate(self)?;
         webapp::validate(self)

@@ -3,6 +3,7 @@
 //! Each section of the file has a module of its own and one field in [`Settings`]. A value that a later step may
 //! find fault with is a [`Located`], so that [`Settings::error`] can show its line.
 
+mod expectation;
 mod file;
 mod framework;
 mod java;
@@ -17,6 +18,7 @@ mod value;
 mod webapp;
 mod weblogic;
 
+pub use expectation::{Expectation, Operation};
 pub use file::Settings;
 pub use framework::{Framework, LoadAction, LoadRule, SpringContext};
 pub use java::JavaRelease;

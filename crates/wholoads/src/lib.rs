@@ -1,5 +1,17 @@
 //! Says who loads each class in a Java deployment, what will fail, why, and what cures it.
+//!
+//! The library gives Rust tests what `wholoads which`, `test`, `lock` and `diff` give a shell. Open a [`Server`], or a
+//! [`Setup`] with another platform or a what-if. No JVM is started.
+//!
+//! ```
+//! # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+//! let server = wholoads::Server::open(path)?;
+//! assert_eq!(server.class("/blog", "greeting.Greeting")?.loader(), Some("webapp:/blog"));
+//! server.expect_class("/admin", "model.*").loader("common").assert();
+//! # Ok::<(), wholoads::Error>(())
+//! ```
 
+mod api;
 mod commands;
 mod describe;
 mod findings;
@@ -16,6 +28,9 @@ mod which;
 use std::process::ExitCode;
 
 use clap::Parser;
+
+pub use self::api::{Answer, Changes, Error, Expect, Server, Tests};
+pub use self::open::Setup;
 
 /// Runs the `wholoads` command line on the arguments of this process.
 pub fn main() -> ExitCode {

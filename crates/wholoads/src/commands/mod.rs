@@ -2,7 +2,9 @@
 
 mod check;
 mod completions;
+mod diff;
 mod init;
+mod lock;
 mod man;
 mod rule;
 mod run;
@@ -61,6 +63,8 @@ commands! {
     Tree(tree::Args),
     Run(run::Args),
     Test(test::Args),
+    Lock(lock::Args),
+    Diff(diff::Args),
     Snapshot(snapshot::Args),
     Init(init::Args),
     Rule(rule::Args),

@@ -18,6 +18,7 @@ const SCHEMAS: &[(&str, Generate)] = &[
     ("tree", of_output::<crate::tree::Report>),
     ("run", of_output::<crate::program::Report>),
     ("test", of_output::<crate::testing::JsonReport>),
+    ("diff", of_output::<super::diff::Report>),
     ("error", of_output::<crate::report::ErrorReport>),
 ];
 

@@ -2,6 +2,7 @@
 
 mod containers;
 mod select;
+mod setup;
 mod vary;
 mod what_if;
 
@@ -12,6 +13,7 @@ use loader::Library;
 use settings::{Overrides, Settings, TomcatVersion};
 
 pub(crate) use self::select::loader_named;
+pub use self::setup::Setup;
 use self::what_if::WhatIfFlags;
 use crate::output::Progress;
 use crate::report::Basis;
@@ -21,7 +23,7 @@ pub(crate) const PATH_HELP: &str =
     "A wholoads.toml, a folder with conf/wholoads.toml, a CATALINA_BASE, or one WAR or exploded webapp";
 
 /// The flags of every command that reads a deployment.
-#[derive(clap::Args, Clone, Default, Debug)]
+#[derive(clap::Args, Clone, Default, PartialEq, Debug)]
 pub(crate) struct DeploymentFlags {
     #[command(flatten)]
     platform: PlatformFlags,
@@ -42,7 +44,7 @@ impl From<PlatformFlags> for DeploymentFlags {
 }
 
 /// The flags that choose the JDK and the container.
-#[derive(clap::Args, Clone, Default, Debug)]
+#[derive(clap::Args, Clone, Default, PartialEq, Debug)]
 #[command(next_help_heading = "JDK and container")]
 pub(crate) struct PlatformFlags {
     /// Use the built-in index of this Java release

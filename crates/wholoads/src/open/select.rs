@@ -10,9 +10,7 @@ const LISTED: usize = 12;
 
 /// The webapp that is written `/shop`, `shop`, `webapp:/shop` or `ROOT`.
 pub(super) fn application_named<'a>(deployment: &'a Deployment, text: &str) -> Result<&'a Application, InputError> {
-    let name = text.strip_prefix("webapp:").unwrap_or(text).trim_matches('/');
-    let named = |name: &str| deployment.applications.iter().find(|it| it.path.trim_matches('/') == name);
-    named(name).or_else(|| named(name.strip_prefix("ROOT")?)).ok_or_else(|| {
+    deployment.application_named(text).ok_or_else(|| {
         let paths: Vec<_> = deployment.applications.iter().map(|application| application.path.as_str()).collect();
         InputError::new(format!("there is no webapp `{text}`")).with_help(choices(text, &paths))
     })
@@ -21,8 +19,7 @@ pub(super) fn application_named<'a>(deployment: &'a Deployment, text: &str) -> R
 /// The loader of this name, or that of the webapp at this path.
 pub(crate) fn loader_named(deployment: &Deployment, text: &str) -> Result<LoaderId, InputError> {
     let world = &deployment.world;
-    let of_webapp = || Some(application_named(deployment, text).ok()?.loader);
-    world.loader_named(text).or_else(of_webapp).or_else(|| world.loader_named(&text.to_lowercase())).ok_or_else(|| {
+    deployment.loader_named(text).ok_or_else(|| {
         let names: Vec<_> = world.loaders().map(|(_, loader)| loader.name.trim_start_matches("webapp:")).collect();
         InputError::new(format!("there is no webapp or loader `{text}`")).with_help(choices(text, &names))
     })

@@ -7,7 +7,7 @@ use loader::{Library, LoaderId, Source};
 
 use super::select::{application_named, loader_named, source_named};
 
-#[derive(clap::Args, Clone, Default, Debug)]
+#[derive(clap::Args, Clone, Default, PartialEq, Debug)]
 #[command(next_help_heading = "What if (nothing is written to disk)")]
 pub(super) struct WhatIfFlags {
     /// Leave out a jar or class folder, named by its path or the end of it

@@ -1,18 +1,20 @@
 //! Runs the tests of a wholoads.toml over its matrix, and renders the results.
 
+mod diff;
 mod json;
 mod junit;
 mod text;
 
 use std::path::{Path, PathBuf};
 
-use deployment::{Container, InputError, Place};
+use deployment::{Container, Deployment, InputError, Place};
 use expect::{Runner, Searched, Target, TestResult, Verdict};
 use loader::{Library, Location, Vm};
 use settings::{Combination, Settings};
 
+pub(crate) use self::diff::print_diff;
 pub(crate) use self::json::JsonReport;
-use crate::open::DeploymentFlags;
+use crate::open::{DeploymentFlags, Opened};
 use crate::report::{Basis, ProblemReport};
 use crate::which::{Answer, Answerer};
 
@@ -31,7 +33,19 @@ struct Suite {
     results: Vec<TestResult>,
 }
 
+impl Suite {
+    fn new(combination: String, opened: &Opened, deployment: &Deployment, results: Vec<TestResult>) -> Self {
+        let problems = ProblemReport::all(deployment, |_| true);
+        Self { combination, basis: opened.basis(deployment), root: deployment.root.clone(), problems, results }
+    }
+}
+
 impl TestRun {
+    /// The run of one test.
+    pub(crate) fn single(opened: &Opened, deployment: &Deployment, result: TestResult) -> Self {
+        Self { suites: vec![Suite::new(String::new(), opened, deployment, vec![result])] }
+    }
+
     /// Runs the tests whose names hold one of `filters`, or all. That there are none is an error.
     pub(crate) fn of(
         path: &Path,
@@ -50,13 +64,7 @@ impl TestRun {
             let deployment = opened.deploy_loaders(&[])?;
             let mut runner = Runner::new(&opened, &opened.settings);
             runner.filters = filters;
-            suites.push(Suite {
-                combination: combination.to_string(),
-                basis: opened.basis(&deployment),
-                problems: ProblemReport::all(&deployment, |_| true),
-                results: runner.run()?,
-                root: deployment.root,
-            });
+            suites.push(Suite::new(combination.to_string(), &opened, &deployment, runner.run()?));
         }
         let run = Self { suites };
         if run.results().any(|result| result.verdict != Verdict::Skipped) {

@@ -18,8 +18,9 @@ impl TestRun {
         self.suites.iter().for_each(|suite| suite.print(all, out));
         for suite in &self.suites {
             for result in suite.results.iter().filter(|result| result.verdict.is_failure()) {
-                let within = if suite.combination.is_empty() { "" } else { " with " };
-                let title = Text::styled(style::STRONG, &result.name).then(within).then(&suite.combination);
+                let within =
+                    if suite.combination.is_empty() { String::new() } else { format!(" [{}]", suite.combination) };
+                let title = Text::styled(style::STRONG, &result.name).then(within);
                 out.line(verdict(result.verdict).then(": ").then(title));
                 print_details(result, &suite.root, all, out);
                 out.line("");

@@ -3,8 +3,11 @@
 
 mod bad_input;
 mod check;
+mod expectations;
 mod generated;
 mod init;
+mod library;
+mod lock;
 mod support;
 mod tree;
 mod what_if;

@@ -1,0 +1,72 @@
+//! The other orders in which a disk could list the jars, as far as they give other classes.
+
+use std::collections::BTreeMap;
+
+use deployment::{Change, Container, Deployment};
+use loader::{Loader, Name, Source, Vm};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+/// Up to this many rival jars, every order of them is tried. Beyond, each is tried in the first place.
+const MOST_PERMUTED: usize = 4;
+
+pub(super) struct Orders {
+    /// Each jar that a disk may list before a rival, with the classes in which they differ.
+    rivals: Vec<(Source, FxHashSet<Name>)>,
+    /// The rivals that come first, by their indices, and the deployment in that order.
+    others: Vec<(Vec<usize>, Deployment)>,
+}
+
+impl Orders {
+    pub(super) fn of(container: &dyn Container, deployment: &Deployment) -> Self {
+        let mut rivals = BTreeMap::new();
+        for (source, classes) in deployment.world.loaders().flat_map(|(_, loader)| rivals_in(loader)) {
+            rivals.entry(source.location()).or_insert_with(|| (source.clone(), FxHashSet::default())).1.extend(classes);
+        }
+        let rivals: Vec<_> = rivals.into_values().collect();
+        let mut orders: Vec<_> = (0..rivals.len()).map(|first| vec![first]).collect();
+        if rivals.len() <= MOST_PERMUTED {
+            for _ in 1..rivals.len() {
+                let longer = |order: Vec<usize>| {
+                    let rest: Vec<_> = (0..rivals.len()).filter(|next| !order.contains(next)).collect();
+                    rest.into_iter().map(move |next| [&order[..], &[next]].concat())
+                };
+                orders = orders.into_iter().flat_map(longer).collect();
+            }
+        }
+        let deploy = |order: Vec<usize>| {
+            let changes = order.iter().rev().map(|&index| Change::SearchFirst(rivals[index].0.location().clone()));
+            // A container that cannot reorder its jars has no other order.
+            Some((order.clone(), container.deploy_loaders(&changes.collect::<Vec<_>>()).ok()?))
+        };
+        Self { others: orders.into_iter().filter_map(deploy).collect(), rivals }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.others.is_empty()
+    }
+
+    /// The orders that may change what came of an operation on `class`, each with the jar that it puts first. A failure
+    /// may lie in a class that never got into `vm`, so then all of them may.
+    pub(super) fn that_bear_on(&self, vm: &Vm, class: Name, failed: bool) -> Vec<(&Source, &Deployment)> {
+        let used = || vm.classes().map(|id| vm.class(id).name()).chain([class]);
+        let bears = |&index: &usize| failed || used().any(|name| self.rivals[index].1.contains(&name));
+        let bearing: Vec<_> = (0..self.rivals.len()).filter(bears).collect();
+        let first = |order: &[usize]| order.iter().find(|index| bearing.contains(index)).map(|&it| &self.rivals[it].0);
+        self.others.iter().filter_map(|(order, deployment)| Some((first(order)?, deployment))).collect()
+    }
+}
+
+fn rivals_in(loader: &Loader) -> Vec<(&Source, Vec<Name>)> {
+    let runs = loader.unordered.iter().map(|run| &loader.sources()[run.sources.clone()]);
+    let members: Vec<_> = runs.flat_map(|run| run.iter().map(move |source| (run, source))).collect();
+    let contested = members.into_par_iter().map(|(run, source)| {
+        let differs = |&class: &Name| {
+            let print = |source: &Source| source.fingerprint(&format!("{class}.class"));
+            let mut others = loader.sources_with_class(class).filter(|&other| other != source && run.contains(other));
+            others.any(|other| print(other).is_none() || print(other) != print(source))
+        };
+        (source, source.class_names().iter().copied().filter(differs).collect::<Vec<_>>())
+    });
+    contested.filter(|(_, classes)| !classes.is_empty()).collect()
+}

@@ -1,0 +1,205 @@
+//! The lock file: sorted TOML, with one line for each package or class.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::Path;
+use std::{fmt, fs};
+
+use deployment::{InputError, Place};
+use loader::Location;
+use serde::Deserialize;
+use settings::Located;
+
+use super::{Lock, LockedLoader, Package, Provenance, qualified};
+
+const FORMAT: &str = "wholoads-lock";
+const FORMAT_VERSION: u32 = 1;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    format: String,
+    version: u32,
+    java: u16,
+    container: String,
+    loader: BTreeMap<String, Section>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, deny_unknown_fields)]
+struct Section {
+    parent: Option<String>,
+    policy: Option<String>,
+    delegate: Option<bool>,
+    sources: Vec<String>,
+    versions: BTreeMap<String, String>,
+    classes: BTreeMap<String, Located<Line>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Line {
+    loader: Option<String>,
+    source: Option<String>,
+    #[serde(default)]
+    one_of: Vec<String>,
+    visible: Option<bool>,
+}
+
+impl Lock {
+    /// Whether `file` is meant as a lock file, though it may be damaged or of another version.
+    pub fn is_in(file: &Path) -> bool {
+        let says_so =
+            |line: &str| line.split('#').next().is_some_and(|it| it.contains("format") && it.contains(FORMAT));
+        file.is_file() && !is_archive(file) && read_text(file).is_ok_and(|text| text.lines().any(says_so))
+    }
+
+    /// Reads a lock file.
+    pub fn load(file: &Path) -> Result<Self, InputError> {
+        Self::parse(&read_text(file)?, file)
+    }
+
+    /// Reads `text` as the contents of `file`.
+    pub fn parse(text: &str, file: &Path) -> Result<Self, InputError> {
+        let at = |message: String, span: Option<_>| match span {
+            Some(span) => InputError::new(message).in_text(Location::new(file), text, span),
+            None => fault(file, message),
+        };
+        let damaged = |message: &str, span| {
+            at(format!("this lock file is damaged: {message}"), span).with_help("`wholoads lock` writes it anew")
+        };
+        let parsed = toml::from_str::<File>(text);
+        if !parsed.as_ref().is_ok_and(|it| it.format == FORMAT && it.version == FORMAT_VERSION) {
+            check_header(text, file)?;
+        }
+        let parsed = parsed.map_err(|error| damaged(error.message(), error.span()))?;
+        let mut loaders = BTreeMap::new();
+        for (name, Section { parent, policy, delegate, sources, versions, classes }) in parsed.loader {
+            let sources = sources.into_iter().map(|source| (source.clone(), versions.get(&source).cloned())).collect();
+            let mut packages = BTreeMap::new();
+            for (class, line) in &classes {
+                add(&mut packages, class, line).map_err(|problem| damaged(problem, line.span()))?;
+            }
+            loaders.insert(name, LockedLoader { parent, policy, delegate, sources, packages });
+        }
+        Ok(Self { java: parsed.java, container: parsed.container, loaders, live: BTreeMap::new() })
+    }
+
+    /// Writes the file atomically. It replaces only a lock file, and none of a newer format.
+    pub fn save(&self, file: &Path) -> Result<(), InputError> {
+        if file.metadata().is_ok_and(|old| !old.is_file() || old.len() > 0) {
+            if !Self::is_in(file) {
+                return Err(fault(file, "this is no lock file, so it is not replaced").with_help("name another file"));
+            }
+            check_header(&read_text(file)?, file)?;
+        }
+        let write = || {
+            // A link stays a link.
+            let mut new = atomic_write_file::AtomicWriteFile::open(fs::canonicalize(file).unwrap_or(file.to_owned()))?;
+            new.write_all(self.to_string().as_bytes())?;
+            new.commit()
+        };
+        write().map_err(|error| fault(file, format!("cannot be written: {error}")))
+    }
+}
+
+/// Refuses another kind of file and another version. What is no TOML at all is left to the full reading.
+fn check_header(text: &str, file: &Path) -> Result<(), InputError> {
+    #[derive(Deserialize)]
+    struct Header {
+        format: Option<String>,
+        version: Option<Located<u32>>,
+    }
+    match toml::from_str(text) {
+        Ok(Header { format, .. }) if format.as_deref() != Some(FORMAT) => {
+            Err(fault(file, "this is no lock file").with_help("`wholoads lock PATH --out FILE` writes one"))
+        }
+        Ok(Header { version: Some(version), .. }) if *version != FORMAT_VERSION => {
+            let message = format!("this wholoads reads lock files of version {FORMAT_VERSION}, not {}", *version);
+            let error = InputError::new(message).in_text(Location::new(file), text, version.span().unwrap_or(0..0));
+            Err(error.with_help("a newer format needs a newer wholoads"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn add(packages: &mut BTreeMap<String, Package>, class: &str, line: &Line) -> Result<(), &'static str> {
+    let mut sources: Vec<_> = line.source.iter().chain(&line.one_of).cloned().collect();
+    sources.sort();
+    let provenance = match (&line.loader, sources.is_empty(), line.visible) {
+        (Some(loader), false, None) => Some(Provenance { loader: loader.clone(), sources }),
+        (None, true, Some(false)) => None,
+        _ => return Err("a line has a `loader` with a `source` or `one_of`, or else `visible = false`"),
+    };
+    let (package, simple_name) = class.rsplit_once('.').unwrap_or(("", class));
+    match (packages.entry(package.to_owned()).or_insert(Package::Split(BTreeMap::new())), simple_name) {
+        (whole, "*") if *whole == Package::Split(BTreeMap::new()) => *whole = Package::Whole(provenance),
+        (Package::Split(classes), name) if name != "*" => _ = classes.insert(name.to_owned(), provenance),
+        _ => return Err("a package is recorded either as a whole or class by class"),
+    }
+    Ok(())
+}
+
+impl fmt::Display for Lock {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "# Who loads what. `wholoads lock` writes this file, and `wholoads diff` compares it.")?;
+        writeln!(f, "# A package that a loader does not list is as its parent has it.")?;
+        writeln!(f, "format = \"{FORMAT}\"\nversion = {FORMAT_VERSION}")?;
+        writeln!(f, "java = {}\ncontainer = {}", self.java, quoted(&self.container))?;
+        self.loaders.iter().try_for_each(|(name, loader)| write_loader(f, &quoted(name), loader))
+    }
+}
+
+fn write_loader(f: &mut fmt::Formatter<'_>, name: &str, loader: &LockedLoader) -> fmt::Result {
+    writeln!(f, "\n[loader.{name}]")?;
+    loader.parent.iter().try_for_each(|parent| writeln!(f, "parent = {}", quoted(parent)))?;
+    loader.policy.iter().try_for_each(|policy| writeln!(f, "policy = {}", quoted(policy)))?;
+    loader.delegate.iter().try_for_each(|delegate| writeln!(f, "delegate = {delegate}"))?;
+    if !loader.sources.is_empty() {
+        writeln!(f, "sources = [")?;
+        loader.sources.keys().try_for_each(|source| writeln!(f, "    {},", quoted(source)))?;
+        writeln!(f, "]")?;
+    }
+    for (source, version) in &loader.sources {
+        version.iter().try_for_each(|version| writeln!(f, "versions.{} = {}", quoted(source), quoted(version)))?;
+    }
+    if !loader.packages.is_empty() {
+        writeln!(f, "\n[loader.{name}.classes]")?;
+    }
+    let mut line = |package: &str, class: &str, provenance: &Option<Provenance>| {
+        let class = quoted(&qualified(package, class));
+        let Some(Provenance { loader, sources }) = provenance else {
+            return writeln!(f, "{class} = {{ visible = false }}");
+        };
+        let (loader, sources) = (quoted(loader), sources.iter().map(|source| quoted(source)).collect::<Vec<_>>());
+        match &sources[..] {
+            [only] => writeln!(f, "{class} = {{ loader = {loader}, source = {only} }}"),
+            _ => writeln!(f, "{class} = {{ loader = {loader}, one_of = [{}] }}", sources.join(", ")),
+        }
+    };
+    loader.packages.iter().try_for_each(|(name, package)| match package {
+        Package::Whole(provenance) => line(name, "*", provenance),
+        Package::Split(classes) => classes.iter().try_for_each(|(class, provenance)| line(name, class, provenance)),
+    })
+}
+
+/// A string on one line, as a key must be.
+fn quoted(text: &str) -> String {
+    toml_writer::ToTomlKey::to_toml_key(&toml_writer::TomlKeyBuilder::new(text).as_basic())
+}
+
+fn is_archive(file: &Path) -> bool {
+    let mut start = [0; 2];
+    fs::File::open(file).and_then(|mut file| std::io::Read::read_exact(&mut file, &mut start)).is_ok()
+        && start == *b"PK"
+}
+
+fn read_text(file: &Path) -> Result<String, InputError> {
+    let bytes = fs::read(file).map_err(|error| fault(file, format!("cannot be read: {error}")))?;
+    String::from_utf8(bytes)
+        .map_err(|_| fault(file, "the text is not UTF-8").with_help("a lock file must be saved as UTF-8"))
+}
+
+fn fault(file: &Path, message: impl Into<String>) -> InputError {
+    InputError::new(message).at(Place::new(Location::new(file), None))
+}

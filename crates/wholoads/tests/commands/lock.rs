@@ -101,8 +101,8 @@ fn diff_says_what_moved_and_why() {
         &format!("accounts.Accounts for {everyone}: {upgrade}"),
         "greeting.Greeting for webapp:/shop: greeting-1.0.0.jar > extra.jar: extra.jar was added to webapp:/shop",
         "greeting.Greeting for webapp:/blog: greeting-2.0.0.jar > greeting-1.0.0.jar: greeting-2.0.0.jar was removed from webapp:/blog",
-        "greeting.Farewell for webapp:/shop: - > extra.jar: extra.jar was added to webapp:/shop",
         "back.Office for webapp:/admin: - > WEB-INF/classes: the contents of WEB-INF/classes changed",
+        "greeting.Farewell for webapp:/shop: - > extra.jar: extra.jar was added to webapp:/shop",
         "admin.* for webapp:/admin: WEB-INF/classes > -: the contents of WEB-INF/classes changed",
     ];
     assert_eq!(moves(&diff), expected);

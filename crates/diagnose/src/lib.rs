@@ -4,6 +4,7 @@
 
 mod accept;
 mod check;
+mod explain;
 mod failure;
 mod finding;
 mod fixes;
@@ -23,6 +24,10 @@ mod words;
 
 pub use accept::Baseline;
 pub use check::{Options, Progress, check};
+pub use explain::{
+    ClassLoads, DefinedTwice, Definition, Explained, Explanation, LoadDifference, Logged, Verdict, explain,
+    explain_stream,
+};
 pub use finding::{Artifact, Crossing, EntryPoint, FilePlace, Finding, Route, RouteFrame, Severity, Side, SideRole};
 pub use fixes::{Edit, Fix};
 pub use report::{Basis, Report, Suppressed};

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Progress;
 use crate::incidents::{Trouble, troubles};
-use crate::simulation::{Scope, simulate};
+use crate::simulation::{Incident, Scope, simulate};
 use crate::survey::Survey;
 
 /// The budget is counted in loaded classes and not in seconds, so that every machine gives the same report.
@@ -28,12 +28,16 @@ pub(crate) struct Outcome {
     loaded: usize,
 }
 
+type MoreIncidents<'a> = dyn Fn(&Survey) -> Vec<Incident> + Sync + 'a;
+
 pub(crate) struct Trials<'a> {
     container: &'a dyn Container,
     users_changes: &'a [Change],
     progress: &'a (dyn Fn(Progress) + Sync),
     /// `None` where the container refuses the changes.
     outcomes: FxHashMap<Vec<Change>, Option<Arc<Outcome>>>,
+    /// Gives what fails beside the entry points, in each trial.
+    pub(crate) also_run: Option<&'a MoreIncidents<'a>>,
     deployment_cost: usize,
     spent: usize,
 }
@@ -46,7 +50,15 @@ impl<'a> Trials<'a> {
         progress: &'a (dyn Fn(Progress) + Sync),
     ) -> Self {
         let deployment_cost = classes / DEPLOYED_PER_LOADED;
-        Self { container, users_changes, progress, outcomes: FxHashMap::default(), deployment_cost, spent: 0 }
+        Self {
+            container,
+            users_changes,
+            progress,
+            outcomes: FxHashMap::default(),
+            also_run: None,
+            deployment_cost,
+            spent: 0,
+        }
     }
 
     /// Gives the next phase a budget of its own.
@@ -83,7 +95,8 @@ impl<'a> Trials<'a> {
     fn attempt(&self, changes: &[Change]) -> Option<Arc<Outcome>> {
         tracing::debug!(?changes, "trying");
         let deployment = self.container.deploy(&[self.users_changes, changes].concat()).ok()?;
-        let simulation = simulate(&deployment, Scope { unreached_own_code: false }, &|_, _| ());
+        let mut simulation = simulate(&deployment, Scope { unreached_own_code: false }, &|_, _| ());
+        simulation.incidents.extend(self.also_run.into_iter().flat_map(|run| run(&Survey::new(&deployment))));
         let troubles = troubles(&Survey::new(&deployment), &simulation.incidents);
         Some(Arc::new(Outcome { deployment, troubles, loaded: simulation.vm.classes().len() }))
     }

@@ -17,5 +17,5 @@ pub use driving::{Handoff, Instance};
 pub use engine::{Rehearsal, Waiter};
 pub use events::{Event, Stage, Trigger};
 pub use machine::{Machine, Mode};
-pub use models::{Duty, Hold, HoldKind};
+pub use models::{Duty, Hold, HoldKind, listed_names};
 pub use report::{Doubt, DoubtKind, Escape, Frame, Sighting, SightingKind};

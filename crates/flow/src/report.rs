@@ -14,6 +14,13 @@ pub struct Frame {
     pub line: Option<u32>,
 }
 
+impl Frame {
+    /// A frame that is known from elsewhere, such as a log.
+    pub fn new(class: Origin, method: Name, file: Option<Name>, line: Option<u32>) -> Self {
+        Self { class, method, file, line }
+    }
+}
+
 /// As a stack trace writes it, with a space before the parenthesis.
 impl fmt::Display for Frame {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -66,6 +73,13 @@ pub struct Escape {
     pub doubts: Vec<Doubt>,
     /// The failure that this one wraps, where code catches an error and throws another.
     pub caused_by: Option<Failure>,
+}
+
+impl Escape {
+    /// A failure that is known to happen on this route.
+    pub fn new(failure: Failure, route: Vec<Frame>) -> Self {
+        Self { failure, route, doubt: None, doubts: Vec::new(), caused_by: None }
+    }
 }
 
 /// A call into the JDK that is harmless now, and that may matter later.

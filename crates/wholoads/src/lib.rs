@@ -14,6 +14,7 @@
 mod api;
 mod commands;
 mod describe;
+mod explanations;
 mod findings;
 mod open;
 mod output;

@@ -90,7 +90,7 @@ fn link_part(
 }
 
 /// Loads and links a class, resolves all that its code refers to, and tells `failed` of each failure.
-pub(super) fn examine(vm: &mut Vm, loader: LoaderId, class: Name, failed: &mut dyn FnMut(Failure)) {
+pub(crate) fn examine(vm: &mut Vm, loader: LoaderId, class: Name, failed: &mut dyn FnMut(Failure)) {
     let id = match vm.load(loader, class) {
         Ok(id) => id,
         Err(failure) => return failed(failure),

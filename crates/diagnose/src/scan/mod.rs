@@ -13,6 +13,7 @@ use crate::failure::{Item, Key, describe};
 use crate::survey::Survey;
 use crate::words::listed;
 use crate::{Finding, Progress};
+pub(crate) use linker::examine;
 use linker::{Latent, Scan};
 
 /// A note for each cause of the failures that linking everything meets.

@@ -26,6 +26,8 @@ mod threads;
 mod throwables;
 mod url_loaders;
 
+pub use services::listed_names;
+
 use std::path::PathBuf;
 
 use loader::{ClassId, FieldId, Library, LoaderId, MethodId, ModuleRef, Name, World};

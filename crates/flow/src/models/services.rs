@@ -33,7 +33,7 @@ impl Services {
 }
 
 /// The names in a service file, without its comments and blanks.
-pub(super) fn listed_names(file: &[u8]) -> Vec<String> {
+pub fn listed_names(file: &[u8]) -> Vec<String> {
     let name =
         |line: &str| line.split('#').next().unwrap_or_default().trim_matches(|character| character <= ' ').to_owned();
     String::from_utf8_lossy(file).split(['\n', '\r']).map(name).filter(|name| !name.is_empty()).collect()

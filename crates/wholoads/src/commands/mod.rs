@@ -3,6 +3,7 @@
 mod check;
 mod completions;
 mod diff;
+mod explain;
 mod init;
 mod lock;
 mod man;
@@ -65,6 +66,7 @@ commands! {
     Test(test::Args),
     Lock(lock::Args),
     Diff(diff::Args),
+    Explain(explain::Args),
     Snapshot(snapshot::Args),
     Init(init::Args),
     Rule(rule::Args),

@@ -19,6 +19,7 @@ const SCHEMAS: &[(&str, Generate)] = &[
     ("run", of_output::<crate::program::Report>),
     ("test", of_output::<crate::testing::JsonReport>),
     ("diff", of_output::<super::diff::Report>),
+    ("explain", of_output::<crate::explanations::Report>),
     ("error", of_output::<crate::report::ErrorReport>),
 ];
 

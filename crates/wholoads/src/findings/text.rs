@@ -113,7 +113,7 @@ pub(super) fn print_details(finding: &Finding, whole: bool, out: &mut Output) {
 }
 
 /// The verifier's messages have lines of their own, and end in a dump of frames and bytecode.
-fn print_thrown(thrown: &str, whole: bool, out: &mut Output) {
+pub(crate) fn print_thrown(thrown: &str, whole: bool, out: &mut Output) {
     let is_dump = |line: &str| matches!(line.trim(), "Current Frame:" | "Bytecode:");
     for line in thrown.lines().take_while(|line| whole || !is_dump(line)).filter(|line| !line.trim().is_empty()) {
         let text = line.trim_start();
@@ -131,7 +131,7 @@ fn calls(route: &Route, whole: bool) -> Vec<String> {
     calls
 }
 
-fn side_row(side: &Side) -> [Text; 4] {
+pub(crate) fn side_row(side: &Side) -> [Text; 4] {
     let short = |loader: &str| loader.strip_prefix("webapp:").unwrap_or(loader).to_owned();
     let remarks = [
         side.coordinates.as_ref().map(|coordinates| coordinates.version.clone()),

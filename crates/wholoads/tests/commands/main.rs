@@ -4,6 +4,7 @@
 mod bad_input;
 mod check;
 mod expectations;
+mod explain;
 mod generated;
 mod init;
 mod library;

@@ -1,0 +1,273 @@
+//! From a log to the causes of its class loading failures.
+
+mod account;
+mod loads;
+mod log;
+mod model;
+mod probes;
+mod replay;
+mod stack;
+mod symptom;
+mod unaccounted;
+
+use std::io::Read;
+
+use deployment::{Change, Container, InputError};
+pub use model::{ClassLoads, DefinedTwice, Definition, Explained, Explanation, LoadDifference, Logged, Verdict};
+use rayon::prelude::*;
+use regex::Regex;
+
+use crate::incidents::troubles;
+use crate::simulation::{Incident, Scope, simulate};
+use crate::survey::Survey;
+use crate::trials::Trials;
+use crate::{Finding, Options, Progress, Report, Severity, fixes, problems, rules};
+use account::{Account, Ground, account, application_at, own_exception, suspects, telling};
+use log::{Log, Throwable, Trace};
+use replay::{Replay, Retrial};
+use symptom::{Symptom, stable_words};
+
+/// How many other orders of jars are tried for the traces that this disk's order does not account for.
+const MOST_ORDERS: usize = 8;
+
+/// Explains the class loading failures in a log or a pasted trace, by what `container` deploys after `changes`.
+pub fn explain(
+    container: &dyn Container,
+    changes: &[Change],
+    log: &str,
+    options: &Options,
+    progress: &(dyn Fn(Progress) + Sync),
+) -> Result<Explained, InputError> {
+    explain_stream(container, changes, log.as_bytes(), options, progress)
+}
+
+/// As [`explain`], for a log that need not fit in memory.
+pub fn explain_stream(
+    container: &dyn Container,
+    changes: &[Change],
+    log: impl Read,
+    options: &Options,
+    progress: &(dyn Fn(Progress) + Sync),
+) -> Result<Explained, InputError> {
+    let deployment = container.deploy(changes)?;
+    let survey = Survey::new(&deployment);
+    progress(Progress { stage: "reading the log", done: 0, total: 0 });
+    let log = Log::read(log).map_err(|error| InputError::new(format!("the log cannot be read: {error}")))?;
+    if log.lines == 0 {
+        return Err(InputError::new("the log is empty"));
+    }
+    let inquiry = Inquiry { container, changes, options, progress };
+    let traces: Vec<_> = log.traces.iter().collect();
+    let mut explanations = inquiry.reproduce(&survey, &traces);
+    inquiry.try_other_orders(&survey, &traces, &mut explanations);
+
+    let mut explained = Explained {
+        lines: log.lines,
+        log_java: log.java_release,
+        explanations: Vec::new(),
+        passed_over: log.passed_over,
+        left_out: log.left_out,
+        class_loads: log.loads.compare(&survey),
+    };
+    for (index, trace) in traces.iter().enumerate() {
+        let reproduced = explanations[index].take();
+        explanations[index] = reproduced.or_else(|| {
+            let (position, symptom) = telling(trace)?;
+            let suspects = suspects(&survey, trace);
+            let replay = Replay { trace, position, application: suspects.first().copied().flatten() };
+            let mut explanation = blank(&survey, replay);
+            explanation.webapp.take_if(|_| suspects.iter().flatten().count() > 1);
+            if !repeat_first_failure(&mut explanation, &symptom, traces.iter().zip(&explanations).take(index)) {
+                unaccounted::describe(&survey, replay, &symptom, &mut explanation);
+            }
+            Some(explanation)
+        });
+        match &explanations[index] {
+            Some(explanation) => merge(&mut explained.explanations, explanation),
+            None => explained.passed_over += trace.count,
+        }
+    }
+    Ok(explained)
+}
+
+#[derive(Clone, Copy)]
+struct Inquiry<'a> {
+    container: &'a dyn Container,
+    changes: &'a [Change],
+    options: &'a Options,
+    progress: &'a (dyn Fn(Progress) + Sync),
+}
+
+impl Inquiry<'_> {
+    /// An explanation for each of `traces` that the deployment accounts for.
+    fn reproduce(&self, survey: &Survey, traces: &[&Trace]) -> Vec<Option<Explanation>> {
+        if traces.is_empty() {
+            return Vec::new();
+        }
+        let told = |done, total| (self.progress)(Progress { stage: "following entry points", done, total });
+        let incidents = simulate(survey.deployment, Scope { unreached_own_code: false }, &told).incidents;
+        let accounts: Vec<_> = traces.par_iter().map(|trace| account(survey, &incidents, trace)).collect();
+        let mut findings: Vec<_> = accounts.iter().flatten().map(|account| finding(survey, account)).collect();
+        let accounted: Vec<_> = accounts.iter().flatten().collect();
+        if self.options.try_fixes && !accounted.is_empty() {
+            self.add_fixes(survey, &incidents, &accounted, &mut findings);
+        }
+        let mut findings = findings.into_iter();
+        let mut explanation = |account: &Account| {
+            let finding = findings.next()?;
+            let others = account.others.iter().filter_map(|&index| survey.webapp(Some(index)));
+            Some(Explanation {
+                other_webapps: others.map(str::to_owned).collect(),
+                verdict: if let Ground::Incident(_, verdict) = account.ground { verdict } else { Verdict::Reached },
+                cause: Some(finding.title.clone()),
+                finding: Some(finding),
+                ..blank(survey, account.replay)
+            })
+        };
+        accounts.iter().map(|account| account.as_ref().and_then(&mut explanation)).collect()
+    }
+
+    /// Tries fixes as a check does, and replays the traces after each. `findings` go with `accounts`.
+    fn add_fixes(&self, survey: &Survey, reached: &[Incident], accounts: &[&Account], findings: &mut [Finding]) {
+        let (mut incidents, mut retrials) = (Vec::new(), Vec::new());
+        for account in accounts {
+            let Ground::Incident(incident, verdict) = &account.ground else { continue };
+            incidents.push(Incident::clone(incident));
+            retrials.extend((*verdict == Verdict::Replayed).then(|| Retrial::new(survey, account.replay, incident)));
+        }
+        // The log's own come first, so that they are first to have their fixes tried.
+        let all = troubles(survey, &[&incidents, reached].concat());
+        let replay = |after: &Survey| retrials.iter().flat_map(|retrial| retrial.incidents(after)).collect();
+        let mut trials = Trials::new(self.container, self.changes, Report::new(survey).classes, self.progress);
+        trials.also_run = Some(&replay);
+        let empty = Finding::new(&rules::OTHER_FAILURE, Severity::Error, None, String::new(), String::new());
+        let mut offers = vec![empty; all.len()];
+        fixes::offer(survey, &mut trials, &all, &mut offers);
+        for (account, finding) in accounts.iter().zip(findings) {
+            let Ground::Incident(incident, _) = &account.ground else {
+                fixes::offer_for_rejected_jars(survey, &mut trials, &all, std::slice::from_mut(finding));
+                continue;
+            };
+            let own = troubles(survey, std::slice::from_ref(incident));
+            if let Some((_, offer)) = all.iter().zip(&offers).find(|(trouble, _)| trouble.is_same(&own[0])) {
+                finding.fixes = offer.fixes.clone();
+                finding.details.extend(offer.details.iter().cloned());
+            }
+        }
+    }
+
+    /// The server's disk may list the jars of a folder in another order than this one.
+    fn try_other_orders(&self, survey: &Survey, traces: &[&Trace], explanations: &mut [Option<Explanation>]) {
+        let mut orders: Vec<((Change, String), Vec<usize>)> = Vec::new();
+        for (index, trace) in traces.iter().enumerate().filter(|&(index, _)| explanations[index].is_none()) {
+            let Some((position, _)) = telling(trace) else { continue };
+            let replays =
+                suspects(survey, trace).into_iter().map(|application| Replay { trace, position, application });
+            for order in replays.flat_map(|replay| unaccounted::other_orders(survey, replay)) {
+                match orders.iter_mut().find(|(known, _)| *known == order) {
+                    Some((_, indices)) => indices.push(index),
+                    None => orders.push((order, vec![index])),
+                }
+            }
+        }
+        for ((order, condition), mut indices) in orders.into_iter().take(MOST_ORDERS) {
+            indices.retain(|&index| explanations[index].is_none());
+            indices.dedup();
+            let changes = &[self.changes, &[order]].concat();
+            let Ok(deployment) = self.container.deploy(changes) else { continue };
+            let traces: Vec<_> = indices.iter().map(|&index| traces[index]).collect();
+            let found = Inquiry { changes, ..*self }.reproduce(&Survey::new(&deployment), &traces);
+            for (index, mut explanation) in indices.into_iter().zip(found) {
+                let finding = explanation.as_mut().and_then(|explanation| explanation.finding.as_mut());
+                finding.into_iter().for_each(|finding| finding.depends_on = Some(condition.clone()));
+                explanations[index] = explanation;
+            }
+        }
+    }
+}
+
+fn finding(survey: &Survey, account: &Account) -> Finding {
+    match &account.ground {
+        Ground::Problem(problem) => {
+            let webapp = survey.webapp(account.replay.application);
+            problems::findings(survey, webapp, std::slice::from_ref(problem)).remove(0)
+        }
+        Ground::Incident(incident, verdict) => {
+            let mut finding = troubles(survey, std::slice::from_ref(incident))[0].finding(survey);
+            if *verdict == Verdict::Replayed {
+                finding.route = Some(survey.route(None, &incident.escape.route)).filter(|it| !it.frames.is_empty());
+            }
+            finding
+        }
+    }
+}
+
+/// What the log itself says.
+fn blank(survey: &Survey, replay: Replay) -> Explanation {
+    let trace = replay.trace;
+    let logged = |thrown: &Throwable| Logged {
+        exception: thrown.class.clone(),
+        message: Some(thrown.message.clone()).filter(|message| !message.is_empty()),
+    };
+    let Logged { exception, message } = logged(&trace.chain[own_exception(trace)]);
+    let webapp = survey.webapp(replay.application);
+    let renamed = trace.named_webapp.as_ref().filter(|path| application_at(survey, path).is_none()).zip(webapp);
+    Explanation {
+        webapp: webapp.map(str::to_owned).or_else(|| trace.named_webapp.clone()),
+        other_webapps: Vec::new(),
+        exception,
+        message,
+        chain: trace.chain.iter().map(logged).collect(),
+        explained: replay.position,
+        first_line: trace.line,
+        last_line: trace.last_line,
+        count: trace.count,
+        verdict: Verdict::Unaccounted,
+        cause: None,
+        finding: None,
+        sides: Vec::new(),
+        details: Vec::from_iter(renamed.map(|(there, here)| format!("The log's {there} is taken to be {here}."))),
+    }
+}
+
+/// "Could not initialize class" has the cause of the earlier trace that ran through that initialiser.
+fn repeat_first_failure<'a>(
+    explanation: &mut Explanation,
+    symptom: &Symptom,
+    earlier: impl DoubleEndedIterator<Item = (&'a &'a Trace, &'a Option<Explanation>)>,
+) -> bool {
+    let Symptom::Initialiser(Some(class)) = symptom else { return false };
+    let initialises = |trace: &Trace| {
+        trace.chain.iter().flat_map(|it| it.frames()).any(|frame| frame.class == class && frame.method == "<clinit>")
+    };
+    let mut firsts = earlier.filter(|(trace, _)| initialises(trace)).filter_map(|(_, first)| first.as_ref());
+    let Some(first) = firsts.next_back() else { return false };
+    (explanation.verdict, explanation.cause) = (first.verdict, first.cause.clone());
+    explanation.finding = first.finding.clone();
+    let line = first.first_line;
+    explanation.details.push(format!("It follows from line {line}, where the static initialiser of {class} failed."));
+    true
+}
+
+/// Adds an explanation, or counts it with the one for the same failure, logged by another route.
+fn merge(all: &mut Vec<Explanation>, new: &Explanation) {
+    let identity = |it: &Explanation| {
+        let root = &it.chain[it.explained];
+        let words = stable_words(root.message.as_deref().unwrap_or_default());
+        // Errors without a message differ in their causes.
+        let cause = it.chain.last().filter(|_| words.is_empty()).map(|cause| cause.to_string());
+        (root.exception.clone(), words, cause)
+    };
+    let is_same = |old: &&mut Explanation| {
+        (&old.webapp, &old.exception, &old.cause) == (&new.webapp, &new.exception, &new.cause)
+            && identity(old) == identity(new)
+    };
+    match all.iter_mut().find(is_same) {
+        Some(old) => (old.count, old.last_line) = (old.count + new.count, old.last_line.max(new.last_line)),
+        None => all.push(new.clone()),
+    }
+}
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("the pattern is valid")
+}

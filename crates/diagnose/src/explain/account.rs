@@ -122,6 +122,6 @@ pub(super) fn own_exception(trace: &Trace) -> usize {
 
 /// The deepest exception whose words are about class loading.
 pub(super) fn telling(trace: &Trace) -> Option<(usize, Symptom)> {
-    let symptoms = trace.chain.iter().enumerate().filter_map(|(position, it)| Some((position, Symptom::of(it)?)));
-    symptoms.filter(|(_, symptom)| symptom.is_telling()).last()
+    let mut symptoms = trace.chain.iter().enumerate().filter_map(|(position, it)| Some((position, Symptom::of(it)?)));
+    symptoms.rfind(|(_, symptom)| symptom.is_telling())
 }

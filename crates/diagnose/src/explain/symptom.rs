@@ -14,6 +14,7 @@ const LINKAGE_ERRORS: &[&str] = &[
     "BootstrapMethodError",
     "ClassCircularityError",
     "ClassFormatError",
+    "ClassNotFoundException",
     "IllegalAccessError",
     "IncompatibleClassChangeError",
     "InstantiationError",
@@ -137,7 +138,9 @@ impl Symptom {
 
 /// `a/B`, `a.B`, `[La/B;` and `La/B;` all name one class.
 fn missing_class(message: &str) -> Option<String> {
-    let word = message.split_whitespace().next()?;
+    // Frameworks put words around the name: "Cannot find class: a.B".
+    let is_name = |word: &&str| word.len() == message.len() || word.trim_end_matches('.').contains(['.', '/']);
+    let word = message.split_whitespace().find(is_name)?;
     let element = word.trim_start_matches('[').strip_prefix('L').and_then(|name| name.strip_suffix(';'));
     words(element.unwrap_or(word)).next()
 }
@@ -286,7 +289,7 @@ mod tests {
 
     #[test]
     fn every_spelling_of_a_missing_class_reads_alike() {
-        for message in ["Lib/Part", "Lib.Part", "LLib/Part;", "[[LLib/Part;"] {
+        for message in ["Lib/Part", "Lib.Part", "LLib/Part;", "[[LLib/Part;", "Cannot find class: Lib.Part"] {
             assert_eq!(symptom("NoClassDefFoundError", message), Some(Symptom::MissingClass("Lib.Part".into())));
         }
     }

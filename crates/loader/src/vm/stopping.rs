@@ -87,7 +87,7 @@ impl Renumbered {
     fn renumber(&self, steps: &mut Steps) {
         for (lookup, _) in &mut steps.0 {
             match lookup {
-                Lookup::Own => {}
+                Lookup::Own | Lookup::OwnAsLastResort => {}
                 Lookup::Source(id, _)
                 | Lookup::OwnOf(id)
                 | Lookup::Ask(id)

@@ -211,11 +211,11 @@ pub(super) fn is_same(thrown: &Throwable, failure: &Failure) -> bool {
     let Some(symptom) = Symptom::of(thrown) else { return false };
     let its_own = Symptom::of(&Throwable::new(failure.exception.as_str(), predicted));
     match (&symptom, &failure.cause) {
-        (Symptom::MissingClass(class), Cause::MissingClass { name, .. }) => *class == name.dotted(),
         // Java 8 gives only the name of a superclass whose initialiser has failed.
-        (Symptom::MissingClass(class), Cause::Initialiser { class: broken }) => {
-            same_class && thrown.message == *class && *class == broken.name.dotted()
+        _ if same_class && predicted.strip_prefix("Could not initialize class ") == Some(thrown.message.as_str()) => {
+            true
         }
+        (Symptom::MissingClass(class), Cause::MissingClass { name, .. }) => *class == name.dotted(),
         // Where both name the loaders, the words must agree.
         (Symptom::Cast { .. }, _) if thrown.message.contains(" of loader ") && predicted.contains(" of loader ") => {
             let loaders = |message: &str| message.split_once('(').map(|(_, placed)| stable_words(placed));
@@ -232,7 +232,9 @@ pub(super) fn is_same(thrown: &Throwable, failure: &Failure) -> bool {
             // Newer JDKs throw IncompatibleClassChangeError over a final class or method.
             let is_final = thrown.message.contains("final") && predicted.contains("final");
             let was_verified = is_final && [thrown.class.as_str(), failure.exception.as_str()].contains(&VERIFY);
-            (same_class || was_verified) && names_the_culprit(thrown, failure, cause)
+            // Java 11 throws it over a class that its nest host does not list.
+            let is_disowned = thrown.message.contains("not a nest member") && predicted.contains("not a nest member");
+            (same_class || was_verified || is_disowned) && names_the_culprit(thrown, failure, cause)
         }
         _ => its_own == Some(symptom),
     }

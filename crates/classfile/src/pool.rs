@@ -126,6 +126,7 @@ const UTF8: u8 = 1;
 const LONG: u8 = 5;
 const DOUBLE: u8 = 6;
 const CLASS: u8 = 7;
+const FIELD: u8 = 9;
 const NAME_AND_TYPE: u8 = 12;
 /// By tag, how many bytes follow it; 0 for a tag that is not defined, or whose length varies.
 const LENGTHS: [u8; 21] = [0, 0, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2];
@@ -200,6 +201,20 @@ impl<'a> ConstantPool<'a> {
         indexes.filter_map(|index| Some((index, self.get(index).ok()?)))
     }
 
+    /// For each index, whether a `Class` or `NameAndType` constant refers to it.
+    pub fn linked_texts(&self) -> Vec<bool> {
+        let mut is_linked = vec![false; self.count().max(1)];
+        // Without branches on the tags, which could not be predicted: other constants mark index 0.
+        for &Entry { tag, data, .. } in &self.entries {
+            let first = (data >> 16) * u32::from((tag == CLASS) | (tag == NAME_AND_TYPE));
+            for index in [first, (data & 0xffff) * u32::from(tag == NAME_AND_TYPE)] {
+                is_linked.get_mut(index as usize).into_iter().for_each(|it| *it = true);
+            }
+        }
+        is_linked[0] = false;
+        is_linked
+    }
+
     /// The constant at `index`.
     #[inline(always)]
     pub fn get(&self, index: ConstantIndex) -> Result<Constant<'a>> {
@@ -216,7 +231,7 @@ impl<'a> ConstantPool<'a> {
             DOUBLE => Constant::Double(f64::from_be_bytes(eight_bytes()?)),
             CLASS => Constant::Class(Utf8Index(first)),
             8 => Constant::String(Utf8Index(first)),
-            9 => member(MemberKind::Field),
+            FIELD => member(MemberKind::Field),
             10 => member(MemberKind::Method),
             11 => member(MemberKind::InterfaceMethod),
             NAME_AND_TYPE => Constant::NameAndType { name: Utf8Index(first), descriptor: Utf8Index(second) },
@@ -267,11 +282,18 @@ impl<'a> ConstantPool<'a> {
         Ok((Utf8Index((data >> 16) as u16), Utf8Index(data as u16)))
     }
 
+    /// The kind of a reference to a field or method, and where its parts are.
+    #[inline]
+    pub fn member_indexes(&self, index: MemberIndex) -> Result<(MemberKind, ClassIndex, NameAndTypeIndex)> {
+        const KINDS: [MemberKind; 3] = [MemberKind::Field, MemberKind::Method, MemberKind::InterfaceMethod];
+        let Entry { tag, data, .. } = *self.entries.get(usize::from(index.0)).ok_or(Error::Constant(index.0))?;
+        let kind = KINDS.get(usize::from(tag.wrapping_sub(FIELD))).ok_or(Error::Constant(index.0))?;
+        Ok((*kind, ClassIndex((data >> 16) as u16), NameAndTypeIndex(data as u16)))
+    }
+
     /// A reference to a field or method.
     pub fn member(&self, index: MemberIndex) -> Result<MemberRef<'a>> {
-        let Constant::Member { kind, class, name_and_type } = self.get(ConstantIndex(index.0))? else {
-            return Err(Error::Constant(index.0));
-        };
+        let (kind, class, name_and_type) = self.member_indexes(index)?;
         let (name, descriptor) = self.name_and_type(name_and_type)?;
         Ok(MemberRef { kind, class: self.class(class)?, name: self.text(name)?, descriptor: self.text(descriptor)? })
     }

@@ -6,6 +6,8 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::name::package_of;
+use crate::source::class_name;
 use crate::{Name, Policy, Source};
 
 /// A loader of one [`World`](crate::World).
@@ -92,9 +94,20 @@ impl Loader {
 
     /// Every own source that has `class`, in the order of search.
     pub fn sources_with_class(&self, class: Name) -> impl Iterator<Item = &Source> {
-        let candidates = self.by_package.get_or_init(|| self.index_packages()).get(class.package());
-        let candidates = candidates.into_iter().flatten().map(|&index| &self.sources[index as usize]);
-        candidates.filter(move |source| source.has_class(class))
+        self.sources_with_package(class.package()).filter(move |source| source.has_class(class))
+    }
+
+    /// Every own source that has a file or folder at `path`, in the order of search.
+    pub(crate) fn sources_with_entry(&self, path: &str) -> impl Iterator<Item = &Source> {
+        // A container probes the JDK for the file of every class that it loads.
+        let in_package = class_name(path).map(|class| self.sources_with_package(package_of(class)));
+        let anywhere = if in_package.is_some() { &[] } else { self.sources() };
+        in_package.into_iter().flatten().chain(anywhere).filter(move |source| source.has_entry(path))
+    }
+
+    fn sources_with_package<'a>(&'a self, package: &str) -> impl Iterator<Item = &'a Source> + use<'a> {
+        let indices = self.by_package.get_or_init(|| self.index_packages()).get(package);
+        indices.map_or(&[][..], |indices| indices).iter().map(|&index| &self.sources[index as usize])
     }
 
     fn index_packages(&self) -> FxHashMap<&'static str, SmallVec<[u32; 2]>> {

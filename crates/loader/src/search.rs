@@ -129,7 +129,7 @@ impl<'a> Walk<'a> {
             Lookup::AskThroughJvm(other) => self.ask(other, true),
             Lookup::Probe(other) => {
                 let present = match self.target {
-                    Target::Class(name) => self.world.locate_resource(other, &format!("{name}.class")).is_some(),
+                    Target::Class(name) => self.world.locate_resource(other, &[&name, ".class"].concat()).is_some(),
                     Target::Resource(_) => true,
                 };
                 if present {
@@ -145,7 +145,7 @@ impl<'a> Walk<'a> {
             Target::Class(name) => self.collect(id, loader.sources_with_class(name)),
             Target::Resource(path) => {
                 if let Some(path) = loader.policy.own_resource_path(path) {
-                    self.collect(id, loader.sources().iter().filter(|source| source.has_entry(path)));
+                    self.collect(id, loader.sources_with_entry(path));
                 }
             }
         }

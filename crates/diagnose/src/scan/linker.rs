@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use loader::{Cause, Failure, LoaderId, Name, Source, Vm};
+use loader::{Cause, Failure, LoaderId, Name, Source, Vm, summarise_all};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -33,8 +33,10 @@ pub(super) struct Scan {
 }
 
 impl Scan {
-    /// `advance` is told of each batch of classes that is done.
+    /// `advance` is told of each batch of classes twice: when it is parsed, and when it is linked.
     pub(super) fn of(survey: &Survey, loader: LoaderId, sources: &[&Source], advance: &(dyn Fn(usize) + Sync)) -> Self {
+        // In small batches, which keep the cores busy to the end as whole parts would not.
+        summarise_all(&sources.iter().copied().cloned().collect::<Vec<_>>(), advance);
         let classes = |&source| Source::class_names(source).iter().map(move |&name| (source, name));
         let classes: Vec<(&Source, Name)> = sources.par_iter().flat_map_iter(classes).collect();
         let (own_code, touched) = (sharing::own_code(survey, loader), AtomicBool::new(false));

@@ -27,7 +27,7 @@ pub(crate) fn notes(survey: &Survey, progress: &(dyn Fn(Progress) + Sync)) -> Ve
     let scanned: Vec<_> = loaders.iter().filter(|id| !models.contains_key(id)).map(|&id| (id, libraries(id))).collect();
     let (done, total) = (AtomicUsize::new(0), scanned.iter().map(|(_, sources)| size(sources)).sum());
     let advance = |classes| {
-        let done = done.fetch_add(classes, Ordering::Relaxed) + classes;
+        let done = (done.fetch_add(classes, Ordering::Relaxed) + classes) / 2;
         progress(Progress { stage: "linking classes", done: done.min(total), total });
     };
     let scans: BTreeMap<_, _> =

@@ -4,10 +4,13 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashMap;
+
 use super::string_sharing;
+use crate::name::package_of;
 use crate::source::limits::{self, Limit};
-use crate::source::{Bytes, Catalogue, Fault, Place, Store, inflate, number};
-use crate::{Location, Source, SourceKind};
+use crate::source::{Bytes, Catalogue, Fault, Place, Store, class_name, inflate, number};
+use crate::{Location, Name, Source, SourceKind};
 
 const MAGIC: u64 = 0xCAFE_DADA;
 const HEADER_SIZE: usize = 28;
@@ -93,7 +96,8 @@ impl Image {
     }
 
     fn text(&self, offset: u64) -> std::borrow::Cow<'_, str> {
-        String::from_utf8_lossy(self.string(offset))
+        let bytes = self.string(offset);
+        str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into)
     }
 
     fn path(&self, resource: &Resource) -> String {
@@ -153,6 +157,15 @@ impl Store for ImageModule {
 
     fn read(&self, entry: usize, limit: &Limit) -> Result<Vec<u8>, Fault> {
         self.image.read(&self.resources[self.listing().1[entry]], limit)
+    }
+
+    fn packages(&self) -> Option<Vec<Name>> {
+        // Strings are stored once, so one file of each folder and extension stands for the rest.
+        let files =
+            self.resources.iter().filter(|it| (it.parent, it.base) != (self.descriptor.parent, self.descriptor.base));
+        let examples: FxHashMap<_, _> = files.map(|it| ((it.parent, it.extension), it)).collect();
+        let package = |it| Some(Name::new(package_of(class_name(&self.image.path(it))?)));
+        Some(examples.into_values().filter_map(package).collect())
     }
 
     fn module_info(&self) -> Option<Vec<u8>> {

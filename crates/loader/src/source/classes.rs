@@ -33,7 +33,8 @@ pub(super) fn split_version(path: &str) -> Option<(u16, &str)> {
     (!rest.is_empty() && !rest.starts_with("META-INF/")).then_some((version, rest))
 }
 
-fn class_name(path: &str) -> Option<&str> {
+/// The class whose file has this path.
+pub(crate) fn class_name(path: &str) -> Option<&str> {
     path.strip_suffix(".class").filter(|name| *name != "module-info" && !name.starts_with("META-INF/"))
 }
 
@@ -41,11 +42,17 @@ impl Source {
     /// The packages that hold a class, in internal form.
     pub fn packages(&self) -> &[Name] {
         self.layout().packages.get_or_init(|| {
-            let mut packages: Vec<_> = self.class_entries().map(|(name, _)| package_of(name)).collect();
-            packages.dedup();
+            let known = if self.0.place.folder.is_empty() { self.0.store.packages() } else { None };
+            let mut packages = known.unwrap_or_else(|| {
+                let (mut packages, mut last) = (Vec::new(), None);
+                for package in self.class_entries().map(|(name, _)| package_of(name)) {
+                    packages.extend((last.replace(package) != Some(package)).then(|| Name::new(package)));
+                }
+                packages
+            });
             packages.sort_unstable();
             packages.dedup();
-            packages.into_iter().map(Name::new).collect()
+            packages
         })
     }
 

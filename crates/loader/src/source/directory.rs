@@ -1,7 +1,9 @@
 //! The central directory of a zip file, found and judged by the rules of the JDK's `ZipFile`.
 //!
-//! The `zip` crate decodes the records. It is shown only a directory that the JDK would accept, without the parts
-//! that the JDK ignores, because each of the two rejects archives that the other reads.
+//! Plain records are read in place, since decoding them in full takes most of the time of a short run. The `zip`
+//! crate decodes a directory with anything more: zip64 fields, repeated names, or names that are not UTF-8. It is
+//! shown only a directory that the JDK would accept, without the parts that the JDK ignores, because each of the two
+//! rejects archives that the other reads.
 
 use std::io::{self, Read, Seek, SeekFrom};
 
@@ -38,8 +40,15 @@ pub(super) struct RawDirectory {
 }
 
 /// The little-endian number of `width` bytes at `at`; zero past the end.
+#[inline]
 pub(crate) fn number(bytes: &[u8], at: usize, width: usize) -> u64 {
     bytes.get(at..at + width).map_or(0, |field| field.iter().rev().fold(0, |sum, &byte| sum << 8 | u64::from(byte)))
+}
+
+/// The lengths of the name, the extra fields and the comment that follow a record.
+#[inline]
+fn lengths(record: &[u8]) -> [usize; 3] {
+    [28, 30, 32].map(|at| number(record, at, 2) as usize)
 }
 
 fn damaged(message: &'static str) -> Fault {
@@ -69,21 +78,37 @@ impl RawDirectory {
 
     /// Of entries with one name the last wins, as in the JDK.
     pub(super) fn decode(mut self) -> Result<(Paths, Vec<Entry>), Fault> {
-        let count = self.vet()?;
-        let (mut paths, mut entries) = (Paths::default(), Vec::with_capacity(limits::ENTRIES.admit(count)?));
-        if count == 0 {
-            return Ok((paths, entries));
+        let (count, has_zip_64) = self.vet()?;
+        let count = limits::ENTRIES.admit(count)?;
+        let plain = if has_zip_64 { None } else { self.decode_plain(count) };
+        let (paths, entries) = plain.map_or_else(|| self.decode_in_full(count), Ok)?;
+        let code = paths.iter().zip(&entries).filter(|(path, _)| path.ends_with(".class") || path.ends_with(".jar"));
+        limits::INFLATED.admit(code.fold(0, |sum, (_, entry)| entry.size.saturating_add(sum)))?;
+        Ok((paths, entries))
+    }
+
+    fn decode_plain(&self, count: usize) -> Option<(Paths, Vec<Entry>)> {
+        let (mut paths, mut entries, mut rest) = (Paths::default(), Vec::with_capacity(count), &self.records[..]);
+        while let Some((record, after)) = rest.split_first_chunk::<RECORD_SIZE>() {
+            let [name, extra, comment] = lengths(record);
+            let [crc, compressed_size, size, header] = [16, 20, 24, 42].map(|at| number(record, at, 4));
+            (header < self.offset).then_some(())?;
+            paths.push(str::from_utf8(&after[..name]).ok()?);
+            let (header, is_stored) = (header + self.prefix, number(record, 10, 2) == 0);
+            entries.push(Entry { header, compressed_size, size, crc: crc as u32, is_stored });
+            rest = &after[name + extra + comment..];
         }
+        paths.are_distinct().then_some((paths, entries))
+    }
+
+    fn decode_in_full(self, count: usize) -> Result<(Paths, Vec<Entry>), Fault> {
+        let (mut paths, mut entries) = (Paths::default(), Vec::with_capacity(count));
         let undecodable = |error| Fault::new(format!("the archive is damaged ({error})"));
         let config = Config { archive_offset: ArchiveOffset::Known(0) };
         let prefix = self.prefix;
-        let mut archive = ZipArchive::with_config(config, self.into_image(count)).map_err(undecodable)?;
-        let mut inflated = 0_u64;
+        let mut archive = ZipArchive::with_config(config, self.into_image(count as u64)).map_err(undecodable)?;
         for index in 0..archive.len() {
             let file = archive.by_index_raw(index).map_err(undecodable)?;
-            if file.name().ends_with(".class") || file.name().ends_with(".jar") {
-                inflated = inflated.saturating_add(file.size());
-            }
             paths.push(file.name());
             entries.push(Entry {
                 header: file.header_start().saturating_add(prefix),
@@ -93,17 +118,17 @@ impl RawDirectory {
                 is_stored: file.compression() == CompressionMethod::STORE,
             });
         }
-        limits::INFLATED.admit(inflated)?;
         Ok((paths, entries))
     }
 
     /// Makes the JDK's checks, and counts the records: the JDK does not trust the stated count, which wraps round.
-    fn vet(&mut self) -> Result<u64, Fault> {
+    /// Also says whether any has a zip64 field.
+    fn vet(&mut self) -> Result<(u64, bool), Fault> {
         const UTF_8_FLAG: u8 = 0x08;
         const ZIP_64_FIELD: u64 = 1;
-        let (mut rest, mut count) = (&mut self.records[..], 0);
+        let (mut rest, mut count, mut has_zip_64) = (&mut self.records[..], 0, false);
         while rest.len() >= RECORD_SIZE {
-            let [name, extra, comment] = [28, 30, 32].map(|at| number(rest, at, 2) as usize);
+            let [name, extra, comment] = lengths(rest);
             if !rest.starts_with(RECORD) {
                 return Err(damaged("invalid CEN header (bad signature)"));
             } else if rest[8] & 1 != 0 {
@@ -117,7 +142,9 @@ impl RawDirectory {
             record[9] |= UTF_8_FLAG;
             let mut fields = &mut record[RECORD_SIZE + name..][..extra];
             while fields.len() >= 4 {
-                if number(fields, 0, 2) != ZIP_64_FIELD {
+                if number(fields, 0, 2) == ZIP_64_FIELD {
+                    has_zip_64 = true;
+                } else {
                     fields[..2].copy_from_slice(&0xCAFE_u16.to_le_bytes());
                 }
                 let size = fields.len().min(4 + number(fields, 2, 2) as usize);
@@ -125,7 +152,7 @@ impl RawDirectory {
             }
             (rest, count) = (next, count + 1);
         }
-        if rest.is_empty() { Ok(count) } else { Err(damaged("invalid CEN header (bad header size)")) }
+        if rest.is_empty() { Ok((count, has_zip_64)) } else { Err(damaged("invalid CEN header (bad header size)")) }
     }
 
     /// The records where the archive has them, closed by zip64 end records with the true count.

@@ -23,6 +23,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 pub(crate) use self::archive::inflate;
 pub(crate) use self::bytes::Bytes;
+pub(crate) use self::classes::class_name;
 pub use self::classes::summarise_all;
 pub(crate) use self::directory::number;
 pub(crate) use self::error::Fault;

@@ -40,6 +40,11 @@ pub(crate) trait Store: Send + Sync {
         None
     }
 
+    /// The packages that hold a class, in any order, if the store can give them without listing its entries.
+    fn packages(&self) -> Option<Vec<Name>> {
+        None
+    }
+
     fn has_code(&self) -> bool {
         true
     }
@@ -96,24 +101,34 @@ impl Paths {
         self.ends.push(self.text.len() as u32);
     }
 
+    #[inline]
     pub(crate) fn get(&self, index: usize) -> &str {
         let start = index.checked_sub(1).map_or(0, |previous| self.ends[previous]);
         &self.text[start as usize..self.ends[index] as usize]
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &str> {
-        (0..self.ends.len()).map(|index| self.get(index))
+        let mut start = 0;
+        self.ends.iter().map(move |&end| &self.text[std::mem::replace(&mut start, end as usize)..end as usize])
     }
 
     pub(crate) fn find(&self, path: &str) -> Option<usize> {
-        let by_path = self.by_path.get_or_init(|| {
+        self.by_path().find(hash_of(path), |&index| self.get(index as usize) == path).map(|&index| index as usize)
+    }
+
+    pub(super) fn are_distinct(&self) -> bool {
+        self.by_path().len() == self.ends.len()
+    }
+
+    fn by_path(&self) -> &HashTable<u32> {
+        self.by_path.get_or_init(|| {
             let mut table = HashTable::with_capacity(self.ends.len());
+            let path_at = |&index: &u32| self.get(index as usize);
             for (index, path) in (0..).zip(self.iter()) {
-                table.insert_unique(hash_of(path), index, |&index| hash_of(self.get(index as usize)));
+                table.entry(hash_of(path), |it| path_at(it) == path, |it| hash_of(path_at(it))).or_insert(index);
             }
             table
-        });
-        by_path.find(hash_of(path), |&index| self.get(index as usize) == path).map(|&index| index as usize)
+        })
     }
 }
 

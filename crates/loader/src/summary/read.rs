@@ -27,6 +27,9 @@ impl ClassSummary {
 
     fn of(file: &ClassFile, depth: Depth) -> classfile::Result<Self> {
         let mut symbols = Symbols::new(&file.pool);
+        if depth == Depth::Code {
+            symbols.intern_all(file);
+        }
         let since = |major| file.major_version >= major;
         let name = |text: Cow<str>| Name::new(&text);
         let names = |texts: Vec<Cow<str>>| texts.into_iter().map(name).collect();

@@ -1,5 +1,7 @@
 //! The first pass over a class's code: where its instructions start, and what they refer to.
 
+use std::sync::LazyLock;
+
 use classfile::{
     BootstrapMethod, ClassFile, ClassIndex, Code, Constant, ConstantIndex, HandleKind, Instruction, MemberIndex,
     MemberKind, Utf8Index,
@@ -55,6 +57,7 @@ impl<'a> Scan<'a> {
                 Vec::new()
             },
             constants: vec![Used::default(); file.pool.count()],
+            referring: Vec::new(),
             pending: Vec::new(),
             listed: Vec::new(),
             classes: Vec::with_capacity(32),
@@ -92,11 +95,58 @@ impl<'a> Scan<'a> {
     }
 }
 
+/// What all instructions with one opcode have in common.
+#[derive(Clone, Copy)]
+struct Shape {
+    /// Zero if it varies, or if there is no such instruction.
+    length: u8,
+    mark: Mark,
+    /// The width of the index of a constant that follows the opcode, if one does.
+    operand_bytes: u8,
+    usage: Option<MemberUse>,
+}
+
+static SHAPES: LazyLock<[Shape; 256]> = LazyLock::new(|| std::array::from_fn(|opcode| Shape::of(opcode as u8)));
+
+impl Shape {
+    /// Asks the decoder. The switches and `wide`, whose lengths vary, do not decode from these five bytes.
+    fn of(opcode: u8) -> Self {
+        use Instruction::*;
+        let example = [opcode, 0, 0, 0, 0];
+        let (instruction, length) = Instruction::decode(&example, 0).unwrap_or((Nop, 0));
+        let usage = match instruction {
+            GetField(_) => Some(MemberUse::GetField),
+            GetStatic(_) => Some(MemberUse::GetStatic),
+            PutField(_) => Some(MemberUse::PutField),
+            PutStatic(_) => Some(MemberUse::PutStatic),
+            InvokeVirtual(_) => Some(MemberUse::InvokeVirtual),
+            InvokeStatic(_) => Some(MemberUse::InvokeStatic),
+            InvokeSpecial(_) => Some(MemberUse::InvokeSpecial),
+            InvokeInterface(_) => Some(MemberUse::InvokeInterface),
+            _ => None,
+        };
+        let operand_bytes = match instruction {
+            PushConstant(_) | PushWideConstant(_) => length as u8 - 1,
+            InvokeDynamic(_) | CheckCast(_) | InstanceOf(_) | New(_) | NewReferenceArray(_) | NewMultiArray { .. } => 2,
+            _ => usage.map_or(0, |_| 2),
+        };
+        let mark = if matches!(instruction, New(_)) { Mark::New } else { Mark::Instruction };
+        Self { length: length as u8, mark, operand_bytes, usage }
+    }
+}
+
+#[cold]
+fn end_of_instruction(code: &[u8], offset: usize) -> Option<usize> {
+    Instruction::decode(code, offset as u32).ok().map(|(_, next)| next as usize)
+}
+
 /// Operands of the wrong kind are passed over: they are the verifier's to refuse.
 struct Collector<'s, 'a> {
     symbols: &'s mut Symbols<'a>,
     bootstrap_methods: Vec<BootstrapMethod>,
     constants: Vec<Used>,
+    /// Room for the offsets of the instructions that refer to a constant.
+    referring: Vec<u32>,
     /// Dynamic constants nest to any depth, so they are followed without recursion.
     pending: Vec<ConstantIndex>,
     /// By [`Type::number`], whether the class is in `classes`.
@@ -108,34 +158,35 @@ struct Collector<'s, 'a> {
 
 impl Collector<'_, '_> {
     fn code(&mut self, code: &[u8], marks: &mut [Mark]) -> Option<u32> {
-        let mut offset = 0;
-        while (offset as usize) < code.len() {
-            let Ok((instruction, next)) = Instruction::decode(code, offset) else { return Some(offset) };
-            marks[offset as usize] = Mark::Instruction;
-            match instruction {
-                Instruction::GetField(index) => self.member(MemberUse::GetField, index),
-                Instruction::GetStatic(index) => self.member(MemberUse::GetStatic, index),
-                Instruction::PutField(index) => self.member(MemberUse::PutField, index),
-                Instruction::PutStatic(index) => self.member(MemberUse::PutStatic, index),
-                Instruction::InvokeVirtual(index) => self.member(MemberUse::InvokeVirtual, index),
-                Instruction::InvokeStatic(index) => self.member(MemberUse::InvokeStatic, index),
-                Instruction::InvokeSpecial(index) => self.member(MemberUse::InvokeSpecial, index),
-                Instruction::InvokeInterface(index) => self.member(MemberUse::InvokeInterface, index),
-                Instruction::InvokeDynamic(index) => self.operand(index.0),
-                Instruction::PushConstant(index) | Instruction::PushWideConstant(index) => self.operand(index.0),
-                Instruction::CheckCast(class)
-                | Instruction::InstanceOf(class)
-                | Instruction::NewReferenceArray(class)
-                | Instruction::NewMultiArray { class, .. } => self.operand(class.0),
-                Instruction::New(class) => {
-                    marks[offset as usize] = Mark::New;
-                    self.instantiate(class);
-                }
-                _ => {}
-            }
-            offset = next;
+        let (shapes, mut referring) = (&*SHAPES, std::mem::take(&mut self.referring));
+        referring.resize(referring.len().max(code.len()), 0);
+        let (mut offset, mut count) = (0, 0);
+        // The next opcode is hard to predict, so this loop does not branch on it.
+        while let Some(&opcode) = code.get(offset) {
+            let shape = shapes[usize::from(opcode)];
+            let next = match shape.length {
+                0 => end_of_instruction(code, offset),
+                length => Some(offset + usize::from(length)),
+            };
+            let Some(next) = next.filter(|&next| next <= code.len()) else { break };
+            (marks[offset], referring[count]) = (shape.mark, offset as u32);
+            (offset, count) = (next, count + usize::from(shape.operand_bytes > 0));
         }
-        None
+        for &at in &referring[..count] {
+            let instruction = &code[at as usize..];
+            let shape = shapes[usize::from(instruction[0])];
+            let index = match shape.operand_bytes {
+                1 => instruction[1].into(),
+                _ => u16::from_be_bytes([instruction[1], instruction[2]]),
+            };
+            match shape.usage {
+                Some(usage) => self.member(usage, MemberIndex(index)),
+                None if shape.mark == Mark::New => self.instantiate(ClassIndex(index)),
+                None => self.operand(index),
+            }
+        }
+        self.referring = referring;
+        (offset < code.len()).then_some(offset as u32)
     }
 
     #[inline]
@@ -152,9 +203,7 @@ impl Collector<'_, '_> {
     }
 
     fn member_ref(&mut self, index: MemberIndex) -> classfile::Result<MemberRef> {
-        let Constant::Member { kind, class, name_and_type } = self.symbols.pool.get(ConstantIndex(index.0))? else {
-            return Err(classfile::Error::Constant(index.0));
-        };
+        let (kind, class, name_and_type) = self.symbols.pool.member_indexes(index)?;
         let (name, descriptor) = self.symbols.pool.name_and_type(name_and_type)?;
         Ok(MemberRef {
             class: self.symbols.class_name(class)?,

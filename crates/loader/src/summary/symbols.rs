@@ -1,10 +1,7 @@
 //! The names and types of one class file, each worked out once and only when it is needed.
 
-use std::cell::RefCell;
-use std::hash::BuildHasher;
-
-use classfile::{ClassIndex, ConstantPool, Element, Utf8, Utf8Index};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use classfile::{ClassFile, ClassIndex, ConstantPool, Element, Utf8Index};
+use rustc_hash::FxHashMap;
 
 use crate::Name;
 use crate::verify::Type;
@@ -38,7 +35,7 @@ pub(crate) struct Symbols<'a> {
 
 impl<'a> Symbols<'a> {
     pub(crate) fn new(pool: &'a ConstantPool<'a>) -> Self {
-        let expected = pool.count() / 6;
+        let expected = pool.count() / 4;
         let mut classes = Vec::with_capacity(Type::WELL_KNOWN.len() + expected);
         classes.extend(Type::WELL_KNOWN.map(|name| (name.as_bytes(), None)));
         Self {
@@ -47,6 +44,24 @@ impl<'a> Symbols<'a> {
             slots: Vec::with_capacity(pool.count() / 2),
             classes,
             numbers: FxHashMap::with_capacity_and_hasher(expected, Default::default()),
+        }
+    }
+
+    /// Interns the names and descriptors that a summary of the code will hold, which is faster than one by one.
+    pub(crate) fn intern_all(&mut self, file: &ClassFile) {
+        let declared = file.fields.iter().chain(&file.methods).flat_map(|member| [member.name, member.descriptor]);
+        let mut is_wanted = self.pool.linked_texts();
+        declared.for_each(|index| is_wanted.get_mut(usize::from(index.0)).into_iter().for_each(|it| *it = true));
+        // Without a branch, which could not be predicted.
+        let (mut wanted, mut count) = (vec![Utf8Index(0); is_wanted.len()], 0);
+        for (index, is_wanted) in is_wanted.into_iter().enumerate() {
+            wanted[count] = Utf8Index(index as u16);
+            count += usize::from(is_wanted);
+        }
+        let (wanted, pool) = (&wanted[..count], self.pool);
+        let texts = wanted.iter().map(|&index| pool.utf8(index).map_or(&[][..], |text| text.0));
+        for (index, name) in wanted.iter().zip(Name::all_from_modified_utf8(texts)) {
+            self.cache[usize::from(index.0)].name = Some(name);
         }
     }
 
@@ -59,26 +74,29 @@ impl<'a> Symbols<'a> {
     #[inline]
     pub(crate) fn name(&mut self, index: Utf8Index) -> classfile::Result<Name> {
         let text = self.pool.utf8(index)?;
-        Ok(*self.cache[usize::from(index.0)].name.get_or_insert_with(|| intern(text.0)))
+        Ok(*self.cache[usize::from(index.0)].name.get_or_insert_with(|| Name::from_modified_utf8(text.0)))
     }
 
     /// The interned name of a `Class` constant.
+    #[inline]
     pub(crate) fn class_name(&mut self, index: ClassIndex) -> classfile::Result<Name> {
-        match self.class(index) {
-            Some(class) if class.is_object() => Ok(self.element_name(class)),
-            _ => self.name(self.pool.class_name_index(index)?),
-        }
+        self.name(self.pool.class_name_index(index)?)
     }
 
     /// The type that a `Class` constant stands for, if there is one at `index`.
     #[inline]
     pub(crate) fn class(&mut self, index: ClassIndex) -> Option<Type> {
         let known = self.cache.get(usize::from(index.0))?.class;
-        if known != Type::TOP {
-            return Some(known);
-        }
-        let name = self.bytes(self.pool.class_name_index(index).ok()?);
+        if known != Type::TOP { Some(known) } else { self.read_class(index) }
+    }
+
+    fn read_class(&mut self, index: ClassIndex) -> Option<Type> {
+        let name_index = self.pool.class_name_index(index).ok()?;
+        let name = self.bytes(name_index);
         let class = if name.starts_with(b"[") { self.field_type(name)?.0 } else { self.class_named(name) };
+        if let Some(name) = self.cache.get(usize::from(name_index.0))?.name.filter(|_| class.is_object()) {
+            self.classes[class.number()].1 = Some(name);
+        }
         self.cache[usize::from(index.0)].class = class;
         Some(class)
     }
@@ -104,7 +122,7 @@ impl<'a> Symbols<'a> {
     #[inline]
     pub(crate) fn element_name(&mut self, class: Type) -> Name {
         let (text, name) = &mut self.classes[class.number()];
-        *name.get_or_insert_with(|| intern(text))
+        *name.get_or_insert_with(|| Name::from_modified_utf8(text))
     }
 
     /// The descriptor at `index`.
@@ -177,17 +195,4 @@ impl<'a> Symbols<'a> {
         };
         Some((primitive, rest))
     }
-}
-
-/// Neighbouring classes use the same names, and the table of all names is too large for the processor's caches.
-fn intern(text: &[u8]) -> Name {
-    const RECENT_NAMES: usize = 1 << 14;
-    thread_local! {
-        static RECENT: RefCell<Vec<Option<(u64, Name)>>> = RefCell::new(vec![None; RECENT_NAMES]);
-    }
-    let hash = FxBuildHasher.hash_one(text);
-    RECENT.with_borrow_mut(|recent| match &mut recent[hash as usize % RECENT_NAMES] {
-        &mut Some((known, name)) if known == hash && name.as_bytes() == text => name,
-        slot => slot.insert((hash, Name::new(&Utf8(text).to_str()))).1,
-    })
 }

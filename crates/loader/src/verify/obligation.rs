@@ -87,7 +87,7 @@ fn is_protected_elsewhere(vm: &mut Vm, class: ClassId, member: MemberRef) -> Res
         return Ok(false);
     }
     let named = vm.load_for(class, member.class)?;
-    let declared = match member.descriptor.starts_with('(') {
+    let declared = match member.descriptor.is_method_descriptor() {
         true => vm.lookup_method(named, member.name, member.descriptor).map(|id| (id.class, vm.method(id).access)),
         false => vm.lookup_field(named, member.name, member.descriptor).map(|id| (id.class, vm.field(id).access)),
     };

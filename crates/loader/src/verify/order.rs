@@ -7,7 +7,7 @@ use crate::summary::Body;
 /// and new names mostly follow in the order of the constant pool; the rest is up to the C library's allocator.
 pub(super) fn methods<'s, 'a>(subject: &Subject<'s, 'a>) -> Vec<&'s Body<'a>> {
     let mut bodies: Vec<_> = subject.scan.bodies.iter().collect();
-    bodies.sort_by_key(|body| {
+    bodies.sort_by_cached_key(|body| {
         let name = subject.file.methods[body.method].name;
         match subject.symbols.bytes(name) {
             b"<init>" => 0,

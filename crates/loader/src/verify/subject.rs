@@ -1,6 +1,6 @@
 //! The class that is being verified: what both verifiers know of it, and how they ask about other classes.
 
-use classfile::{ClassFile, Constant, ConstantIndex, MemberIndex, MemberKind, Utf8Index};
+use classfile::{ClassFile, MemberIndex, MemberKind, Utf8Index};
 use rustc_hash::FxHashSet;
 
 use super::{Obligation, Type};
@@ -124,11 +124,9 @@ impl<'s, 'a> Subject<'s, 'a> {
         (1..self.file.pool.count()).contains(&index.into())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn site(&mut self, index: MemberIndex) -> Option<Site<'a>> {
-        let Ok(Constant::Member { kind, class, name_and_type }) = self.file.pool.get(ConstantIndex(index.0)) else {
-            return None;
-        };
+        let (kind, class, name_and_type) = self.file.pool.member_indexes(index).ok()?;
         let (name, descriptor) = self.file.pool.name_and_type(name_and_type).ok()?;
         let (class, signature) = (self.symbols.class(class)?, self.symbols.signature(descriptor));
         Some(Site { index, kind, class, name: self.symbols.bytes(name), descriptor, signature })

@@ -22,7 +22,7 @@ impl Vm {
         } else if !modules.reads(user.module, target.module) {
             Err(Denial::Unread)
         } else {
-            modules.exports(target.module, target.name().package(), user.module).then_some(()).ok_or(Denial::Unexported)
+            modules.exports(target.module, target.package, user.module).then_some(()).ok_or(Denial::Unexported)
         }
     }
 

@@ -117,6 +117,7 @@ impl Vm {
             interfaces: Box::default(),
             all_interfaces: Arc::default(),
             component,
+            package: name.package(),
             depth: 1,
             has_defaults: false,
             lazy: Default::default(),

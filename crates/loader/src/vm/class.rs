@@ -52,6 +52,7 @@ pub struct Class {
     pub all_interfaces: Arc<[ClassId]>,
     /// The component type of an array class.
     pub component: Option<ClassId>,
+    pub(super) package: &'static str,
     /// The length of the longest chain of supertypes.
     pub(super) depth: usize,
     /// Whether the class, or a supertype, is an interface with an instance method that has a body.
@@ -76,7 +77,7 @@ fn signature_key(name: Name, descriptor: Name) -> u32 {
 
 /// Whether a method takes part in overriding.
 pub(super) fn is_virtual(method: &Member) -> bool {
-    !method.access.is_static() && !method.access.is_private() && !method.name.starts_with('<')
+    !method.access.is_static() && !method.access.is_private() && !method.name.is_initialiser()
 }
 
 impl Class {
@@ -97,7 +98,7 @@ impl Class {
 
     /// Whether the two are in one run-time package (JVMS 5.3).
     pub(crate) fn shares_package_with(&self, other: &Class) -> bool {
-        self.loader == other.loader && self.name().package() == other.name().package()
+        self.loader == other.loader && self.package == other.package
     }
 
     pub(super) fn method_index(&self, name: Name, descriptor: Name) -> Option<u16> {

@@ -80,10 +80,12 @@ impl Vm {
         if depth > DEEPEST_HIERARCHY {
             return Err(too_deep(origin.clone()));
         }
+        let package = origin.name.package();
         Ok(Class {
+            package,
             loader: origin.loader,
             source: origin.source.clone(),
-            module: self.world.modules().of(origin.loader, origin.name.package()),
+            module: self.world.modules().of(origin.loader, package),
             superclass,
             all_interfaces: self.transitive_interfaces(superclass, &interfaces),
             component: None,

@@ -18,13 +18,13 @@ mod wording;
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use class::{Class, ClassId, FieldId, MethodId};
 pub use journal::Milestone;
 pub use resolution::ResolvedMethod;
 
-use crate::{LoaderId, Member, Name, Origin, World};
+use crate::{LoaderId, Member, MemberRef, MemberUse, Name, Origin, World};
 use constraints::Constraints;
 use dialect::Dialect;
 use packages::Packages;
@@ -49,6 +49,8 @@ pub struct Vm {
     /// The loaders that have stopped, and that load nothing any more.
     refusing: Vec<LoaderId>,
     order_free: bool,
+    /// References into other loaders that resolve from every class in the unnamed module of a loader.
+    open_to_all: FxHashSet<(LoaderId, MemberUse, MemberRef)>,
 }
 
 impl Vm {
@@ -67,6 +69,7 @@ impl Vm {
             packages: Packages::default(),
             refusing: Vec::new(),
             order_free: false,
+            open_to_all: FxHashSet::default(),
         }
     }
 
@@ -85,6 +88,7 @@ impl Vm {
 
     /// For adding loaders while the JVM runs.
     pub fn world_mut(&mut self) -> &mut World {
+        self.open_to_all.clear();
         &mut self.world
     }
 

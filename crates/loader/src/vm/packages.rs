@@ -21,17 +21,18 @@ impl Vm {
         if matches!(class.loader, LoaderId::BOOTSTRAP) || class.source.as_ref().is_some_and(|source| source.is_jdk()) {
             return Ok(());
         }
+        let is_prohibited = class.name.starts_with("java/");
+        if self.order_free && !is_prohibited {
+            return Ok(());
+        }
         let package = class.name.package();
         let refusal = |message, other: Option<&Package>| {
             let cause = Cause::Package { class: class.clone(), other: other.map(|other| other.first.clone()) };
             Err(Failure::new(Exception::SECURITY, message, cause))
         };
         let dotted = || package.replace('/', ".");
-        if class.name.starts_with("java/") {
+        if is_prohibited {
             return refusal(format!("Prohibited package name: {}", dotted()), None);
-        }
-        if self.order_free {
-            return Ok(());
         }
         let enforces_sealing = self.world.loader(class.loader).enforces_sealing
             && !package.is_empty()

@@ -2,7 +2,7 @@
 
 use super::wording::Mismatch;
 use super::{ClassId, FieldId, MethodId, Vm};
-use crate::{Cause, Exception, Failure, MemberRef, MemberUse, Name, name};
+use crate::{Cause, Exception, Failure, Member, MemberRef, MemberUse, ModuleRef, Name, name};
 
 /// From Java 9 on, only an initialiser may assign a final field.
 const STRICT_FINAL_MAJOR: u16 = 53;
@@ -159,7 +159,7 @@ impl Vm {
         let named = self.resolve_class(from, reference.class)?;
         self.resolve_method_type(from, reference.descriptor)?;
         self.link(named)?;
-        if reference.descriptor.starts_with('(') {
+        if reference.descriptor.is_method_descriptor() {
             return self.resolve_method(from, usage, reference).map(Some);
         }
         let field = self.resolve_field(from, usage, reference, None)?;
@@ -168,11 +168,25 @@ impl Vm {
 
     /// Resolves a reference of any kind, for its verdict.
     pub fn resolve_member(&mut self, from: ClassId, usage: MemberUse, reference: &MemberRef) -> Result<(), Failure> {
-        if reference.descriptor.starts_with('(') {
-            return self.resolve_method(from, usage, reference).map(drop);
+        if !reference.descriptor.is_method_descriptor() {
+            let field = self.resolve_field(from, usage, reference, None)?;
+            return self.constrain_field(from, field);
         }
-        let field = self.resolve_field(from, usage, reference, None)?;
-        self.constrain_field(from, field)
+        // Most of the work is for calls into the JDK, and every class makes the same ones.
+        let (loader, is_unnamed) = (self.class(from).loader, matches!(self.class(from).module, ModuleRef::Unnamed(_)));
+        let may_share =
+            self.order_free && is_unnamed && (usage != MemberUse::InvokeSpecial || reference.name == name!("<init>"));
+        let key = (loader, usage, *reference);
+        if may_share && self.open_to_all.contains(&key) {
+            return Ok(());
+        }
+        let ResolvedMethod { named, method } = self.resolve_method(from, usage, reference)?;
+        if may_share && self.class(method.class).loader != loader {
+            let Member { access, descriptor, .. } = self.method(method);
+            let is_public = access.is_public() && self.class(self.element_of(named)).summary.access.is_public();
+            self.open_to_all.extend((is_public && descriptor == reference.descriptor).then_some(key));
+        }
+        Ok(())
     }
 
     fn primitive_type(&mut self, descriptor: &str) -> Option<ClassId> {

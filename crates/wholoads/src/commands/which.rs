@@ -4,7 +4,8 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use deployment::{Container, Deployment, InputError};
-use loader::{Exception, LoaderId, Name, Source, Vm, World};
+use loader::{Exception, LoaderId, Name, Vm, World};
+use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
@@ -15,8 +16,8 @@ use crate::report::{Basis, ProblemReport};
 use crate::runtime::until_exit;
 use crate::which::{self, Answer, Answerer, Outcome};
 
-/// From this many names on, it may pay to parse every class on all cores.
-const MANY_NAMES: usize = 1000;
+/// How many names are parsed ahead of those that are being loaded.
+const BATCH: usize = 4096;
 
 /// Say who loads a class or resource, from which jar, by which steps, and which copies lose
 #[derive(clap::Args)]
@@ -145,22 +146,21 @@ impl Args {
     /// Loads each name through each loader, in order, while the other cores parse ahead.
     fn load_all(&self, vm: &mut Vm, names: &[&str], asked: &[LoaderId], progress: &Progress) -> Vec<(Name, Outcome)> {
         progress.stage(if self.link { "linking classes" } else { "loading classes" }, names.len());
-        let to_parse = worth_parsing(vm.world(), asked, names.len());
+        let world = vm.world().clone();
         let mut loaded = Vec::with_capacity(names.len() * asked.len());
-        rayon::in_place_scope(|scope| {
-            scope.spawn(|_| loader::summarise_all(&to_parse, &|_| {}));
-            for batch in names.chunks(256) {
-                for typed in batch {
-                    let name = which::class_named(vm.world(), typed);
-                    for &loader in asked {
-                        let outcome = vm.load(loader, name);
-                        let link = |id| if self.link { vm.link(id).map(|()| id) } else { Ok(id) };
-                        loaded.push((name, outcome.and_then(link)));
-                    }
-                }
-                progress.advance(batch.len());
+        let mut load = |batch: &[Name]| {
+            for (&name, &loader) in batch.iter().flat_map(|name| asked.iter().map(move |loader| (name, loader))) {
+                let outcome = vm.load(loader, name);
+                let link = |id| if self.link { vm.link(id).map(|()| id) } else { Ok(id) };
+                loaded.push((name, outcome.and_then(link)));
             }
-        });
+            progress.advance(batch.len());
+        };
+        let mut parsed = Vec::new();
+        for batch in names.chunks(BATCH) {
+            parsed = rayon::join(|| load(&parsed), || parse(&world, asked, batch)).1;
+        }
+        load(&parsed);
         loaded
     }
 
@@ -182,18 +182,14 @@ fn has_failed(outcomes: &[(Name, Outcome)]) -> bool {
         || failures.any(|failure| failure.is_some_and(|failure| failure.exception != Exception::CLASS_NOT_FOUND))
 }
 
-/// The sources of the asked loaders and their parents, if `names` will need a good part of their classes.
-fn worth_parsing(world: &World, asked: &[LoaderId], names: usize) -> Vec<Source> {
-    use rayon::prelude::*;
-    if names < MANY_NAMES {
-        return Vec::new();
-    }
-    let lineage = |&loader| std::iter::successors(Some(loader), |&id| world.loader(id).parent);
-    let loaders: std::collections::BTreeSet<_> = asked.iter().flat_map(lineage).collect();
-    let sources = loaders.into_iter().flat_map(|id| world.loader(id).sources());
-    let sources: Vec<_> = sources.filter(|source| !source.is_jdk()).cloned().collect();
-    let classes: usize = sources.par_iter().map(|source| source.class_names().len()).sum();
-    if names * 4 >= classes { sources } else { Vec::new() }
+/// The classes that `names` mean, with the files that the loaders will find for them parsed on all cores.
+fn parse(world: &World, asked: &[LoaderId], names: &[&str]) -> Vec<Name> {
+    let parse_one = |typed: &&str| {
+        let name = which::class_named(world, typed);
+        asked.iter().filter_map(|&loader| world.locate(loader, name)).for_each(|copy| _ = copy.source.class(name));
+        name
+    };
+    names.par_iter().with_max_len(16).map(parse_one).collect()
 }
 
 /// The text of a list of names, which an editor or PowerShell may have saved with a byte order mark.

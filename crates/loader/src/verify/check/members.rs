@@ -9,7 +9,7 @@ use crate::verify::subject::Site;
 use crate::verify::{Step, Type};
 
 impl<'a> Checker<'_, '_, 'a> {
-    #[inline]
+    #[inline(always)]
     fn operand(&mut self, index: MemberIndex, kinds: [MemberKind; 2]) -> Step<Site<'a>> {
         self.subject.site(index).filter(|site| kinds.contains(&site.kind)).ok_or_else(|| self.bad_constant(index.0))
     }
@@ -24,10 +24,12 @@ impl<'a> Checker<'_, '_, 'a> {
         self.subject.symbols.results(signature).first().copied().map_or(Ok(()), |value| self.push_value(value))
     }
 
-    #[inline]
+    #[inline(always)]
     fn pop_arguments(&mut self, signature: Signature) -> Step {
-        let count = self.subject.symbols.parameters(signature).len();
-        (0..count).rev().try_for_each(|slot| self.pop(self.subject.symbols.parameters(signature)[slot]).map(drop))
+        for slot in (0..self.subject.symbols.parameters(signature).len()).rev() {
+            self.pop(self.subject.symbols.parameters(signature)[slot])?;
+        }
+        Ok(())
     }
 
     pub(super) fn pop_field_value(&mut self, signature: Signature) -> Step {

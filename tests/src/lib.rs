@@ -10,6 +10,7 @@ pub mod observation;
 mod peer;
 pub mod product;
 pub mod running;
+pub mod sample;
 pub mod tomcat;
 pub mod toolbox;
 

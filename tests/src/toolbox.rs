@@ -26,7 +26,7 @@ pub fn run(command: &mut Command) -> Result<String> {
 }
 
 /// The folder of the classes compiled from tests/java/probe, which run on every JDK.
-pub(crate) fn probe_classes() -> Result<PathBuf> {
+pub fn probe_classes() -> Result<PathBuf> {
     let folder = repository().join("tests/java/probe");
     let sources: Vec<PathBuf> = files::list(&folder)?.iter().map(|name| folder.join(name)).collect();
     let texts = sources.iter().map(fs::read).collect::<Result<Vec<_>, _>>()?;

@@ -5,57 +5,15 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
-use serde::Deserialize;
-use tempfile::TempDir;
 use wholoads_tests::observation::wording;
 use wholoads_tests::product::{self, Answer};
 use wholoads_tests::running::Loaded;
-use wholoads_tests::{Jdk, RunningTomcat, Tomcat, files, repository, tomcat, toolbox};
-
-fn copy_of_sample() -> Result<TempDir> {
-    let copy = tempfile::tempdir()?;
-    for folder in ["conf", "webapps"] {
-        files::copy(&repository().join(folder), &copy.path().join(folder))?;
-    }
-    Ok(copy)
-}
-
-/// Boots a real Tomcat that is configured as the sample's wholoads.toml says.
-fn boot(sample: &Path) -> Result<RunningTomcat> {
-    #[derive(Deserialize)]
-    struct Description {
-        java: u32,
-        tomcat: Server,
-        webapp: Vec<Webapp>,
-    }
-    #[derive(Deserialize)]
-    struct Server {
-        version: String,
-        common: Vec<String>,
-    }
-    #[derive(Deserialize)]
-    struct Webapp {
-        path: String,
-        #[serde(default)]
-        delegate: bool,
-    }
-
-    let description: Description = toml::from_str(&fs::read_to_string(sample.join("conf/wholoads.toml"))?)?;
-    tomcat::create_base(sample)?;
-    let common: String = description.tomcat.common.iter().map(|entry| format!("${{catalina.base}}/{entry},")).collect();
-    let properties = sample.join("conf/catalina.properties");
-    let text = fs::read_to_string(&properties)?.replace("common.loader=", &format!("common.loader={common}"));
-    files::write(&properties, text)?;
-    for Webapp { path, delegate } in description.webapp {
-        let descriptor = format!(r#"<Context><Loader delegate="{delegate}"/></Context>"#);
-        files::write(&sample.join(format!("conf/Catalina/localhost{path}.xml")), descriptor)?;
-    }
-    RunningTomcat::boot(Tomcat::parse(&description.tomcat.version)?, &Jdk::find(description.java)?, sample)
-}
+use wholoads_tests::sample::{self, boot};
+use wholoads_tests::{Jdk, files, repository, toolbox};
 
 #[test]
 fn in_a_real_tomcat_only_the_shop_fails() -> Result<()> {
-    let sample = copy_of_sample()?;
+    let sample = sample::copy()?;
     let mut real = boot(sample.path())?;
     let webapps = real.webapps()?;
     let working: Vec<&String> = webapps.iter().filter(|(_, webapp)| webapp.works()).map(|(name, _)| name).collect();
@@ -72,7 +30,7 @@ fn in_a_real_tomcat_only_the_shop_fails() -> Result<()> {
 
 #[test]
 fn a_copy_is_diagnosed_with_nothing_but_the_binary() -> Result<()> {
-    let sample = copy_of_sample()?;
+    let sample = sample::copy()?;
     let mut check = Command::new(product::binary()?);
     let answer = Answer::of(check.env_clear().current_dir(sample.path()).args(["check", "--format", "json"]))?;
     let real = &boot(sample.path())?.webapps()?["/shop"].failure[0];
@@ -87,7 +45,7 @@ fn a_copy_is_diagnosed_with_nothing_but_the_binary() -> Result<()> {
 
 #[test]
 fn the_committed_jars_and_classes_are_built_from_the_sources() -> Result<()> {
-    let sample = copy_of_sample()?;
+    let sample = sample::copy()?;
     let built = |root: &Path| -> Result<Vec<String>> {
         Ok(files::list(root)?.into_iter().filter(|name| name.ends_with(".jar") || name.ends_with(".class")).collect())
     };

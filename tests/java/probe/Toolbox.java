@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
+import java.nio.file.StandardCopyOption;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.GregorianCalendar;
@@ -77,7 +78,7 @@ public final class Toolbox extends Peer {
                 if (!entry.isDirectory() && entry.getName().matches(pattern)) {
                     Path target = folder.resolve(entry.getName());
                     Files.createDirectories(target.getParent());
-                    Files.copy(zip.getInputStream(entry), target);
+                    Files.copy(zip.getInputStream(entry), target, StandardCopyOption.REPLACE_EXISTING);
                 }
             }
         }

@@ -5,6 +5,7 @@ mod expectation;
 mod lock;
 mod result;
 mod runner;
+mod scenario;
 
 pub use copies::Winner;
 pub use expectation::Examiner;

@@ -15,7 +15,7 @@ pub struct Runner<'a> {
 }
 
 /// The kinds of test, each of which gives the results of those that the runner [`selects`](Runner::selects).
-const KINDS: &[Kind] = &[crate::expectation::run];
+const KINDS: &[Kind] = &[crate::expectation::run, crate::scenario::run];
 
 type Kind = fn(&Runner) -> Result<Vec<TestResult>, InputError>;
 

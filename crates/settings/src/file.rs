@@ -59,6 +59,9 @@ pub struct Settings {
     pub expectations: Vec<Located<crate::Expectation>>,
     /// The platforms on which `wholoads test` runs the same tests.
     pub matrix: crate::Matrix,
+    /// Steps in the life of a JVM, which `wholoads test` runs.
+    #[serde(rename = "scenario")]
+    pub scenarios: Vec<crate::Scenario>,
 
     #[serde(skip)]
     origin: Origin,
@@ -164,6 +167,7 @@ impl Settings {
         crate::expectation::validate(self)?;
         crate::matrix::validate(self)?;
         suppression::validate(self)?;
+        crate::scenario::validate(self)?;
         webapp::validate(self)
     }
 }

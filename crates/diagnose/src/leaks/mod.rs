@@ -11,6 +11,9 @@ use crate::{Finding, Severity};
 
 /// What holds the application's loader after its shutdown, when only its parents live on.
 pub(crate) fn holds(machine: &Machine, application: &Application) -> Vec<Hold> {
+    if application.loader <= loader::LoaderId::SYSTEM {
+        return Vec::new();
+    }
     let parent = |&id: &_| machine.vm().world().loader(id).parent;
     let parents: Vec<_> = std::iter::successors(parent(&application.loader), parent).collect();
     let mut holds = machine.holds_on(application.loader, &parents);

@@ -1,0 +1,65 @@
+//! Steps that run at the same time, and the deadlocks between them.
+
+use deployment::InputError;
+use flow::Waiter;
+use settings::{Located, Step, StepAction};
+
+use super::Play;
+
+/// Two threads that can wait for each other, in words.
+pub(super) struct Deadlock {
+    pub(super) words: String,
+    pub(super) lines: Vec<String>,
+}
+
+/// Adjacent steps that initialise or call, each on a thread that it names, start together.
+pub(super) fn grouped(mut steps: &[Located<Step>]) -> impl Iterator<Item = &[Located<Step>]> {
+    std::iter::from_fn(move || {
+        let mut threads = Vec::new();
+        for step in steps {
+            let runs_code = matches!(step.action(), Some((StepAction::Initialise | StepAction::Call, ..)));
+            match step.thread.as_ref().map(|thread| thread.trim()) {
+                Some(thread) if runs_code && !threads.contains(&thread) => threads.push(thread),
+                _ => break,
+            }
+        }
+        steps.split_off(..threads.len().max(1))
+    })
+}
+
+impl Play<'_> {
+    /// For each of steps that start together, a deadlock with an earlier one that some timing brings about.
+    pub(super) fn deadlocks(&mut self, steps: &[Located<Step>]) -> Result<Vec<Option<Deadlock>>, InputError> {
+        let mut deadlocks = vec![None];
+        let mut rehearsals = Vec::new();
+        for step in steps.iter().filter(|_| steps.len() > 1) {
+            let Some((action, _, word)) = step.action() else { continue };
+            let act = self.prepare(step, action, word)?;
+            rehearsals.push((act.thread, self.stage.machine_mut().rehearse(|machine| act.rehearse(machine))));
+        }
+        for (index, (thread, later)) in rehearsals.iter().enumerate().skip(1) {
+            deadlocks.push(rehearsals[..index].iter().find_map(|(other, earlier)| {
+                let swapped = || later.deadlock_with(earlier).map(|[second, first]| [first, second]);
+                let [first, second] = earlier.deadlock_with(later).or_else(swapped)?;
+                Some(describe([(other, first), (thread, second)]))
+            }));
+        }
+        Ok(deadlocks)
+    }
+}
+
+fn describe(threads: [(&str, Waiter); 2]) -> Deadlock {
+    let mut lines = Vec::new();
+    for (thread, waiter) in &threads {
+        let (holds, needs) = (waiter.holds.name.dotted(), waiter.needs.name.dotted());
+        let verb = if waiter.certain { "waits" } else { "may wait" };
+        lines.push(format!("thread {thread} is initialising {holds}, and {verb} for {needs}"));
+        lines.extend(waiter.route.iter().rev().map(|frame| format!("  at {frame}")));
+    }
+    let [(first, one), (second, other)] = &threads;
+    let (one, other) = (one.holds.name.dotted(), other.holds.name.dotted());
+    Deadlock {
+        words: format!("threads {first} and {second} can deadlock in the initialisers of {one} and {other}"),
+        lines,
+    }
+}

@@ -11,6 +11,10 @@ const INDEXES: [(TomcatVersion, &[u8]); 2] = [
     (TomcatVersion::V10_1, include_bytes!("../indexes/tomcat-10.1.idx")),
 ];
 
+pub(crate) fn versions() -> Vec<TomcatVersion> {
+    INDEXES.iter().map(|&(version, _)| version).collect()
+}
+
 /// The jars of this line of Tomcat, if it has an index.
 pub(crate) fn jars(version: TomcatVersion) -> Result<Option<OwnJars>, InputError> {
     let Some(&(_, bytes)) = INDEXES.iter().find(|(indexed, _)| *indexed == version) else { return Ok(None) };

@@ -61,6 +61,11 @@ impl Tomcat {
         Ok(Self { settings, server, webapps, has_server, launcher })
     }
 
+    /// The lines of Tomcat that have a built-in index.
+    pub fn built_in_versions() -> Vec<crate::TomcatVersion> {
+        crate::built_in::versions()
+    }
+
     /// The wholoads.toml that was read, or the defaults.
     pub fn settings(&self) -> &Settings {
         &self.settings

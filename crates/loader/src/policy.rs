@@ -25,7 +25,7 @@ pub enum Lookup {
 }
 
 /// The places that a loader tries for one name. The first that has the name wins.
-#[derive(Default, Debug)]
+#[derive(Default, PartialEq, Eq, Debug)]
 pub struct Steps(pub(crate) smallvec::SmallVec<[(Lookup, &'static str); 4]>);
 
 impl Steps {

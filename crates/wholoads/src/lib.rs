@@ -15,6 +15,7 @@ mod api;
 mod commands;
 mod describe;
 mod explanations;
+mod explorer;
 mod findings;
 mod open;
 mod output;
@@ -22,8 +23,10 @@ mod program;
 mod report;
 mod rules;
 mod runtime;
+mod server;
 mod testing;
 mod tree;
+mod watch;
 mod which;
 
 use std::process::ExitCode;

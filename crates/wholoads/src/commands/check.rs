@@ -1,17 +1,20 @@
 //! `wholoads check`
 
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use deployment::InputError;
 use diagnose::{Baseline, Options, Report, Severity};
+use loader::Library;
 
 use super::{Run, Status};
 use crate::findings::{Format, View};
 use crate::open::{DeploymentFlags, Opened, PATH_HELP};
-use crate::output::{Output, Progress, counted};
+use crate::output::{Output, counted};
 use crate::rules;
 use crate::runtime::until_exit;
+use crate::watch::{Effect, Watch};
 
 /// Say what will fail in a deployment, why, and what cures it
 #[derive(clap::Args)]
@@ -42,6 +45,9 @@ pub(crate) struct Args {
     /// Do not try fixes, which takes time when there are many errors
     #[arg(long)]
     no_fixes: bool,
+    /// Keep running, and check again whenever a file changes
+    #[arg(long, conflicts_with = "write_baseline")]
+    watch: bool,
     #[command(flatten)]
     flags: DeploymentFlags,
 }
@@ -65,23 +71,18 @@ impl Run for Args {
     fn run(&self, out: &mut Output) -> Result<Status, InputError> {
         let rules = self.rule.iter().map(|id| Ok(rules::named(id)?.id.to_owned()));
         let rules: Vec<_> = rules.collect::<Result<_, InputError>>()?;
-        let baseline = self.baseline.as_deref().map(Baseline::load).transpose()?;
-        let opened = self.flags.open(&self.path, out.progress())?;
-        let report = until_exit(self.check(opened, out.progress())?);
-        let written = self.write_baseline.as_deref().map(|file| write_baseline(report, file)).transpose()?;
-        let gone = written.or(baseline).map_or(0, |baseline| report.apply_baseline(&baseline).len());
-        let (min_severity, fail_on) = (self.min_severity(), self.fail_on());
-        let view = View { report, basis: opened.basis_of(report), min_severity, rules: &rules, fail_on };
-        view.write(self.format, out);
-        if let Some(file) = &self.write_baseline {
-            out.aside(format!("wrote the baseline {}", file.display()));
-        } else if gone > 0 {
-            out.aside(format!(
-                "the baseline is out of date by {}; --write-baseline renews it",
-                counted(gone, "finding")
-            ));
+        if self.watch {
+            return self.keep_checking(&rules, out);
         }
-        Ok(Status::failed_if(report.findings.iter().any(|finding| view.fails(finding))))
+        if self.format == Format::Html && std::io::stdout().is_terminal() {
+            return Err(InputError::new("--format html writes a page, which a terminal cannot show")
+                .with_help("add `> report.html`, or run `wholoads serve`"));
+        }
+        let baseline = self.baseline()?;
+        let opened = self.flags.open(&self.path, out.progress())?;
+        let (report, status) = self.check(opened, baseline, &rules, out)?;
+        until_exit(report);
+        Ok(status)
     }
 
     fn prints_json(&self) -> bool {
@@ -101,12 +102,70 @@ fn write_baseline(report: &Report, file: &Path) -> Result<Baseline, InputError> 
 }
 
 impl Args {
-    fn check(&self, opened: &Opened, progress: &Progress) -> Result<Report, InputError> {
+    /// Checks, and writes the result.
+    fn check(
+        &self,
+        opened: &Opened,
+        baseline: Option<Baseline>,
+        rules: &[String],
+        out: &mut Output,
+    ) -> Result<(Report, Status), InputError> {
         let mut options = Options::default();
         options.try_fixes = !self.no_fixes;
-        let mut report = diagnose::check(opened, &[], &options, &|now| progress.set(now.stage, now.done, now.total))?;
-        report.apply_suppressions(&opened.settings)?;
-        Ok(report)
+        let mut report = opened.check(&options, out.progress())?;
+        let written = self.write_baseline.as_deref().map(|file| write_baseline(&report, file)).transpose()?;
+        let gone = written.or(baseline).map_or(0, |baseline| report.apply_baseline(&baseline).len());
+        let (min_severity, fail_on) = (self.min_severity(), self.fail_on());
+        let view = View { report: &report, basis: opened.basis_of(&report), min_severity, rules, fail_on };
+        view.write(self.format, opened, out)?;
+        if let Some(file) = &self.write_baseline {
+            out.aside(format!("wrote the baseline {}", file.display()));
+        } else if gone > 0 {
+            out.aside(format!(
+                "the baseline is out of date by {}; --write-baseline renews it",
+                counted(gone, "finding")
+            ));
+        }
+        let status = Status::failed_if(report.findings.iter().any(|finding| view.fails(finding)));
+        Ok((report, status))
+    }
+
+    /// Checks again after each change, until nobody reads. Only bad input at the start ends it.
+    fn keep_checking(&self, rules: &[String], out: &mut Output) -> Result<Status, InputError> {
+        if !matches!(self.format, Format::Text | Format::Json) {
+            return Err(InputError::new("--watch writes only text or JSON")
+                .with_help("`wholoads serve` keeps the HTML page current"));
+        }
+        let (library, is_text) = (Library::new(), self.format == Format::Text);
+        let mut watch = Watch::new(&self.path, self.baseline.iter().chain(&self.flags.overrides().against));
+        let check = |watch: &mut Watch, out: &mut Output| {
+            out.progress().stage("reading the deployment", 0);
+            let opened = self.flags.open_in(&self.path, &library);
+            watch.follow(opened.as_ref());
+            self.check(&opened?, self.baseline()?, rules, out)
+        };
+        let (mut last, mut status) = check(&mut watch, out)?;
+        out.aside("watching for changes until Ctrl-C");
+        while out.is_heard() {
+            let changed = watch.wait();
+            if is_text {
+                Effect::print_changed(&changed, out);
+            }
+            match check(&mut watch, out) {
+                Ok(checked) => {
+                    if is_text {
+                        Effect::between(&last, &checked.0).print(out);
+                    }
+                    (last, status) = checked;
+                }
+                Err(error) => out.input_error(&error, !is_text),
+            }
+        }
+        Ok(status)
+    }
+
+    fn baseline(&self) -> Result<Option<Baseline>, InputError> {
+        self.baseline.as_deref().map(Baseline::load).transpose()
     }
 
     fn min_severity(&self) -> Option<Severity> {

@@ -10,6 +10,7 @@ mod man;
 mod rule;
 mod run;
 mod schema;
+mod serve;
 mod snapshot;
 mod test;
 mod tree;
@@ -62,6 +63,7 @@ commands! {
     Check(check::Args),
     Which(which::Args),
     Tree(tree::Args),
+    Serve(serve::Args),
     Run(run::Args),
     Test(test::Args),
     Lock(lock::Args),

@@ -5,13 +5,17 @@ mod junit;
 mod sarif;
 pub(crate) mod text;
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
+use deployment::InputError;
 use diagnose::{Finding, Report, Severity};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::explorer::{Contents, Page};
+use crate::open::Opened;
 use crate::output::Output;
 use crate::report::{Basis, FORMAT_VERSION};
 
@@ -23,6 +27,7 @@ pub(crate) enum Format {
     Sarif,
     Junit,
     Github,
+    Html,
 }
 
 /// A report, and which of its findings the user wants to see.
@@ -51,14 +56,19 @@ pub(crate) struct JsonReport {
 }
 
 impl View<'_> {
-    pub(crate) fn write(&self, format: Format, out: &mut Output) {
+    pub(crate) fn write(&self, format: Format, opened: &Opened, out: &mut Output) -> Result<(), InputError> {
         match format {
             Format::Text => text::print(self, out),
             Format::Json => out.json(&self.json()),
             Format::Sarif => out.json(&sarif::log(self)),
             Format::Junit => out.document(|writer| junit::write(self, writer)),
             Format::Github => github::print(self, out),
+            Format::Html => {
+                let page = Contents::with(opened, &self.json().report, out.progress(), Page::report)?;
+                out.document(|writer| writer.write_all(page.html.as_bytes()));
+            }
         }
+        Ok(())
     }
 
     /// Whether the finding makes the exit status 1.

@@ -3,6 +3,7 @@
 mod containers;
 mod select;
 mod setup;
+mod trial;
 mod vary;
 mod what_if;
 
@@ -14,6 +15,7 @@ use settings::{Overrides, Settings, TomcatVersion};
 
 pub(crate) use self::select::loader_named;
 pub use self::setup::Setup;
+pub(crate) use self::trial::Trial;
 use self::what_if::WhatIfFlags;
 use crate::output::Progress;
 use crate::report::Basis;
@@ -115,6 +117,17 @@ pub(crate) struct Opened {
 }
 
 impl Opened {
+    /// The findings, with the suppressions of the settings applied.
+    pub(crate) fn check(
+        &self,
+        options: &diagnose::Options,
+        progress: &Progress,
+    ) -> Result<diagnose::Report, InputError> {
+        let mut report = diagnose::check(self, &[], options, &|now| progress.set(now.stage, now.done, now.total))?;
+        report.apply_suppressions(&self.settings)?;
+        Ok(report)
+    }
+
     /// What the answers about `deployment` rest on.
     pub(crate) fn basis(&self, deployment: &Deployment) -> Basis {
         Basis::new(deployment, self.what_if.clone())

@@ -114,6 +114,12 @@ impl Output {
         });
     }
 
+    /// Flushes, for a command that goes on running, and says whether anyone still reads.
+    pub(crate) fn is_heard(&mut self) -> bool {
+        self.attempt(Write::flush);
+        self.written.is_ok()
+    }
+
     /// Flushes, and gives the first failed write, unless the reader only stopped listening.
     pub(crate) fn finish(&mut self) -> io::Result<()> {
         self.attempt(Write::flush);

@@ -80,7 +80,7 @@ pub(super) struct Step<'a> {
     pub(super) found: Option<Cow<'a, str>>,
 }
 
-#[derive(Serialize, JsonSchema, Clone, Copy, PartialEq, Eq)]
+#[derive(Serialize, JsonSchema, Clone, Copy, PartialEq, Eq, Hash)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Action {
     /// Searches the target's own sources.
@@ -125,9 +125,7 @@ impl<'a> Answerer<'a> {
                 answer.message = failure.message.as_deref();
             }
         }
-        let loaders = self.world().loaders();
-        let copies = loaders.flat_map(|(id, loader)| loader.sources_with_class(name).map(move |it| (id, it)));
-        let copies: smallvec::SmallVec<[_; 2]> = copies.collect();
+        let copies = self.copies(name);
         // Most classes have one copy, and then a search has nothing to add.
         if !name.is_array() && (self.with_steps || copies.len() > 1) {
             self.add_search(&mut answer, self.world().search_class(asked, name), &format!("{name}.class"), &copies);
@@ -138,11 +136,28 @@ impl<'a> Answerer<'a> {
         answer
     }
 
+    /// Where the search for a class ends, with nothing loaded. The answer does not name the class.
+    pub(super) fn search(&self, name: Name, asked: LoaderId) -> Answer<'_> {
+        let search = self.world().search_class(asked, name);
+        let mut answer = self.ending_of(&search, asked);
+        self.add_search(&mut answer, search, &format!("{name}.class"), &self.copies(name));
+        answer
+    }
+
+    fn ending_of(&self, search: &Search, asked: LoaderId) -> Answer<'_> {
+        let loader = search.winner.as_ref().map(|winner| self.name_of(winner.loader));
+        let source = search.winner.as_ref().map(|winner| self.path_of(&winner.source));
+        Answer { asked: self.name_of(asked), loader, source, ..Answer::default() }
+    }
+
+    fn copies(&self, name: Name) -> smallvec::SmallVec<[(LoaderId, &'a Source); 2]> {
+        let loaders = self.world().loaders();
+        loaders.flat_map(|(id, loader)| loader.sources_with_class(name).map(move |it| (id, it))).collect()
+    }
+
     pub(crate) fn resource(&self, typed: &'a str, path: &str, asked: LoaderId) -> Answer<'_> {
-        let mut answer = Answer { name: typed, asked: self.name_of(asked), ..Answer::default() };
         let search = self.world().search_resource(asked, path);
-        answer.loader = search.winner.as_ref().map(|winner| self.name_of(winner.loader));
-        answer.source = search.winner.as_ref().map(|winner| self.path_of(&winner.source));
+        let mut answer = Answer { name: typed, ..self.ending_of(&search, asked) };
         answer.sources = Some(self.world().resources(asked, path).iter().map(|it| self.path_of(&it.source)).collect());
         let entry = path.trim_start_matches('/');
         let sources = self.world().loaders().flat_map(|(id, loader)| loader.sources().iter().map(move |it| (id, it)));

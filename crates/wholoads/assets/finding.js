@@ -1,0 +1,89 @@
+// One finding in full.
+
+import { diagram } from "./diagram.js";
+import { h } from "./dom.js";
+import { badge, breakable, classLink, loaderChip, section, sentence } from "./widgets.js";
+import { figure, placeLabel } from "./words.js";
+
+/** @import { Finding, Fix, Route, Scene } from "./types.js" */
+
+/**
+ * @param {Scene} scene
+ * @param {Finding} finding
+ * @param {string} [acceptedFor] The reason of its suppression.
+ */
+export function findingArticle(scene, finding, acceptedFor) {
+  const { severity, rule, route, fixes, exception, message, caused_by, examples } = finding;
+  const owner = scene.tree.loaders.find((loader) => loader.webapp === finding.webapp);
+  const unnamed = finding.count - examples.length;
+  const help = scene.rules[rule];
+  return h(
+    "article",
+    "finding",
+    h("p", "badges", badge(severity, severity), h("code", "faint", rule), owner && loaderChip(scene, owner.name)),
+    h("h2", {}, sentence(finding.title)),
+    acceptedFor && h("p", "remark", h("strong", {}, "Accepted: "), acceptedFor),
+    finding.depends_on && h("p", "remark", h("strong", {}, "Only if "), finding.depends_on),
+    finding.place && h("p", "faint", "At ", h("code", {}, breakable(placeLabel(finding.place)))),
+    diagram(scene, finding),
+    finding.details.map((detail) => h("p", {}, detail)),
+    fixes.length > 0 && section("Fixes, each tried", h("ol", "fixes", fixes.map((fix, rank) => fixRow(scene, fix, rank)))),
+    route && section("How it is reached", routeList(scene, route)),
+    examples.length > 0 &&
+      section("It concerns", h("ul", "names", examples.map((it) => h("li", "code", breakable(it))), unnamed > 0 && h("li", "faint", `and ${figure(unnamed)} more`))),
+    exception && section("What the JVM throws", thrownBlock(exception, message, caused_by)),
+    help && h("details", { class: "section", open: !exception }, h("summary", {}, `About ${rule}`), [help.explanation, help.fix].map(prose)),
+  );
+}
+
+/**
+ * @param {string} exception
+ * @param {string | null} message
+ * @param {string | null} [cause]
+ */
+export function thrownBlock(exception, message, cause) {
+  return h("pre", "thrown", h("strong", {}, exception), message && `: ${message}`, cause && `\nCaused by: ${cause}`);
+}
+
+/**
+ * A rule's text, whose only Markdown is code in backticks.
+ * @param {string} text
+ */
+const prose = (text) => h("p", "prose", text.split("`").map((part, at) => (at % 2 ? h("code", {}, part) : part)));
+
+/**
+ * @param {Scene} scene
+ * @param {Fix} fix
+ * @param {number} rank
+ */
+function fixRow({ session }, fix, rank) {
+  const snippets = Object.entries({ Maven: fix.maven, Gradle: fix.gradle }).filter(([, snippet]) => snippet);
+  const click = () => session?.apply(fix.edits);
+  return h(
+    "li",
+    {},
+    h(
+      "div",
+      {},
+      h("strong", {}, breakable(fix.title)),
+      h("p", fix.causes.length ? "tone warning" : "tone good", fix.effect),
+      fix.causes.map((title) => h("p", "faint", `causes: ${title}`)),
+      snippets.length > 0 &&
+        h("details", {}, h("summary", {}, "In the build file"), snippets.flatMap(([tool, snippet]) => [h("p", "faint", tool), h("pre", {}, snippet)])),
+    ),
+    session && h("button", { class: rank === 0 && "primary", "aria-label": `Try: ${fix.title}`, click }, "Try it"),
+  );
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Route} route
+ */
+function routeList(scene, { entry, frames }) {
+  const start = entry && h("li", {}, h("span", {}, `${entry.role} `, classLink(entry.class)), entry.place && h("span", "faint", breakable(placeLabel(entry.place))));
+  const calls = frames.map((call) => {
+    const place = call.file && h("span", "faint", placeLabel({ file: call.file, line: call.line }));
+    return h("li", {}, h("span", "code", classLink(call.class), `.${call.method}`), place, loaderChip(scene, call.loader));
+  });
+  return h("ol", "route", start, calls);
+}

@@ -1,0 +1,179 @@
+//! The working side of `serve`: keeps up with the files, and answers the page's questions one at a time.
+
+use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::time::SystemTime;
+
+use catalina::Tomcat;
+use deployment::InputError;
+use diagnose::{Options, Report};
+use hyper::body::Bytes;
+use loader::{Jdk, Library};
+use serde::{Deserialize, Serialize};
+use tokio::sync::{oneshot, watch};
+
+use crate::explorer::{Contents, gzipped};
+use crate::open::{DeploymentFlags, Opened, Trial};
+use crate::output::Progress;
+use crate::report::ErrorReport;
+use crate::watch::{Effect, Watch};
+
+/// How many answers are kept, so that undoing a what-if or reloading the page costs nothing.
+const KEPT_VIEWS: usize = 8;
+
+pub(super) struct Job {
+    pub(super) question: Question,
+    /// Takes gzipped JSON.
+    pub(super) reply: oneshot::Sender<Bytes>,
+}
+
+/// Each question brings its what-ifs, so that every tab of a browser has its own.
+pub(super) enum Question {
+    View(Trial),
+    Explain(Pasted),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Pasted {
+    trial: Trial,
+    log: String,
+}
+
+/// The answer to [`Question::View`]. It has either `contents` or an error.
+#[derive(Serialize)]
+struct View<'a> {
+    revision: u64,
+    /// The files whose change brought about this revision.
+    changed: &'a [String],
+    java_releases: Vec<u16>,
+    tomcat_versions: Vec<String>,
+    contents: Option<&'a Contents<'a>>,
+    /// What the trial does to the findings.
+    effect: Option<Effect<'a>>,
+    #[serde(flatten)]
+    error: Option<ErrorReport<'a>>,
+}
+
+pub(crate) struct Session {
+    path: PathBuf,
+    flags: DeploymentFlags,
+    progress: Progress,
+    library: Library,
+    watch: Watch,
+    revision: watch::Sender<u64>,
+    changed: Vec<String>,
+    /// The deployment as it is on disk, and its findings once a page has wanted them.
+    on_disk: Result<Opened, InputError>,
+    findings: Option<Result<Report, InputError>>,
+    views: Vec<(Trial, Bytes)>,
+}
+
+impl Session {
+    /// Bad input at the start is the command's error. Later it is only shown, until the files are mended.
+    pub(crate) fn start(path: PathBuf, flags: DeploymentFlags, progress: Progress) -> Result<Self, InputError> {
+        progress.stage("reading the deployment", 0);
+        let (library, mut watch) = (Library::new(), Watch::new(&path, &flags.overrides().against));
+        let opened = flags.open_in(&path, &library)?;
+        watch.follow(Ok(&opened));
+        // Starting from the clock lets an open page tell a restarted server from the one it knew.
+        let first = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as u64);
+        let (revision, changed, views) = (watch::Sender::new(first), Vec::new(), Vec::new());
+        Ok(Self {
+            path,
+            flags,
+            progress,
+            library,
+            watch,
+            revision,
+            changed,
+            on_disk: Ok(opened),
+            findings: None,
+            views,
+        })
+    }
+
+    pub(super) fn revisions(&self) -> watch::Receiver<u64> {
+        self.revision.subscribe()
+    }
+
+    pub(super) fn work(mut self, jobs: &Receiver<Job>) {
+        self.view(Trial::default());
+        loop {
+            self.progress.clear();
+            match jobs.recv_timeout(self.watch.pause()) {
+                // The page has gone, or has asked something else since.
+                Ok(job) if job.reply.is_closed() => {}
+                Ok(Job { question: Question::View(trial), reply }) => _ = reply.send(self.view(trial)),
+                Ok(Job { question: Question::Explain(pasted), reply }) => _ = reply.send(self.explain(&pasted)),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return,
+            }
+            if let Some(changed) = self.watch.changes() {
+                self.read_again(changed);
+            }
+        }
+    }
+
+    fn read_again(&mut self, changed: Vec<String>) {
+        tracing::info!("changed: {changed:?}");
+        self.progress.stage("reading the deployment", 0);
+        self.on_disk = self.flags.open_in(&self.path, &self.library);
+        self.watch.follow(self.on_disk.as_ref());
+        (self.changed, self.findings, self.views) = (changed, None, Vec::new());
+        self.revision.send_modify(|revision| *revision += 1);
+    }
+
+    fn view(&mut self, trial: Trial) -> Bytes {
+        if let Some((_, view)) = self.views.iter().find(|(known, _)| *known == trial) {
+            return view.clone();
+        }
+        let findings = self.findings.take().unwrap_or_else(|| self.check(self.on_disk()?));
+        let view = findings.as_ref().map_err(Clone::clone).and_then(|findings| self.view_after(&trial, findings));
+        let view = view.unwrap_or_else(|error| self.packed(None, None, Some(&error)));
+        self.findings = Some(findings);
+        self.views.insert(0, (trial, view.clone()));
+        self.views.truncate(KEPT_VIEWS);
+        view
+    }
+
+    fn view_after(&self, trial: &Trial, before: &Report) -> Result<Bytes, InputError> {
+        if *trial == Trial::default() {
+            return Contents::with(self.on_disk()?, before, &self.progress, |it| self.packed(Some(it), None, None));
+        }
+        let opened = trial.open(&self.flags, &self.path, &self.library)?;
+        let after = self.check(&opened)?;
+        let effect = Effect::between(before, &after);
+        Contents::with(&opened, &after, &self.progress, |it| self.packed(Some(it), Some(effect), None))
+    }
+
+    fn packed(&self, contents: Option<&Contents>, effect: Option<Effect>, error: Option<&InputError>) -> Bytes {
+        let view = View {
+            revision: *self.revision.borrow(),
+            changed: &self.changed,
+            java_releases: Jdk::built_in_releases(),
+            tomcat_versions: Tomcat::built_in_versions().iter().map(ToString::to_string).collect(),
+            contents,
+            effect,
+            error: error.map(ErrorReport::new),
+        };
+        gzipped(&view).into()
+    }
+
+    fn explain(&self, pasted: &Pasted) -> Bytes {
+        let opened = pasted.trial.open(&self.flags, &self.path, &self.library);
+        let tell = |now: diagnose::Progress| self.progress.set(now.stage, now.done, now.total);
+        match opened.and_then(|opened| diagnose::explain(&opened, &[], &pasted.log, &Options::default(), &tell)) {
+            Ok(explained) => gzipped(&explained).into(),
+            Err(error) => gzipped(&ErrorReport::new(&error)).into(),
+        }
+    }
+
+    fn on_disk(&self) -> Result<&Opened, InputError> {
+        self.on_disk.as_ref().map_err(Clone::clone)
+    }
+
+    fn check(&self, opened: &Opened) -> Result<Report, InputError> {
+        opened.check(&Options::default(), &self.progress)
+    }
+}

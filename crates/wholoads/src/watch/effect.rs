@@ -1,0 +1,51 @@
+//! What a change does to the findings.
+
+use diagnose::{Finding, Report, Severity};
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use crate::output::{Output, Text, counted, style};
+
+/// The most files and findings that the terminal names after a change.
+const LISTED: usize = 5;
+
+/// Errors and warnings only.
+#[derive(Serialize)]
+pub(crate) struct Effect<'a> {
+    /// Those that are gone, or milder.
+    cures: Vec<&'a Finding>,
+    /// Those that are new, or graver.
+    causes: Vec<&'a Finding>,
+}
+
+impl<'a> Effect<'a> {
+    pub(crate) fn between(before: &'a Report, after: &'a Report) -> Self {
+        Self { cures: graver_in(before, after), causes: graver_in(after, before) }
+    }
+
+    pub(crate) fn print(&self, out: &mut Output) {
+        for (word, style, findings) in [("cured", style::GOOD, &self.cures), ("new", style::ERROR, &self.causes)] {
+            let label = Text::styled(style, word).then(": ");
+            for finding in findings.iter().take(LISTED) {
+                out.wrapped(label.clone(), format!("{}[{}]: {}", finding.severity, finding.rule, finding.title));
+            }
+            if findings.len() > LISTED {
+                out.wrapped(label, counted(findings.len() - LISTED, "more finding"));
+            }
+        }
+    }
+
+    /// The line that parts one report from the next.
+    pub(crate) fn print_changed(files: &[String], out: &mut Output) {
+        let more = (files.len() > LISTED).then(|| format!("and {} more", files.len() - LISTED));
+        let named: Vec<_> = files.iter().take(LISTED).cloned().chain(more).collect();
+        out.line("");
+        out.listed(Text::styled(style::NOTE, "changed").then(": "), &named);
+    }
+}
+
+fn graver_in<'a>(one: &'a Report, other: &Report) -> Vec<&'a Finding> {
+    let known: FxHashMap<_, _> = other.findings.iter().map(|it| (&it.fingerprint, it.severity)).collect();
+    let is_graver = |it: &&Finding| it.severity > known.get(&it.fingerprint).copied().unwrap_or(Severity::Note);
+    one.findings.iter().filter(is_graver).collect()
+}

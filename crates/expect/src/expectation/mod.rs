@@ -58,7 +58,8 @@ impl<'a> Examiner<'a> {
         let expected: Vec<_> = claims.iter().map(|claim| claim.describe(world)).collect();
         let expected = format!("{} {}", subject.text, expected.join(", and "));
         let who = world.loader(asked).name.trim_start_matches("webapp:");
-        let name = stated.name.clone().unwrap_or_else(|| format!("{who}: {expected}"));
+        let name =
+            stated.name.clone().filter(|name| !name.trim().is_empty()).unwrap_or_else(|| format!("{who}: {expected}"));
         if !selects(&name) {
             return Ok(None);
         }

@@ -54,6 +54,12 @@ impl Setup {
         self
     }
 
+    /// Deploys on this container, such as `"jetty"`, whatever the TOML says.
+    pub fn container(mut self, name: &str) -> Self {
+        self.flags.container = Some(name.to_owned());
+        self
+    }
+
     /// Deploys on the server of this snapshot.
     pub fn against(mut self, snapshot: impl AsRef<Path>) -> Self {
         self.flags.against = Some(snapshot.as_ref().to_owned());

@@ -155,18 +155,24 @@ impl<'a> Comparison<'a> {
             self.sides.iter().flat_map(|side| side.lineage(asked)).any(|(name, _)| cause.loader.as_ref() == Some(name))
         };
         let involves = |name: &str| [before, after].iter().flatten().any(|it| it.sources.iter().any(|it| it == name));
+        // Delegating takes classes from the loader, and ceasing to gives them to it.
+        let follows_the_flip = |cause: &Cause| {
+            let own = loaders[usize::from(cause.after.as_deref() != Some("true"))];
+            loaders[0] != loaders[1] && before.is_some() && after.is_some() && own == cause.loader.as_ref()
+        };
         let is_direct = |cause: &&Cause| match cause.kind {
             CauseKind::SourceAdded | CauseKind::SourceRemoved | CauseKind::SourceUpgraded => {
                 holds(before, cause, &cause.before) || holds(after, cause, &cause.after)
             }
             CauseKind::LoaderAdded | CauseKind::LoaderRemoved => loaders.contains(&cause.loader.as_ref()),
-            CauseKind::Delegate => loaders[0] != loaders[1] && on_the_way(cause) && before.is_some() && after.is_some(),
+            CauseKind::Delegate => follows_the_flip(cause) && !involves(JDK),
             CauseKind::Java => involves(JDK),
             CauseKind::Container => involves(CONTAINER),
             CauseKind::Parent | CauseKind::Policy => false,
         };
         let is_possible = |cause: &&Cause| match cause.kind {
             CauseKind::Parent | CauseKind::Policy => loaders[0] != loaders[1] && on_the_way(cause),
+            CauseKind::Delegate => follows_the_flip(cause),
             // Containers differ in the packages that they keep for the parent.
             CauseKind::Container => loaders[0] != loaders[1] && before.is_some() && after.is_some(),
             _ => false,

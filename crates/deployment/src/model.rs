@@ -92,6 +92,8 @@ pub struct Application {
     /// The context path, `/` for ROOT, which is unique in the deployment: a version follows as `##2`.
     pub path: String,
     pub loader: LoaderId,
+    /// The context loader of the threads that run its code, which is usually `loader`.
+    pub context_loader: LoaderId,
     /// The WAR or folder.
     pub location: Location,
     /// Whether it asks its parent first; `None` where the container has no such switch.
@@ -113,6 +115,7 @@ impl Application {
         Self {
             path: path.into(),
             loader,
+            context_loader: loader,
             location,
             delegate: None,
             delegate_set_at: None,
@@ -149,6 +152,8 @@ pub struct Problem {
     pub place: Option<Place>,
     /// What the container throws, where that is known.
     pub failure: Option<Failure>,
+    /// Further sentences for people.
+    pub details: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -168,6 +173,6 @@ pub enum ProblemKind {
 
 impl Problem {
     pub fn new(kind: ProblemKind, summary: impl Into<String>, place: Option<Place>) -> Self {
-        Self { kind, summary: summary.into(), place, failure: None }
+        Self { kind, summary: summary.into(), place, failure: None, details: Vec::new() }
     }
 }

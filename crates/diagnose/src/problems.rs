@@ -28,6 +28,7 @@ pub(crate) fn findings(survey: &Survey, webapp: Option<&str>, problems: &[Proble
             finding.place = problem.place.as_ref().map(|place| survey.place(place));
             finding.exception = problem.failure.as_ref().map(|failure| failure.exception.to_string());
             finding.message = problem.failure.as_ref().and_then(|failure| failure.message.clone());
+            finding.details.clone_from(&problem.details);
             if index + 1 == MOST_OF_ONE_KIND && of_kind.len() > MOST_OF_ONE_KIND {
                 let others = of_kind[MOST_OF_ONE_KIND..].iter().map(|other| other.summary.clone());
                 finding = finding.standing_for(of_kind.len() - index, others);

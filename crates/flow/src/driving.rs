@@ -63,8 +63,13 @@ impl Machine {
 
     /// Runs what follows on behalf of the application with this loader, which is also the context loader.
     pub fn enter(&mut self, loader: LoaderId) {
+        self.enter_with_context(loader, loader);
+    }
+
+    /// As [`enter`](Self::enter), for a container that runs the application under another context loader.
+    pub fn enter_with_context(&mut self, loader: LoaderId, context: LoaderId) {
         self.tenant = loader;
-        self.set_context_loader(Value::of_loader(loader));
+        self.set_context_loader(Value::of_loader(context));
     }
 
     /// Allows `steps` more instructions, of which the first `unhurried` may go into following sure paths in full.

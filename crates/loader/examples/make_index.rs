@@ -6,7 +6,9 @@ use std::process::ExitCode;
 
 use loader::{IndexWriter, Jdk, Keep, Library};
 
-const USAGE: &str = "usage: make_index jdks OUT JAVA_HOME...\n       make_index tomcat OUT CATALINA_HOME";
+const USAGE: &str = "usage: make_index jdks OUT JAVA_HOME...
+       make_index tomcat OUT CATALINA_HOME
+       make_index jar OUT JAR";
 
 /// The files that Tomcat reads from its own jars to decide what it loads.
 const TOMCAT_FILES: [&str; 4] = ["/ServerInfo.properties", "/catalina.properties", "/web-fragment.xml", ".tld"];
@@ -40,6 +42,10 @@ fn run(arguments: &[String]) -> Result<(), Box<dyn Error>> {
                     writer.add(&path, &home.nested_archive(&path)?, Keep::Signatures(&is_wanted))?;
                 }
             }
+        }
+        ("jar", [jar]) => {
+            let jar = library.archive(Path::new(jar))?;
+            writer.add(jar.location().file_name(), &jar, Keep::Signatures(&|_| false))?;
         }
         _ => return Err(USAGE.into()),
     }

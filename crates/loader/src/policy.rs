@@ -54,6 +54,11 @@ pub trait Policy: Debug + Send + Sync {
         Some(path)
     }
 
+    /// The message of the `ClassNotFoundException` for a class that no step finds.
+    fn not_found_message(&self, class: Name) -> String {
+        class.dotted()
+    }
+
     /// What the loader throws when defining `class` fails, if it does not let `failure` pass as it is.
     fn definition_failed(&self, _class: Name, failure: Failure) -> Failure {
         failure

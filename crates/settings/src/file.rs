@@ -45,6 +45,8 @@ pub struct Settings {
     /// Module layers that a program or a webapp makes for itself.
     #[serde(rename = "layer")]
     pub layers: Vec<crate::LayerSettings>,
+    /// The bundles and the framework, for `container = "osgi"`.
+    pub osgi: Option<crate::OsgiSettings>,
     /// The web applications.
     #[serde(rename = "webapp")]
     pub webapps: Vec<WebappSettings>,

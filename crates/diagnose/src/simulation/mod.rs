@@ -135,7 +135,7 @@ impl<'a> Simulator<'a> {
 
     fn enter(&mut self, index: usize) {
         let application = &self.deployment.applications[index];
-        self.machine.enter(application.loader);
+        self.machine.enter_with_context(application.loader, application.context_loader);
         self.machine.watch(application.registrations.iter().map(|api| (api.owner, api.method, api.argument)));
     }
 

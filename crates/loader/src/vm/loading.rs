@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use super::{ClassId, Vm};
 use crate::summary::Depth;
-use crate::{Cause, ClassSummary, Exception, Failure, Found, LoaderId, Name, Origin};
+use crate::{Cause, ClassSummary, Exception, Failure, Found, LoaderId, Name, Origin, World};
 
 impl Vm {
     /// `Class.forName(name, false, loader)`: loads the class and its supertypes, and records `loader` as initiating.
     pub fn load(&mut self, loader: LoaderId, name: Name) -> Result<ClassId, Failure> {
         self.initiate(loader, name)?
-            .ok_or_else(|| self.refusal_of_class(loader, name).unwrap_or_else(|| not_found(loader, name)))
+            .ok_or_else(|| self.refusal_of_class(loader, name).unwrap_or_else(|| not_found(&self.world, loader, name)))
     }
 
     /// Loads a class that `user` names, as the JVM does for itself: a miss is a `NoClassDefFoundError`.
@@ -27,14 +27,14 @@ impl Vm {
     /// `ClassLoader.loadClass`: delegates by the loader's policy, without making it an initiating loader.
     pub fn load_class(&mut self, loader: LoaderId, name: Name) -> Result<ClassId, Failure> {
         self.delegate(loader, name)?
-            .ok_or_else(|| self.refusal_of_class(loader, name).unwrap_or_else(|| not_found(loader, name)))
+            .ok_or_else(|| self.refusal_of_class(loader, name).unwrap_or_else(|| not_found(&self.world, loader, name)))
     }
 
     /// `ClassLoader.findClass`: defines the class from the loader's own sources.
     pub fn find_class(&mut self, loader: LoaderId, name: Name) -> Result<ClassId, Failure> {
         let source = self.world.loader(loader).sources_with_class(name).next().cloned();
-        let source = source.ok_or_else(|| not_found(loader, name))?;
-        self.define_found(name, Found { loader, source })?.ok_or_else(|| not_found(loader, name))
+        let source = source.ok_or_else(|| not_found(&self.world, loader, name))?;
+        self.define_found(name, Found { loader, source })?.ok_or_else(|| not_found(&self.world, loader, name))
     }
 
     /// `ClassLoader.defineClass`.
@@ -87,10 +87,11 @@ impl Vm {
     }
 }
 
-fn not_found(loader: LoaderId, name: Name) -> Failure {
+fn not_found(world: &World, loader: LoaderId, name: Name) -> Failure {
     // The JVM asks a loader for an array's element class only.
     let name = super::arrays::element_name(name).unwrap_or(name);
-    Failure::new(Exception::CLASS_NOT_FOUND, name.dotted(), Cause::MissingClass { name, loader, user: None })
+    let message = world.loader(loader).policy.not_found_message(name);
+    Failure::new(Exception::CLASS_NOT_FOUND, message, Cause::MissingClass { name, loader, user: None })
 }
 
 pub(super) fn no_definition(loader: LoaderId, name: Name, user: Origin) -> Failure {

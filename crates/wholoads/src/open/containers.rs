@@ -26,6 +26,7 @@ const CONTAINERS: &[(&str, Opener)] = &[
     ("weblogic", |path, settings, overrides, library| {
         Ok(Box::new(WebLogic::open(path, settings, overrides, library, javax_apis)?))
     }),
+    ("osgi", |_, settings, overrides, library| Ok(Box::new(osgi::Framework::open(settings, overrides, library)?))),
     ("jvm", |_, settings, overrides, library| Ok(Box::new(PlainJvm::open(settings, overrides, library)?))),
 ];
 
@@ -55,6 +56,8 @@ pub(super) fn open(
 fn implied(path: &Path, settings: &Settings) -> &'static str {
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ear")) {
         "weblogic"
+    } else if settings.osgi.is_some() {
+        "osgi"
     } else if PlainJvm::is_implied_by(settings) {
         "jvm"
     } else {

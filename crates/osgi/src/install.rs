@@ -1,4 +1,4 @@
-//! Installing: each archive gets a name, and those that Felix accepts get an id.
+//! Installing: each archive gets a name and an id, and Felix accepts or refuses it.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -24,7 +24,10 @@ impl Archive {
     pub(crate) fn open(path: &Path, release: &Release, library: &Library) -> Self {
         match if path.is_dir() { library.folder(path, true) } else { library.archive(path) } {
             Ok(source) => Self::of(source, release),
-            Err(error) => Self { location: Location::new(path), source: None, declaration: Err(error.problem.into()) },
+            Err(error) => {
+                let refusal = Refusal { reason: error.problem, message: "Unable to cache bundle".to_owned() };
+                Self { location: Location::new(path), source: None, declaration: Err(refusal) }
+            }
         }
     }
 
@@ -96,6 +99,11 @@ impl Installation {
         let mut this = Self { bundles: Vec::new(), declarations: vec![Arc::new(system)], positions: Vec::new() };
         for ((archive, is_present), name) in archives.into_iter().zip(names) {
             let state = if is_present { this.install(&archive) } else { State::LeftOut };
+            if matches!(state, State::Refused(_)) {
+                // Felix has spent an id by the time it refuses a bundle.
+                this.positions.push(this.bundles.len());
+                this.declarations.push(Arc::default());
+            }
             this.bundles.push(Bundle { name, archive, state });
         }
         this

@@ -80,6 +80,7 @@ pub(crate) fn product(case: &Case, real: &Real) -> Result<()> {
 fn failures(case: &Case, real: &Real, loaders: &BTreeMap<String, String>) -> Result<Vec<String>> {
     let (answer, mut differences) = (Answer::of(&mut case.product("check")?)?, Vec::new());
     let file_of = |finding: &Value| loaders.get(&format!("bundle:{}", field(finding, "webapp")));
+    let appended = regex::Regex::new(": (java.lang.IllegalArgument|file:).*")?;
     let (errors, findings) = (answer.errors()?, answer.list("findings")?);
     ensure!(errors.iter().all(|error| file_of(error).is_some()), "an error is in no bundle: {errors:?}");
     ensure!(answer.status == Some(i32::from(!errors.is_empty())), "the status is {:?}", answer.status);
@@ -87,9 +88,8 @@ fn failures(case: &Case, real: &Real, loaders: &BTreeMap<String, String>) -> Res
         let own: Vec<_> = errors.iter().filter(|error| file_of(error) == Some(&file)).collect();
         let thrown: Vec<_> = real.lines("throws", &file).collect();
         let is_real = |error: &&&Value| {
-            // Felix appends its own exception for a filter that it cannot parse.
-            let message =
-                |line: &[String]| wording(line[1].split(": java.lang.IllegalArgument").next().unwrap_or_default());
+            // Felix appends its own exception for a filter that it cannot parse, and the URL of a jar that it cannot open.
+            let message = |line: &[String]| wording(&appended.replace(&line[1], ""));
             thrown
                 .iter()
                 .any(|line| line[0] == field(error, "exception") && message(line) == wording(field(error, "message")))

@@ -105,7 +105,7 @@ fn what_if() -> Result<()> {
     prints(folder.path(), "which . lib.Clock -w any", &["loaded by bundle:lib@2.0.0"])?;
     prints(folder.path(), "which . lib.Clock -w any --without 01-lib@2.jar", &["loaded by bundle:lib@1.0.0"])?;
     fs::rename(folder.path().join("bundles/01-lib@2.jar"), folder.path().join("new.jar"))?;
-    prints(folder.path(), "which . lib.Clock -w new --with new.jar", &["loaded by bundle:lib@2.0.0 from new.jar"])
+    prints(folder.path(), "which . lib.Clock -w young --with new.jar", &["loaded by bundle:lib@2.0.0 from new.jar"])
 }
 
 /// Every provider at every level leads to the same conflict, so only the limit ends the search.

@@ -29,7 +29,8 @@ impl Real {
             files::write(&folder.join("questions"), questions(case)?)?;
         }
         let mut java = Jdk::find(17)?.java();
-        java.arg("--add-opens=java.base/java.net=ALL-UNNAMED").arg("-cp").arg(class_path);
+        java.args(["net", "security"].map(|package| format!("--add-opens=java.base/java.{package}=ALL-UNNAMED")));
+        java.arg("-cp").arg(class_path);
         toolbox::run(java.arg("felix.FelixProbe").args(&folders))?;
         let fields = |line: &str| line.split('\t').map(str::to_owned).collect();
         folders

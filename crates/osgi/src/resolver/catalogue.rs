@@ -90,10 +90,10 @@ impl Catalogue {
     }
 }
 
-/// Of the singletons that share a name, only the highest version may resolve.
+/// Of the singletons that share a name, only one may resolve, and Felix takes the lowest version.
 fn rivals(bundles: &[Arc<Declaration>]) -> FxHashMap<BundleId, BundleId> {
     let mut singletons: Vec<_> = (0..bundles.len()).filter(|&id| bundles[id].is_singleton).collect();
-    singletons.sort_by_key(|&id| (&bundles[id].symbolic_name, Reverse(&bundles[id].version)));
+    singletons.sort_by_key(|&id| (&bundles[id].symbolic_name, &bundles[id].version));
     let groups = singletons.chunk_by(|&a, &b| bundles[a].symbolic_name == bundles[b].symbolic_name);
     groups.flat_map(|group| group[1..].iter().map(|&loser| (loser, group[0]))).collect()
 }

@@ -49,21 +49,34 @@ impl<'a> Field<'a> {
 
     /// Strikes out members until the rest can meet each other's needs. Those that are `assumed` stay.
     fn settle(&mut self, assumed: &[BundleId]) {
+        let catalogue = &self.resolution.catalogue;
         self.viable = self.members.iter().copied().collect();
+        let hosts: Vec<_> = self.members.iter().copied().filter(|&id| !catalogue.fragments_of[id].is_empty()).collect();
         loop {
-            let before = self.viable.len();
-            let hosts = self.viable.iter().filter(|&&id| !self.resolution.catalogue.fragments_of[id].is_empty());
-            self.attached = hosts.map(|&host| (host, self.best_fragments(host))).collect();
-            for index in (0..self.members.len()).rev() {
-                let id = self.members[index];
-                if self.is_viable(id) && !assumed.contains(&id) && self.first_unmet(id).is_some() {
-                    self.viable.remove(&id);
-                }
-            }
-            if self.viable.len() == before {
+            // Which version of a fragment attaches is decided only among those that can.
+            self.attached = hosts.iter().map(|&host| (host, catalogue.fragments_of[host].clone())).collect();
+            while self.strike_out(assumed, |field, id| field.first_unmet(id).is_some()) {}
+            self.attached = hosts.iter().map(|&host| (host, self.best_fragments(host))).collect();
+            let is_passed_over = |field: &Self, id: BundleId| {
+                let takes_it = |&host: &BundleId| field.is_viable(host) && field.fragments(host).contains(&id);
+                catalogue.is_fragment(id) && !catalogue.hosts_of[id].iter().any(takes_it)
+            };
+            if !self.strike_out(assumed, is_passed_over) {
                 return;
             }
         }
+    }
+
+    /// One pass, from the farthest member inwards. Says whether any was struck out.
+    fn strike_out(&mut self, assumed: &[BundleId], fails: impl Fn(&Self, BundleId) -> bool) -> bool {
+        let before = self.viable.len();
+        for index in (0..self.members.len()).rev() {
+            let id = self.members[index];
+            if self.is_viable(id) && !assumed.contains(&id) && fails(self, id) {
+                self.viable.remove(&id);
+            }
+        }
+        self.viable.len() < before
     }
 
     /// Of the fragments that share a name, the highest version attaches (Core 3.14.1).

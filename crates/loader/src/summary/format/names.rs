@@ -149,21 +149,8 @@ fn is_binary_name(name: &[u8]) -> bool {
     let is_illegal =
         |byte: u8, next: u8| (byte == b'.') | (byte == b';') | (byte == b'[') | ((byte == b'/') & (next == b'/'));
     let (Some(&first), Some(&last)) = (name.first(), name.last()) else { return false };
-    // No early exit, and a fixed width where the name is long enough, so that the loop is vectorised.
-    let any_illegal = |bytes: &[u8]| {
-        bytes.iter().zip(&bytes[1..]).fold(false, |found, (&byte, &next)| found | is_illegal(byte, next))
-    };
-    const WIDTH: usize = 16;
-    let inside = match name.last_chunk::<{ WIDTH + 1 }>() {
-        Some(end) => {
-            let (mut found, mut rest) = (any_illegal(end), name);
-            while let Some((chunk, [_, ..])) = rest.split_first_chunk::<{ WIDTH + 1 }>() {
-                (found, rest) = (found | any_illegal(chunk), &rest[WIDTH..]);
-            }
-            found
-        }
-        None => any_illegal(name),
-    };
+    // No early exit, so that the loop is vectorised.
+    let inside = name.iter().zip(&name[1..]).fold(false, |found, (&byte, &next)| found | is_illegal(byte, next));
     first != b'/' && !inside && !is_illegal(last, b'/')
 }
 

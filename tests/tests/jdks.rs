@@ -9,6 +9,7 @@ fn assert_same_classes(expected: &loader::Source, actual: &loader::Source, step:
     let sorted =
         |source: &loader::Source| source.class_names().iter().copied().collect::<std::collections::BTreeSet<_>>();
     assert_eq!(sorted(expected), sorted(actual), "{expected:?}");
+    assert_eq!(expected.packages(), actual.packages(), "{expected:?}");
     for &name in expected.class_names().iter().step_by(step) {
         let summary = expected.class(name).unwrap().unwrap();
         assert_eq!(format!("{summary:?}"), format!("{:?}", actual.class(name).unwrap().unwrap()));

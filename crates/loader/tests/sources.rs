@@ -58,6 +58,23 @@ fn archives_are_read_as_the_jdk_reads_them() {
 }
 
 #[test]
+fn a_plain_directory_reads_as_one_that_is_decoded_in_full() {
+    let folder = tempfile::tempdir().unwrap();
+    let entries: [(&str, &[u8]); 4] = [("é/", b""), ("é/b", b"data"), ("a", b"last"), ("a", b"last")];
+    for deflated in [false, true] {
+        // The repeated name is what calls for decoding in full.
+        let [plain, full] = [3, 4].map(|count| {
+            let bytes = [&b"#!/bin/sh\n"[..], &zip(&entries[..count], deflated)].concat();
+            let jar = Library::new().archive(&put(folder.path(), "x.jar", &bytes)).unwrap();
+            let entry = |path: &str| (path.to_owned(), jar.fingerprint(path), jar.read(path).unwrap());
+            jar.entries().map(entry).collect::<Vec<_>>()
+        });
+        assert_eq!(plain, full);
+        assert_eq!(plain[1].2.as_deref(), Some(&b"data"[..]));
+    }
+}
+
+#[test]
 fn a_count_of_entries_that_wrapped_round_loses_none() {
     let (folder, names) = (tempfile::tempdir().unwrap(), (0..66_000).map(|n| n.to_string()).collect::<Vec<_>>());
     let entries: Vec<_> = names.iter().map(|name| (name.as_str(), name.as_bytes())).collect();

@@ -24,7 +24,25 @@ pub(crate) fn holds(machine: &Machine, application: &Application) -> Vec<Hold> {
 /// An application's own branches are there to be taken. A library's often lead to what nobody uses.
 pub(crate) fn is_credible(application: &Application, hold: &Hold) -> bool {
     let is_own = |frame: &flow::Frame| frame.class.source.as_ref().is_some_and(|it| application.own_code.contains(it));
-    hold.certain || (!hold.route.is_empty() && hold.route.iter().all(is_own))
+    let is_made = hold.certain || (!hold.route.is_empty() && hold.route.iter().all(is_own));
+    // Requests leave state that is known only roughly, so the shutdown may reach a cure unseen.
+    is_made && (hold.duty == Duty::Starting || !maker_has_cure(hold))
+}
+
+/// Whether the class that starts a thread, or one nested with it, has a call that would end it.
+fn maker_has_cure(hold: &Hold) -> bool {
+    let cures: &[&str] = match hold.kind {
+        HoldKind::Thread => &["interrupt", "join"],
+        HoldKind::Timer => &["cancel"],
+        HoldKind::Executor => &["shutdown", "shutdownNow"],
+        _ => return false,
+    };
+    let Some((maker, Some(source))) = hold.route.last().map(|it| (it.class.name, &it.class.source)) else {
+        return false;
+    };
+    let nest = source.class_names().iter().filter(|name| name.split('$').next() == maker.split('$').next());
+    let mut summaries = nest.filter_map(|&name| source.class(name)?.ok());
+    summaries.any(|summary| summary.references.members.iter().any(|(_, member)| cures.contains(&&*member.name)))
 }
 
 /// Whether the container lets go of it by itself.

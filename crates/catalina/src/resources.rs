@@ -6,7 +6,7 @@ use std::path::Path;
 use deployment::{Place, Problem};
 use hosting::Repositories;
 use hosting::files::{canonical, list_in_disk_order, name_of, place_of};
-use hosting::problem::{ILLEGAL_ARGUMENT, fatal, not_understood, skipped, throwing};
+use hosting::problem::{ILLEGAL_ARGUMENT, broken_archive, fatal, not_understood, skipped, throwing};
 use loader::{Library, ReadError, Source, SourceKind, Unordered};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -193,14 +193,6 @@ impl SetReader<'_> {
 /// A folder of uploads or pictures may be huge, and holds no classes.
 fn overlaps_web_inf(mount: &str) -> bool {
     mount.is_empty() || below(mount, "WEB-INF").is_some()
-}
-
-/// The problem with a jar or WAR that Tomcat cannot open.
-pub(crate) fn broken_archive(error: &ReadError, release: u16) -> Problem {
-    let summary = format!("{} cannot be opened: {}", error.location.file_name(), error.problem);
-    let mut problem = fatal(summary, Some(Place::new(error.location.clone(), None)));
-    problem.failure = error.thrown(release);
-    problem
 }
 
 /// Tomcat reads the manifest of each jar as it mounts it.

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use deployment::{InputError, Place, Problem};
 use hosting::files::{canonical, place_of};
-use hosting::problem::{ILLEGAL_ARGUMENT, fatal, not_understood, throwing};
+use hosting::problem::{ILLEGAL_ARGUMENT, broken_archive, fatal, not_understood, throwing};
 use hosting::{ContextName, Repositories};
 use loader::{Library, Location, Source};
 use settings::{Settings, WebappSettings, did_you_mean};
@@ -164,10 +164,7 @@ impl Reader<'_> {
 
     fn open(&self, path: &Path, follow_links: bool) -> Result<Source, Problem> {
         if path.is_file() {
-            return self
-                .library
-                .archive(path)
-                .map_err(|error| resources::broken_archive(&error, self.server.jdk.release()));
+            return self.library.archive(path).map_err(|error| broken_archive(&error, self.server.jdk.release()));
         }
         if path.is_dir() {
             let opened = self.library.folder(&canonical(path), follow_links);

@@ -1,6 +1,7 @@
 //! A JVM with no servlet container.
 
 use deployment::{Application, Change, Container, Deployment, InputError, Platform};
+use hosting::problem::skipped;
 use hosting::{Host, changes, listed_paths};
 use loader::{Library, LoaderId, Location};
 use settings::{Overrides, Settings};
@@ -18,10 +19,12 @@ impl PlainJvm {
     /// Opens the class path that `settings` describes.
     pub fn open(settings: &Settings, overrides: &Overrides, library: &Library) -> Result<Self, InputError> {
         let (platform, class_path) = (Platform::new("No container", ""), listed_paths(settings, &settings.jvm.system)?);
-        Ok(Self {
-            host: Host::new(platform, [&class_path, &[]], Vec::new(), settings, overrides, library)?,
-            entries: NamedEntry::read_all(settings, &settings.jvm.entries, None)?,
-        })
+        let mut host = Host::new(platform, [&class_path, &[]], Vec::new(), settings, overrides, library)?;
+        if let Some(webapp) = settings.webapps.first() {
+            let summary = "the webapps are left out, since there is no servlet container";
+            host.problems.push(skipped(summary, settings.place(&webapp.path)));
+        }
+        Ok(Self { host, entries: NamedEntry::read_all(settings, &settings.jvm.entries, None)? })
     }
 
     /// Whether `settings`, which name no container, describe only loaders, with no server or webapp beside them.

@@ -1,7 +1,7 @@
 //! Short ways to state a problem.
 
 use deployment::{Place, Problem, ProblemKind};
-use loader::{Cause, Exception, Failure};
+use loader::{Cause, Exception, Failure, ReadError};
 
 pub const ILLEGAL_ARGUMENT: &str = "java.lang.IllegalArgumentException";
 
@@ -20,5 +20,13 @@ pub fn not_understood(summary: impl Into<String>, place: Option<Place>) -> Probl
 /// `problem`, with what the container throws for it.
 pub fn throwing(mut problem: Problem, exception: &str, message: impl Into<String>) -> Problem {
     problem.failure = Some(Failure::new(Exception::named(exception), message, Cause::Other));
+    problem
+}
+
+/// The problem with a jar or WAR that a container cannot open.
+pub fn broken_archive(error: &ReadError, release: u16) -> Problem {
+    let summary = format!("{} cannot be opened: {}", error.location.file_name(), error.problem);
+    let mut problem = fatal(summary, Some(Place::new(error.location.clone(), None)));
+    problem.failure = error.thrown(release);
     problem
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use deployment::{Place, Problem};
-use hosting::problem::not_understood;
+use hosting::problem::{fatal, not_understood, throwing};
 use loader::Location;
 use servlet::xml::Element;
 
@@ -90,6 +90,14 @@ impl Context {
         }
         Ok(())
     }
+}
+
+/// Jetty validates its XML, and has nothing to validate against in a file with no `DOCTYPE`.
+pub(crate) fn refusal_of(bytes: &[u8], file: &Location) -> Option<Problem> {
+    let summary = format!("Jetty refuses {}, because it has no <!DOCTYPE Configure ...>", file.file_name());
+    let problem = fatal(summary, Some(Place::new(file.clone(), None)));
+    let message = "cvc-elt.1.a: Cannot find the declaration of element 'Configure'.";
+    (!servlet::xml::has_doctype(bytes)).then(|| throwing(problem, "org.xml.sax.SAXParseException", message))
 }
 
 fn name_of(element: &Element) -> &str {

@@ -8,7 +8,7 @@ use hosting::files::{MAX_CONFIGURATION_BYTES, list_in_disk_order, modified, name
 use hosting::problem::{fatal, not_understood};
 use loader::Location;
 
-use crate::context::{Context, Properties};
+use crate::context::{Context, Properties, refusal_of};
 
 /// A webapp with what its context file says, if it has one.
 pub(crate) type Candidate<'a> = Planned<'a, Option<Context>>;
@@ -59,10 +59,12 @@ impl Deployer<'_> {
     fn by_context_file<'s>(&self, file: &Path) -> Result<Option<Candidate<'s>>, Problem> {
         let location = Location::new(file);
         let bytes = read_limited(file, MAX_CONFIGURATION_BYTES).map_err(|error| InputError::new(error.to_string()));
+        let refusal = bytes.as_ref().ok().and_then(|bytes| refusal_of(bytes, &location));
         let root = bytes.and_then(|bytes| servlet::xml::parse(&bytes, &location)).map_err(|error| {
             let place = error.place.map_or_else(|| place_of(file), |place| *place);
             fatal(format!("{} cannot be read: {}", name_of(file), error.message), Some(place))
         })?;
+        refusal.map_or(Ok(()), Err)?;
         if !root.attribute("class").is_some_and(|class| class.ends_with("WebAppContext") || class.ends_with("WebApp")) {
             return Ok(None);
         }

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use deployment::{Change, Container, Deployment, InputError, Place, Problem};
 use hosting::files::{canonical, list_in_disk_order, place_of};
-use hosting::problem::skipped;
+use hosting::problem::{broken_archive, skipped};
 use hosting::{Host, Repositories, Webapp, changes, class_path_in, jars_of, listed_paths, open_tree, read_descriptor};
 use loader::{JvmOptions, Library, LoaderId, Location, Source};
 use rayon::prelude::*;
 use settings::{Overrides, Settings};
 
-use crate::context::{Context, Properties};
+use crate::context::{Context, Properties, refusal_of};
 use crate::discovery::{Candidate, Deployer, by_name, file_at, in_use};
 use crate::installation;
 use crate::patterns::Patterns;
@@ -136,10 +136,8 @@ impl Reader<'_> {
             let extra =
                 context.extra_class_path.take().map(|(list, place)| self.extra_class_path(&list, &place, problems));
             webapp.repositories = self.class_path(extra.unwrap_or_default(), root, file.is_dir(), problems);
-            match OWN_XML.iter().find_map(|path| read_descriptor(root, path).transpose()) {
-                Some(Ok((element, location))) => context.configure(&element, &location, self.deployer.properties),
-                Some(Err(problem)) => problems.push(problem),
-                None => {}
+            if let Some(path) = OWN_XML.iter().find(|path| root.has_entry(path)) {
+                self.configure(&mut context, root, path);
             }
             if let Some((_, place)) = context.extra_class_path.take() {
                 let summary =
@@ -155,6 +153,17 @@ impl Reader<'_> {
         (webapp, context)
     }
 
+    fn configure(&self, context: &mut Context, root: &Source, path: &str) {
+        match read_descriptor(root, path) {
+            Ok(Some((element, file))) => {
+                context.problems.extend(root.read(path).ok().flatten().and_then(|bytes| refusal_of(&bytes, &file)));
+                context.configure(&element, &file, self.deployer.properties);
+            }
+            Ok(None) => {}
+            Err(problem) => context.problems.push(problem),
+        }
+    }
+
     /// `extra`, then WEB-INF/classes, then the jars by name.
     fn class_path(
         &self,
@@ -164,6 +173,14 @@ impl Reader<'_> {
         problems: &mut Vec<Problem>,
     ) -> Repositories {
         let mut own = jars_of(root, "WEB-INF/lib", &ARCHIVES);
+        // Jetty opens each jar to look for fragments, and a loader's way of skipping a broken one comes too late.
+        own.retain(|path| match root.nested_archive(path) {
+            Err(error) if root.subfolder(path).is_none() && path.to_lowercase().ends_with(".jar") => {
+                problems.push(broken_archive(&error, self.release));
+                false
+            }
+            _ => true,
+        });
         own.insert(0, "WEB-INF/classes".to_owned());
         // On disk, a manifest's Class-Path may lead out of the webapp.
         if is_folder {
@@ -177,7 +194,13 @@ impl Reader<'_> {
 
     fn extra_class_path(&self, list: &str, place: &Place, problems: &mut Vec<Problem>) -> Vec<PathBuf> {
         let mut paths = Vec::new();
-        for item in list.split([',', ';']).map(str::trim).filter(|item| !item.is_empty()) {
+        let mut items: Vec<_> = list.split([',', ';']).map(str::trim).filter(|item| !item.is_empty()).collect();
+        let end = items.iter().position(|item| item.ends_with('*')).map_or(items.len(), |wildcard| wildcard + 1);
+        for ignored in items.split_off(end) {
+            let summary = format!("Jetty ignores `{ignored}`, since it stops reading extraClasspath after a `*`");
+            problems.push(skipped(summary, Some(place.clone())));
+        }
+        for item in items {
             let path = file_at(self.deployer.base, item.strip_suffix('*').unwrap_or(item));
             if !path.exists() {
                 problems

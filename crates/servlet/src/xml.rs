@@ -110,6 +110,11 @@ impl Element {
     }
 }
 
+/// Whether the document has a `DOCTYPE`, without which a validating parser may refuse it.
+pub fn has_doctype(bytes: &[u8]) -> bool {
+    xmldecl::parse(bytes).unwrap_or(encoding_rs::UTF_8).decode(bytes).0.contains("<!DOCTYPE")
+}
+
 /// The root element of `bytes`, the contents of `file`.
 pub fn parse(bytes: &[u8], file: &Location) -> Result<Element, InputError> {
     let refuse = |message: String| InputError::new(message).at(Place::new(file.clone(), None)).with_help(PAST_LIMIT);

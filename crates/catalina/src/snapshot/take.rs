@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use deployment::{Container, InputError, Problem};
 use hosting::files::place_of;
+use hosting::problem::broken_archive;
 use hosting::problem::not_understood;
 use loader::{IndexWriter, Keep, LoaderId, Name, Source, World};
 use servlet::xml;
@@ -16,7 +17,7 @@ use crate::Tomcat;
 use crate::context::EMBEDDED;
 use crate::element::Element;
 use crate::launch::opened_by_catalina_sh;
-use crate::resources::{JarOrder, ResourceSet, broken_archive};
+use crate::resources::{JarOrder, ResourceSet};
 
 /// Options whose jars a snapshot has in its loaders instead.
 const REPLACED_OPTIONS: [&str; 2] = ["-javaagent:", "-Xbootclasspath/a:"];

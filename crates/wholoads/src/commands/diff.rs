@@ -9,7 +9,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Run, Status, TextOrJson};
-use crate::open::DeploymentFlags;
+use crate::findings::ErrorChanges;
+use crate::open::{DeploymentFlags, Opened};
 use crate::output::Output;
 use crate::report::{Basis, FORMAT_VERSION, ProblemReport};
 use crate::runtime::until_exit;
@@ -28,6 +29,9 @@ pub(crate) struct Args {
     /// List every class that moved
     #[arg(short, long)]
     all: bool,
+    /// Also check both deployments, and list the errors that come and go [default: if their containers differ]
+    #[arg(long)]
+    errors: bool,
     /// How to write the result
     #[arg(long, value_enum, default_value_t)]
     format: TextOrJson,
@@ -47,6 +51,9 @@ pub(super) struct Report {
     new: Side,
     #[serde(flatten)]
     diff: Diff,
+    /// Absent unless both deployments were checked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    errors: Option<ErrorChanges>,
 }
 
 /// One of the two things that are compared.
@@ -58,6 +65,9 @@ struct Side {
     #[serde(skip_serializing_if = "Option::is_none")]
     deployment: Option<Basis>,
     problems: Vec<ProblemReport>,
+    /// The deployment, and the name of its container.
+    #[serde(skip)]
+    opened: Option<(&'static Opened, &'static str)>,
 }
 
 impl Run for Args {
@@ -71,13 +81,15 @@ impl Run for Args {
             return Err(error.with_help("name the lock file first, and the deployment second"));
         }
         let diff = old_lock.diff(new_lock);
-        let same = diff.is_empty();
+        let errors = self.changed_errors(&old, &new)?;
+        let same = diff.is_empty() && errors.as_ref().is_none_or(ErrorChanges::is_empty);
         if self.prints_json() {
-            out.json(&Report { format_version: FORMAT_VERSION, same, old, new, diff });
+            out.json(&Report { format_version: FORMAT_VERSION, same, old, new, diff, errors });
         } else {
             new.deployment.iter().for_each(|basis| basis.print(out));
             old.problems.iter().chain(&new.problems).for_each(|problem| problem.print(out));
             print_diff(&diff, self.all, out);
+            errors.iter().for_each(|errors| errors.print(out));
             if !same && old.deployment.is_none() && new.deployment.is_some() {
                 out.wrapped("", format!("If this is meant, `wholoads lock` with --out {} records it.", old.path));
             }
@@ -90,13 +102,28 @@ impl Run for Args {
     }
 }
 
+impl Args {
+    fn changed_errors(&self, old: &Side, new: &Side) -> Result<Option<ErrorChanges>, InputError> {
+        match old.opened.zip(new.opened) {
+            Some(((old, one), (new, other))) if self.errors || one != other => {
+                ErrorChanges::between(old, new).map(Some)
+            }
+            None if self.errors => {
+                Err(InputError::new("--errors needs two deployments, since a lock file has no code"))
+            }
+            _ => Ok(None),
+        }
+    }
+}
+
 fn read(path: &Path, flags: &DeploymentFlags, library: &Library) -> Result<(&'static Lock, Side), InputError> {
-    let mut side = Side { path: path.display().to_string(), deployment: None, problems: Vec::new() };
+    let mut side = Side { path: path.display().to_string(), deployment: None, problems: Vec::new(), opened: None };
     if Lock::is_in(path) || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("lock")) {
         return Ok((until_exit(Lock::load(path)?), side));
     }
-    let opened = until_exit(flags.open_in(path, library)?);
-    let deployment = until_exit(opened.deploy_loaders(&[])?);
+    let opened = &*until_exit(flags.open_in(path, library)?);
+    let deployment = &*until_exit(opened.deploy_loaders(&[])?);
+    side.opened = Some((opened, &deployment.platform.name));
     (side.deployment, side.problems) = (Some(opened.basis(deployment)), ProblemReport::all(deployment, |_| true));
     Ok((until_exit(Lock::of(deployment)), side))
 }

@@ -1,5 +1,6 @@
 //! The result of a check in each format. A format is a file here, a [`Format`], and a line in [`View::write`].
 
+mod changes;
 mod github;
 mod junit;
 mod sarif;
@@ -14,6 +15,7 @@ use diagnose::{Finding, Report, Severity};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+pub(crate) use self::changes::ErrorChanges;
 use crate::explorer::{Contents, Page};
 use crate::open::Opened;
 use crate::output::Output;

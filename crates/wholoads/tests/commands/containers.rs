@@ -98,7 +98,8 @@ fn domain(application_xml: &str, weblogic_xml: &str) -> TempDir {
     copy("conf/lib/model-1.4.0.jar", &war.join("WEB-INF/lib/model.jar"));
     write(&war.join("META-INF/MANIFEST.MF"), "Manifest-Version: 1.0\nClass-Path: extra/accounts.jar\n");
     write(&war.join("WEB-INF/classes/greeting/Greeting.class"), "");
-    let descriptor = format!("<weblogic-web-app><container-descriptor>{weblogic_xml}</container-descriptor></weblogic-web-app>");
+    let descriptor =
+        format!("<weblogic-web-app><container-descriptor>{weblogic_xml}</container-descriptor></weblogic-web-app>");
     write(&war.join("WEB-INF/weblogic.xml"), descriptor);
     pack(&war, &ear.join("web.war"));
     let module = "<module><web><web-uri>web.war</web-uri><context-root>shop</context-root></web></module>";
@@ -138,8 +139,11 @@ fn weblogic_is_parent_first_until_a_descriptor_says_otherwise() {
 
 #[test]
 fn a_weblogic_filter_reorders_and_hides_resources() {
-    let [server, ear, war] =
-        ["lib/greeting.jar", "autodeploy/store.ear!/lib/greeting.jar", "autodeploy/store.ear!/web.war!/WEB-INF/classes"];
+    let [server, ear, war] = [
+        "lib/greeting.jar",
+        "autodeploy/store.ear!/lib/greeting.jar",
+        "autodeploy/store.ear!/web.war!/WEB-INF/classes",
+    ];
     let hide = "<prefer-application-resources><resource-name>greeting/*</resource-name></prefer-application-resources>";
     for (application_xml, weblogic_xml, sources) in [
         ("", "", json!([server, ear, war])),

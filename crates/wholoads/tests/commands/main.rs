@@ -3,6 +3,7 @@
 
 mod bad_input;
 mod check;
+mod containers;
 mod expectations;
 mod explain;
 mod generated;

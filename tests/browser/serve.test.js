@@ -49,7 +49,7 @@ test("another Java or Tomcat is tried, in this tab alone", async (t) => {
   await shows(page.locator(".facts"), "Java 21");
   await page.getByLabel("Tomcat version").selectOption("9");
   await shows(page.locator(".facts"), /Tomcat 9.*Java 21/);
-  await shows(page.locator(".effect"), /Causes 3 errors/);
+  await shows(page.locator(".effect"), /^May only hide 1 error.*Causes 3 errors/);
   await shows((await open(t, url)).locator(".facts"), /Tomcat 10\.1.*Java 17/);
 });
 

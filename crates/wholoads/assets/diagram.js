@@ -30,8 +30,8 @@ function crossingParts(scene, { from, from_loader, to, to_loader, member }, side
   const others = sides.filter((side) => side !== runs && side !== target);
   /** @param {Side} side */
   const isCallers = (side) => side.class === from || (side.class !== to && to_loader !== null && side.loader === from_loader && from_loader !== to_loader);
-  // A constraint's finding has no member, but the JVM's message names the method.
-  const used = member ?? /^[\w$<>]+\([^()]*\)/.exec(message.split(` ${to}.`)[1] ?? "")?.[0];
+  // The JVM's message has a method's parameters too, and names it where the finding does not.
+  const used = /^[\w$<>]+\([^()]*\)/.exec(message.split(` ${to}.`)[1] ?? "")?.[0] ?? member;
   const left = others.filter(isCallers).map((side) => sideCard(side, from_loader));
   const right = others.filter((side) => !isCallers(side)).map((side) => sideCard(side, to_loader));
   return [
@@ -98,7 +98,7 @@ function sideCard(side, box) {
  * @param {string | null} box
  */
 function remarks(side, box) {
-  const holder = side.defined_by !== box && badge("plain", `in ${loaderLabel(side.defined_by)}`);
+  const holder = ![box, side.loader].includes(side.defined_by) && badge("plain", `in ${loaderLabel(side.defined_by)}`);
   const open = side.role === "may-see" && badge("warning", "the disk decides");
   return h("span", "badges", side.coordinates && badge("plain", side.coordinates.version), bytesBadge(side.same_bytes), holder, open);
 }

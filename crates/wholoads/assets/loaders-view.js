@@ -20,7 +20,7 @@ const ORDER_REMARKS = {
  */
 export function loadersView(scene, address) {
   const { loaders } = scene.tree;
-  const details = h("aside", "panel loader-details");
+  const details = h("aside", { class: "panel loader-details", "data-key": "loader details" });
   /**
    * @param {Loader} loader
    * @param {string} filter
@@ -32,7 +32,8 @@ export function loadersView(scene, address) {
   };
   const graph = loaderGraph(scene, (loader) => {
     show(loader, "");
-    if (details.offsetTop > graph.offsetTop) details.scrollIntoView();
+    details.scrollTop = 0;
+    if (details.offsetLeft === graph.offsetLeft) details.scrollIntoView();
   });
   const failing = loaders.find((it) => it.webapp === scene.check.findings[0]?.webapp);
   show(loaders.find((it) => it.name === address.loader) ?? failing ?? loaders[loaders.length - 1], address.q ?? "");

@@ -109,7 +109,7 @@
  * @property {number[]} java_releases
  * @property {string[]} tomcat_versions
  * @property {Contents | null} contents
- * @property {{ cures: Finding[], causes: Finding[] } | null} effect
+ * @property {{ cures: Finding[], masks: Finding[], causes: Finding[] } | null} effect
  * @property {Failure} [error]
  */
 

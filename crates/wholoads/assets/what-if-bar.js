@@ -6,7 +6,7 @@ import { badge, inBatches } from "./widgets.js";
 import { counted, loaderLabel, splitPath } from "./words.js";
 
 /** @import { Session } from "./session.js" */
-/** @import { Edit, Finding } from "./types.js" */
+/** @import { Edit, Finding, ServedView } from "./types.js" */
 
 /** @param {Session} session */
 export function whatIfBar(session) {
@@ -28,8 +28,7 @@ export function whatIfBar(session) {
     chips,
     isTrying ? h("button", { class: "quiet", click: reset }, "Reset") : hint,
   );
-  const effect = view?.effect && h("div", { class: "effect", role: "status" }, effectList("Cures", "good", view.effect.cures), effectList("Causes", "error", view.effect.causes));
-  return h("section", { class: isTrying ? "what-if trying" : "what-if", "aria-label": "What if" }, controls, isTrying && effect);
+  return h("section", { class: isTrying ? "what-if trying" : "what-if", "aria-label": "What if" }, controls, isTrying && view?.effect && effectColumns(view.effect));
 }
 
 /** @param {Edit} edit */
@@ -59,8 +58,14 @@ function versionChoice(name, versions, chosen, choose) {
   return select;
 }
 
+/** @param {NonNullable<ServedView["effect"]>} effect */
+function effectColumns({ cures, masks, causes }) {
+  const gone = [(cures.length > 0 || masks.length === 0) && effectList("Cures", "good", cures), masks.length > 0 && effectList("May only hide", "warning", masks)];
+  return h("div", { class: "effect", role: "status" }, h("div", {}, gone), effectList("Causes", "error", causes));
+}
+
 /**
- * @param {"Cures" | "Causes"} verb
+ * @param {"Cures" | "May only hide" | "Causes"} verb
  * @param {string} tone
  * @param {Finding[]} findings
  */

@@ -14,17 +14,26 @@ const LISTED: usize = 5;
 pub(crate) struct Effect<'a> {
     /// Those that are gone, or milder.
     cures: Vec<&'a Finding>,
+    /// Those that are gone from a webapp with a new error, which may only keep it from getting that far.
+    masks: Vec<&'a Finding>,
     /// Those that are new, or graver.
     causes: Vec<&'a Finding>,
 }
 
 impl<'a> Effect<'a> {
     pub(crate) fn between(before: &'a Report, after: &'a Report) -> Self {
-        Self { cures: graver_in(before, after), causes: graver_in(after, before) }
+        let causes = graver_in(after, before);
+        let fails_anew =
+            |gone: &&Finding| causes.iter().any(|it| it.severity == Severity::Error && it.webapp == gone.webapp);
+        let (masks, cures) = graver_in(before, after).into_iter().partition(fails_anew);
+        Self { cures, masks, causes }
     }
 
     pub(crate) fn print(&self, out: &mut Output) {
-        for (word, style, findings) in [("cured", style::GOOD, &self.cures), ("new", style::ERROR, &self.causes)] {
+        let masked = ("cured, or only hidden by a new error", style::WARNING, &self.masks);
+        for (word, style, findings) in
+            [("cured", style::GOOD, &self.cures), masked, ("new", style::ERROR, &self.causes)]
+        {
             let label = Text::styled(style, word).then(": ");
             for finding in findings.iter().take(LISTED) {
                 out.wrapped(label.clone(), format!("{}[{}]: {}", finding.severity, finding.rule, finding.title));

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::fixture::{Claim, Outcome};
 use crate::observation::{Observation, place, wording};
@@ -85,9 +85,13 @@ fn verdict(webapp: &str, fails: bool, thrown: Option<&Thrown>, errors: &[&Value]
         Some(thrown) => describe_thrown(thrown),
         None => if fails { "fails" } else { "works" }.into(),
     };
-    let predicted: Vec<String> = errors.iter().map(|error| describe(error)).collect();
+    // A claim may be about the cause of what is thrown.
+    let causes = errors.iter().filter_map(|error| error["caused_by"].as_str());
+    let causes = causes.map(|cause| cause.split_once(": ").map_or((cause, None), |(class, text)| (class, Some(text))));
+    let causes = causes.map(|(exception, message)| describe(&json!({ "exception": exception, "message": message })));
+    let predicted: Vec<String> = errors.iter().map(|error| describe(error)).chain(causes).collect();
     let wrong_exception =
-        thrown.is_some_and(|thrown| errors.iter().all(|error| field(error, "exception") != thrown.exception));
+        thrown.is_some_and(|thrown| predicted.iter().all(|error| error.split(':').next() != Some(&thrown.exception)));
     let topic = if fails == errors.is_empty() || wrong_exception || errors.len() > MOST_ERRORS_FOR_ONE_CAUSE {
         "errors"
     } else if thrown.is_some() && !predicted.contains(&real) {

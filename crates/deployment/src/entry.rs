@@ -22,6 +22,10 @@ pub struct Entry {
     pub on_failure: OnFailure,
     /// All must hold for the entry to run.
     pub guards: Vec<Guard>,
+    /// The classes, as far as they load, that each call is handed as its first argument, as an initializer is.
+    pub handed: Option<Vec<Name>>,
+    /// The JNDI names under which applications find the instance: each with the application's loader.
+    pub bound_as: Vec<(LoaderId, String)>,
 }
 
 impl Entry {
@@ -37,6 +41,8 @@ impl Entry {
             must_extend: None,
             on_failure: OnFailure::Fatal,
             guards: Vec::new(),
+            handed: None,
+            bound_as: Vec::new(),
         }
     }
 }

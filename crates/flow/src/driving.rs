@@ -7,7 +7,7 @@ use loader::{
 
 use crate::engine::{Call, MayThrow, Thrown};
 use crate::machine::SourcePosition;
-use crate::state::{Native, RegionId, Site, Value};
+use crate::state::{Collection, Native, RegionId, Shape, Site, Value};
 use crate::{Doubt, DoubtKind, Escape, Frame, Machine, Sighting};
 
 /// An object of the program.
@@ -147,6 +147,15 @@ impl Machine {
             None => return false,
         };
         self.invoke(usage, ResolvedMethod::new(method), self.unknown_arguments(receiver, method)).is_some()
+    }
+
+    /// Calls a method whose first parameter is a set of classes, or null if there are none.
+    pub fn call_with_classes(&mut self, instance: Instance, method: MethodId, classes: &[ClassId]) -> bool {
+        let mut arguments = self.unknown_arguments(Some(instance.0), method);
+        let set = Collection::of(Shape::Set, classes.iter().map(|&class| Value::Class(class)));
+        let set = if classes.is_empty() { Value::Null } else { self.collection_object(set) };
+        arguments.iter_mut().skip(1).take(1).for_each(|first| *first = set);
+        self.invoke(MemberUse::InvokeVirtual, ResolvedMethod::new(method), arguments).is_some()
     }
 
     /// Does what the `java` launcher does with the main class: finds `main` by reflection, and calls it. Says whether

@@ -13,6 +13,7 @@ use crate::webapp::Webapp;
 const BEAN_FACTORY: &str = "org.apache.naming.factory.BeanFactory";
 const DBCP_FACTORY: &str = "org.apache.tomcat.dbcp.dbcp2.BasicDataSourceFactory";
 const JDBC_POOL_FACTORY: &str = "org.apache.tomcat.jdbc.pool.DataSourceFactory";
+const BEAN_ROLE: &str = "JNDI bean";
 const DATA_SOURCES: [&str; 2] = ["javax.sql.DataSource", "javax.sql.XADataSource"];
 const FILES_THAT_NAME_RESOURCES: [&str; 6] = [".class", ".xml", ".properties", ".yml", ".yaml", ".jsp"];
 
@@ -38,7 +39,12 @@ pub(super) fn webapp_entries(tomcat: &Tomcat, webapp: &Webapp, loader: LoaderId,
         let Some(resource) = resource else { continue };
         let mentioned = webapp.mentioned_resources.get_or_init(|| mentioned(webapp, &declared));
         let guard = (!mentioned.contains(name)).then(|| Guard::Unknown(format!("the webapp uses {name}")));
-        entries.extend(resource_entries(resource, Moments { made, used: loader }, parents, guard));
+        let mut made = resource_entries(resource, Moments { made, used: loader }, parents, guard);
+        for bean in made.iter_mut().filter(|entry| entry.role == BEAN_ROLE) {
+            // A bean is made on its first look-up, which may come from any listener.
+            (bean.phase, bean.bound_as) = (Phase::Startup, vec![(loader, name.to_owned())]);
+        }
+        entries.append(&mut made);
     }
     entries
 }
@@ -83,7 +89,7 @@ fn resource_entries(resource: &Element, moments: Moments, parents: Parents, guar
     let driver = resource.get("driverClassName");
     let connects_at_once = resource.get("initialSize").is_some_and(|size| size.trim() != "0");
     match factory {
-        Some(BEAN_FACTORY) => add("JNDI bean", resource.get("type"), &[moments.made], made, &[]),
+        Some(BEAN_FACTORY) => add(BEAN_ROLE, resource.get("type"), &[moments.made], made, &[]),
         // Both pools ask their own loader, and then the context loader of the moment.
         Some(DBCP_FACTORY) if !connects_at_once => {
             add("JDBC driver", driver, &[parents.container, moments.used], Phase::Request, &[]);

@@ -95,6 +95,9 @@ impl Session {
                     machine.instantiate(class, constructor).filter(|_| check_cast(machine, entry, class).is_some())
                 });
                 self.instances.insert(key, instance);
+                for (loader, name) in &entry.bound_as {
+                    machine.bind(*loader, name, instance?);
+                }
                 make_calls(machine, entry, class, Some(instance?), calls)
             }
             _ => check_cast(machine, entry, class),
@@ -159,7 +162,15 @@ fn make_calls(
     for call in calls {
         for method in targets(machine.vm_mut(), entry, class, call) {
             // At start-up each call follows the one before; requests come in any order, and fail one by one.
-            if !machine.call(instance, method) && entry.phase == Phase::Startup {
+            let completes = match instance.zip(entry.handed.as_ref()) {
+                Some((instance, names)) => {
+                    let load = |&name| machine.vm_mut().load(*entry.loaders.first()?, name).ok();
+                    let classes: Vec<_> = names.iter().filter_map(load).collect();
+                    machine.call_with_classes(instance, method, &classes)
+                }
+                None => machine.call(instance, method),
+            };
+            if !completes && entry.phase == Phase::Startup {
                 return None;
             }
         }

@@ -130,6 +130,9 @@ impl Machine {
         };
         let (object, declared) = (self.heap.object(id), self.vm.method(resolved.method));
         let class = object.class;
+        if let Native::Proxy(handler) = object.native {
+            return self.call_proxy(handler, resolved.method, &arguments);
+        }
         if let Native::Lambda(lambda) = &object.native {
             let (lambda, default) =
                 (lambda.clone(), self.vm.instance_method(class, declared.name, declared.descriptor));
@@ -138,17 +141,19 @@ impl Machine {
                 None if lambda.method == declared.name => {
                     self.call_lambda(&lambda, declared.descriptor, &arguments[1..])
                 }
-                None => self.skip(resolved.method, &arguments),
+                None if self.in_doubt() => self.skip(resolved.method, &arguments),
+                None => self.lambda_lacks(&lambda, resolved.method),
             };
         }
-        if !self.vm.is_subtype(class, resolved.named) && !self.has_namesake(class, resolved.named) && !self.is_exact() {
+        if !self.is_followed(class) {
+            return self.call_method(self.vm.select_method(class, resolved).unwrap_or(resolved.method), arguments);
+        }
+        if self.in_doubt() && !self.vm.is_subtype(class, resolved.named) && !self.has_namesake(class, resolved.named) {
             // Merging has brought an object to a call that it never reaches.
             return self.skip(resolved.method, &arguments);
         }
-        let selected = match self.vm.select_method(class, resolved) {
-            Err(_) if !self.is_followed(class) => resolved.method,
-            selected => self.succeed(selected)?,
-        };
+        let selected = self.vm.select_method(class, resolved);
+        let selected = self.succeed(selected)?;
         self.call_method(selected, arguments)
     }
 

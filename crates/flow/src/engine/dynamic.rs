@@ -1,14 +1,12 @@
-//! Constants that need resolving, call sites and lambdas (JVMS 5.4.3.5 and 5.4.3.6).
+//! Constants that need resolving, and call sites (JVMS 5.4.3.5 and 5.4.3.6).
 
-use std::rc::Rc;
-
-use classfile::{FieldType, Kind, MethodDescriptor};
-use loader::{ClassId, Exception, Failure, MemberUse, Name};
+use classfile::MethodDescriptor;
+use loader::{ClassId, Exception, Failure};
 
 use super::{Completion, MayThrow};
 use crate::Machine;
 use crate::code::{ClassCode, Entry};
-use crate::state::{Lambda, Native, Value};
+use crate::state::{Lambda, Value};
 
 /// Dynamic constants may name each other in a circle.
 const DEEPEST_CONSTANT: usize = 16;
@@ -24,7 +22,7 @@ impl Machine {
             Entry::Class(name) => self.vm.resolve_class(from, name).map(Value::Class),
             Entry::MethodType(descriptor) => self.vm.resolve_method_type(from, descriptor).map(|()| Value::SOMETHING),
             Entry::Handle(usage, reference) => {
-                self.vm.resolve_method_handle(from, usage, &reference).map(|_| Value::SOMETHING)
+                self.vm.resolve_method_handle(from, usage, &reference, index).map(|()| Value::SOMETHING)
             }
             Entry::Dynamic { .. } if depth < DEEPEST_CONSTANT && self.take_step() => {
                 return self.resolve_bootstrap(from, code, index, depth + 1).map(|_| Value::UNKNOWN);
@@ -49,7 +47,10 @@ impl Machine {
         })();
         if let Some(inner) = self.raised.get(mark).and_then(|thrown| thrown.failure.clone()).filter(|_| wraps) {
             self.raised.truncate(mark);
-            return self.fail(Failure::new(Exception::BOOTSTRAP_METHOD, inner.to_string(), inner.cause.clone()));
+            return self.fail_because(
+                Failure::new(Exception::BOOTSTRAP_METHOD, inner.to_string(), inner.cause.clone()),
+                inner,
+            );
         }
         resolved
     }
@@ -63,6 +64,7 @@ impl Machine {
         arguments: Vec<Value>,
     ) -> Completion {
         let Entry::Dynamic { bootstrap, name, descriptor } = *code.entry(index) else { return None };
+        let is_first_use = !self.linked_sites.contains_key(&(from, index));
         let constants = match self.linked_sites.get(&(from, index)) {
             Some(constants) => constants.clone(),
             None => {
@@ -77,7 +79,18 @@ impl Machine {
             ("java/lang/invoke/LambdaMetafactory", Some(&Entry::Handle(usage, target))) => {
                 let target = self.vm.resolve_method(from, usage, &target).ok()?;
                 let interface = self.vm.resolve_type(from, descriptor.result()?.as_str()).ok()?;
-                self.new_lambda(interface, Lambda { method: name, usage, target, captured: arguments })
+                let lambda = Lambda { method: name, host: from, usage, target, captured: arguments };
+                if is_first_use {
+                    let method_type = |position: usize| match *code.entry(*indices.get(position)?) {
+                        Entry::MethodType(descriptor) => Some(descriptor),
+                        _ => None,
+                    };
+                    if self.spin_lambda_class(interface, &lambda, method_type(1)?, method_type(3)?).is_none() {
+                        self.linked_sites.remove(&(from, index));
+                        return None;
+                    }
+                }
+                self.new_lambda(interface, lambda)
             }
             ("java/lang/invoke/StringConcatFactory", _) => self.concatenate(&constants, descriptor, &arguments),
             ("java/lang/runtime/ObjectMethods", _) => self.record_method(from, &name, &arguments),
@@ -90,42 +103,6 @@ impl Machine {
                 Some(Value::UNKNOWN)
             }
         }
-    }
-
-    fn new_lambda(&mut self, interface: ClassId, lambda: Lambda) -> Completion {
-        if self.is_followed(interface) {
-            let linked = self.vm.link(interface);
-            self.succeed(linked)?;
-        }
-        self.note_lambda(interface, || {
-            Native::Lambda(Rc::new(Lambda { captured: vec![Value::UNKNOWN; lambda.captured.len()], ..lambda }))
-        });
-        let object = self.allocate(interface, Native::Lambda(Rc::new(lambda)));
-        self.heap.object_mut(object.object()?).approximate = true;
-        Some(object)
-    }
-
-    /// Runs a lambda that was called through an interface method with this descriptor.
-    pub(super) fn call_lambda(&mut self, lambda: &Lambda, called_as: Name, given: &[Value]) -> Completion {
-        let target = self.vm.method(lambda.target.method);
-        let called_as = MethodDescriptor::parse(called_as.as_str()).ok()?;
-        let declared = MethodDescriptor::parse(target.descriptor.as_str()).ok()?;
-        let constructs = &*target.name == "<init>";
-        let created = if constructs { Some(self.new_instance(lambda.target.named)?) } else { None };
-
-        let mut arguments: Vec<_> = created.into_iter().chain(lambda.captured.iter().copied()).collect();
-        let receivers = usize::from(lambda.usage != MemberUse::InvokeStatic);
-        for (&value, from) in given.iter().zip(called_as.parameters()) {
-            let to = arguments.len().checked_sub(receivers).and_then(|index| declared.parameters().nth(index));
-            arguments.push(to.map_or(value, |to| adapt(value, from, to)));
-        }
-        if arguments.len() != receivers + declared.parameters().count() {
-            return self.skip(lambda.target.method, &arguments);
-        }
-        let result = self.invoke(lambda.usage, lambda.target, arguments)?;
-        Some(created.unwrap_or_else(|| {
-            declared.result().zip(called_as.result()).map_or(result, |(from, to)| adapt(result, from, to))
-        }))
     }
 
     fn concatenate(
@@ -152,15 +129,5 @@ impl Machine {
             taint = taint.max(piece.taint());
         }
         Some(whole.map_or(Value::Unknown { taint, non_null: true }, |whole| self.text(&whole)))
-    }
-}
-
-/// Boxes, unboxes or widens a value as a lambda's generated class does.
-pub(crate) fn adapt(value: Value, from: FieldType<'_>, to: FieldType<'_>) -> Value {
-    match (from.kind() == Kind::Reference, to.kind() == Kind::Reference) {
-        (true, true) => value,
-        (false, true) => value.boxed(from.as_str().as_bytes()[0]),
-        (true, false) => super::arithmetic::convert(value.unboxed(), to.element()),
-        (false, false) => super::arithmetic::convert(value, to.element()),
     }
 }

@@ -14,14 +14,15 @@ mod guessing;
 mod handlers;
 mod initialisation;
 mod instructions;
+mod lambdas;
 mod locks;
 mod throwing;
 
 pub(crate) use arithmetic::convert;
 pub(crate) use calls::{Call, History};
-pub(crate) use dynamic::adapt;
 pub(crate) use guessing::Guesses;
 pub(crate) use initialisation::Initialisation;
+pub(crate) use lambdas::adapt;
 pub(crate) use locks::LockOrder;
 pub use locks::{Rehearsal, Waiter};
 pub(crate) use throwing::{Caught, MayThrow, Thrown};

@@ -66,6 +66,13 @@ impl Machine {
         None
     }
 
+    /// Throws a failure that wraps `inner`.
+    pub(crate) fn fail_because<T>(&mut self, failure: Failure, inner: Failure) -> Option<T> {
+        self.fail::<()>(failure);
+        self.raised.last_mut()?.caused_by = Some(inner);
+        None
+    }
+
     /// Throws an exception of the JDK that class loading is not to blame for.
     pub(crate) fn throw_new<T>(&mut self, class: &str, message: Option<&str>) -> Option<T> {
         let message = message.map_or(Value::Null, |message| self.text(message));

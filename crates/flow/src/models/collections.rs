@@ -1,5 +1,7 @@
 //! Lists and sets, whose elements are known for as long as every change is seen and sure.
 
+use loader::name;
+
 use super::DONE;
 use crate::Machine;
 use crate::engine::{Call, Completion};
@@ -34,7 +36,7 @@ impl Machine {
         }
     }
 
-    pub(super) fn collection_object(&mut self, collection: Collection) -> Value {
+    pub(crate) fn collection_object(&mut self, collection: Collection) -> Value {
         let class = match collection.shape {
             Shape::List => "java/util/List",
             Shape::Set => "java/util/Set",
@@ -135,12 +137,39 @@ impl Machine {
         added.entries.iter().for_each(|&(key, value)| self.insert(id, key, value));
     }
 
+    /// Runs the program's own `hashCode` for a key, where the collection would.
+    fn hash_key(&mut self, id: ObjectId, key: Value) -> Option<()> {
+        let is_hashed = self.vm.class(self.heap.object(id).class).name().contains("Hash");
+        let own = key
+            .object()
+            .and_then(|key| self.vm.instance_method(self.heap.object(key).class, name!("hashCode"), name!("()I")));
+        match own.filter(|own| is_hashed && self.is_followed(own.class)) {
+            Some(own) => self.call_method(own, vec![key]).map(drop),
+            None => Some(()),
+        }
+    }
+
+    /// Runs `compareTo` on the elements of something that is sorted in their natural order.
+    fn compare_elements(&mut self, sorted: Value) -> Option<()> {
+        let listed = self.collection(sorted).map(|list| list.elements().collect());
+        if let [first, second, ..] = listed.or_else(|| self.elements(sorted)).unwrap_or_default()[..]
+            && second.object().is_some()
+        {
+            self.call_virtual("java/lang/Comparable", "compareTo", "(Ljava/lang/Object;)I", vec![second, first])?;
+        }
+        Some(())
+    }
+
     pub(super) fn collection_method(&mut self, call: &Call, id: ObjectId) -> Completion {
         let collection = self.collection(call.argument(0))?;
         let (size, shape) = (collection.exact.then_some(collection.entries.len()), collection.shape);
         let is_empty =
             size.map(|size| size == 0).or((collection.entries.is_empty() && !collection.open).then_some(true));
         let argument = call.argument(1);
+        if shape != Shape::List && matches!(call.name, "add" | "put" | "get" | "contains" | "containsKey") {
+            self.hash_key(id, argument)?;
+        }
+        let collection = self.collection(call.argument(0))?;
         Some(match (call.name, call.arguments.len() - 1) {
             ("size", 0) => size.map_or(Value::UNKNOWN, |size| Value::Int(size as i32)),
             ("isEmpty", 0) => Value::perhaps(is_empty, None),
@@ -213,6 +242,7 @@ impl Machine {
             "emptyIterator" | "emptyEnumeration" => {
                 return Some(self.new_iterator(Collection::of(Shape::List, []), None));
             }
+            "sort" if call.arguments.len() == 1 && !self.is_exact() => self.compare_elements(first).map(|()| None)?,
             "list" => self.remaining(first),
             name if name.starts_with("unmodifiable") || name.starts_with("synchronized") => {
                 return if self.collection(first).is_some() { Some(first) } else { self.opaque(call) };

@@ -14,9 +14,11 @@ mod modules;
 mod objects;
 mod opaque;
 mod providers;
+mod proxies;
 mod reflection;
 mod resources;
 mod retention;
+mod security;
 mod services;
 mod set_accessible;
 mod strings;
@@ -59,8 +61,9 @@ pub(crate) struct JdkState {
     blind_loaders: FxHashSet<LoaderId>,
     drivers: drivers::Registry,
     pub(crate) retention: retention::Retention,
-    /// The security providers that the program has added, or `None` for one whose name is not known.
-    security_providers: Vec<Option<(Name, Value)>>,
+    security: security::Providers,
+    /// What JNDI names are bound to.
+    bindings: FxHashMap<(LoaderId, String), Value>,
     /// What an exact run has printed.
     pub(crate) standard_output: String,
     exit_status: Option<i32>,
@@ -82,7 +85,8 @@ impl JdkState {
             blind_loaders: FxHashSet::default(),
             drivers: drivers::Registry::default(),
             retention: retention::Retention::default(),
-            security_providers: Vec::new(),
+            security: security::Providers::default(),
+            bindings: FxHashMap::default(),
             standard_output: String::new(),
             exit_status: None,
             files: None,
@@ -124,6 +128,7 @@ impl Machine {
             "java/util/Optional" | "java/lang/ThreadLocal" => self.holder_static(call),
             "java/nio/file/Paths" | "java/nio/file/Path" | "java/net/URLClassLoader" => self.url_static(call),
             "java/lang/Enum" if call.name == "valueOf" => self.enum_constant(call),
+            "java/lang/reflect/Proxy" if call.name == "newProxyInstance" => self.new_proxy(call),
             "java/util/ServiceLoader" => self.service_static(call),
             "java/sql/DriverManager" => self.driver_manager(call),
             _ => match Self::wrapped_letter(owner) {
@@ -152,6 +157,9 @@ impl Machine {
             Native::Path(_) => return self.path_method(call, id),
             Native::Loader(loader) => return self.loader_method(call, loader),
             Native::Module(class) => return self.module_method(call, class),
+            Native::RuntimeVersion if matches!(call.name, "feature" | "major") => {
+                return Some(Value::Int(i32::from(self.vm.world().jdk().release())));
+            }
             Native::CommonPool => return self.common_pool_method(call),
             _ => {}
         }

@@ -7,9 +7,23 @@ use crate::engine::{Call, Completion, MayThrow};
 use crate::state::{Native, Value};
 use crate::{DoubtKind, Machine};
 
-/// Methods, of any class, that read configuration.
-const SETTING_READERS: [&str; 7] =
-    ["getInitParameter", "getInitParameterNames", "getProperty", "getProperties", "getenv", "lookup", "getString"];
+/// Methods, of any class, that read configuration or the state of the machine.
+const SETTING_READERS: [&str; 14] = [
+    "canRead",
+    "exists",
+    "getInitParameter",
+    "getInitParameterNames",
+    "getProperties",
+    "getProperty",
+    "getResource",
+    "getResourceAsStream",
+    "getString",
+    "getenv",
+    "isDirectory",
+    "isFile",
+    "isLoggable",
+    "lookup",
+];
 /// Methods that keep a callback for an event that may never come.
 const REGISTERING_PREFIXES: [&str; 5] = ["<init>", "set", "add", "register", "new"];
 
@@ -36,7 +50,7 @@ impl Machine {
         if matches!(call.name, "parallelStream" | "parallel" | "commonPool") && !self.is_exact() {
             return Some(self.common_pool_object(call));
         }
-        let taint = call.taint().max(SETTING_READERS.contains(&call.name).then_some(DoubtKind::Setting));
+        let taint = call.taint().max(reads_setting(call.name).then_some(DoubtKind::Setting));
         let non_null =
             matches!(call.name, "toString" | "valueOf" | "getName" | "iterator" | "newInstance" | "getInstance");
         Some(Value::Unknown { taint, non_null })
@@ -111,6 +125,10 @@ impl Machine {
         let arguments = std::iter::once(call.argument(index)).chain(arguments.iter().copied()).collect();
         self.invoke(MemberUse::InvokeInterface, ResolvedMethod::new(method), arguments)
     }
+}
+
+fn reads_setting(method: &str) -> bool {
+    SETTING_READERS.contains(&method) || (method.starts_with("is") && method.ends_with("Enabled"))
 }
 
 /// What a look-up by name throws when it finds nothing. This is reached only if the name, or the place, is unknown.

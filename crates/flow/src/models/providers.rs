@@ -1,11 +1,10 @@
-//! The JDK's other look-ups of an implementation by name: JAXP, JNDI and security providers.
+//! The JDK's other look-ups of an implementation by name: JAXP and JNDI.
 
-use loader::{Cause, Exception, Failure, LoaderId, Name, name};
+use loader::{Exception, Failure, LoaderId, name};
 
-use super::DONE;
 use crate::engine::{Call, Completion};
-use crate::state::{Hidden, Value};
-use crate::{DoubtKind, Machine};
+use crate::state::Value;
+use crate::{Instance, Machine};
 
 /// The factories of JAXP, and the error that each throws.
 const XML_FACTORIES: [(&str, &str); 6] = [
@@ -17,12 +16,9 @@ const XML_FACTORIES: [(&str, &str); 6] = [
     ("javax/xml/stream/XMLEventFactory", "javax/xml/stream/FactoryConfigurationError"),
 ];
 const CONTEXT_FACTORY: &str = "java.naming.factory.initial";
-/// The JDK's own security providers are named so.
-const JDK_PROVIDER_PREFIXES: [&str; 5] = ["SUN", "Sun", "XMLDSig", "Jdk", "Apple"];
 
 impl Machine {
     pub(super) fn provider_look_up(&mut self, call: &Call) -> Completion {
-        let is_static = self.vm.method(call.method).access.is_static();
         if let Some(&(_, error)) = XML_FACTORIES.iter().find(|factory| factory.0 == call.owner)
             && matches!(call.name, "newInstance" | "newFactory")
         {
@@ -32,19 +28,9 @@ impl Machine {
             ("javax/naming/InitialContext" | "javax/naming/directory/InitialDirContext", "<init>") => {
                 self.initial_context(call)
             }
-            ("java/security/Provider", "<init>") => {
-                self.set_hidden(call.argument(0).object()?, Hidden::Name, call.argument(1));
-                DONE
-            }
-            ("java/security/Security", "addProvider" | "insertProviderAt" | "getProvider") => {
+            ("javax/naming/InitialContext" | "javax/naming/Context", "lookup") => self.look_up_name(call),
+            (owner, _) if owner.starts_with("java/security/") || owner.starts_with("javax/crypto/") => {
                 self.security_method(call)
-            }
-            (owner, "getInstance")
-                if is_static
-                    && (owner.starts_with("java/security/") || owner.starts_with("javax/crypto/"))
-                    && call.descriptor.starts_with("(Ljava/lang/String;Ljava/lang/String;)") =>
-            {
-                self.engine_of_provider(call)
             }
             _ => self.opaque(call),
         }
@@ -126,41 +112,18 @@ impl Machine {
         self.opaque(call)
     }
 
-    fn security_provider(&self, name: &str) -> Option<Value> {
-        let providers = &self.jdk.security_providers;
-        let added = providers.iter().flatten().find(|provider| &*provider.0 == name).map(|provider| provider.1);
-        let may_be_there =
-            providers.contains(&None) || JDK_PROVIDER_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
-        added.or((!may_be_there).then_some(Value::Null))
+    /// Binds a JNDI name, such as `jdbc/shop`, in the environment of the application with this loader.
+    pub fn bind(&mut self, loader: LoaderId, name: &str, instance: Instance) {
+        self.heap.escape(instance.0);
+        self.jdk.bindings.insert((loader, name.to_owned()), instance.0);
     }
 
-    fn security_method(&mut self, call: &Call) -> Completion {
-        let first = call.argument(0);
-        if call.name == "getProvider" {
-            let provider = first.text().and_then(|name| self.security_provider(name));
-            return Some(provider.map_or(Value::tainted(Some(DoubtKind::Probe)), |provider| self.as_read(provider)));
-        }
-        let name = first.object().and_then(|id| self.hidden(id, Hidden::Name).text());
-        self.jdk.security_providers.push(name.map(|name| (Name::new(name), first)));
-        Some(Value::UNKNOWN)
-    }
-
-    fn engine_of_provider(&mut self, call: &Call) -> Completion {
-        let Some(name) = call.argument(1).text().filter(|name| self.security_provider(name) == Some(Value::Null))
-        else {
-            return self.opaque(call);
-        };
-        let first_word = if call.owner == "javax/crypto/Cipher" { "No" } else { "no" };
-        let failure = Failure::new(
-            Exception::named("java.security.NoSuchProviderException"),
-            format!("{first_word} such provider: {name}"),
-            Cause::Other,
-        );
-        // The JDK's `java.security` file can add providers too, and it is not read.
-        if self.jdk.properties_open || self.jdk.blind_loaders.contains(&self.tenant) {
-            self.doubting(DoubtKind::Setting, |machine| machine.fail::<()>(failure));
-            return self.opaque(call);
-        }
-        self.fail(failure)
+    fn look_up_name(&mut self, call: &Call) -> Completion {
+        let name = call
+            .argument(1)
+            .text()
+            .map(|name| name.trim_start_matches("java:").trim_start_matches('/').trim_start_matches("comp/env/"));
+        let bound = name.and_then(|name| self.jdk.bindings.get(&(self.tenant, name.to_owned())).copied());
+        bound.or_else(|| self.opaque(call))
     }
 }

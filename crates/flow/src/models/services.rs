@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use loader::{Cause, ClassId, Exception, Failure, Found, LoaderId, ModuleRef, Name, name};
+use loader::{Cause, ClassId, Exception, Failure, Found, LoaderId, ModuleRef, Name, SourceKind, name};
 
 use super::DONE;
 use crate::engine::{Call, Completion};
@@ -17,6 +17,8 @@ struct Provider {
     name: Name,
     loader: LoaderId,
     listed_in: Option<Found>,
+    /// What is wrong with the service file, which fails as a whole.
+    fault: Option<String>,
 }
 
 /// The look-up of one service through one loader.
@@ -34,9 +36,33 @@ impl Services {
 
 /// The names in a service file, without its comments and blanks.
 pub fn listed_names(file: &[u8]) -> Vec<String> {
+    lines_of(file).into_iter().filter(|line| !line.is_empty()).collect()
+}
+
+fn lines_of(file: &[u8]) -> Vec<String> {
     let name =
         |line: &str| line.split('#').next().unwrap_or_default().trim_matches(|character| character <= ' ').to_owned();
-    String::from_utf8_lossy(file).split(['\n', '\r']).map(name).filter(|name| !name.is_empty()).collect()
+    String::from_utf8_lossy(file).replace("\r\n", "\n").split(['\n', '\r']).map(name).collect()
+}
+
+fn syntax_fault(line: &str) -> Option<String> {
+    let is_legal = |character: char| character.is_alphanumeric() || "_$.".contains(character);
+    if line.contains([' ', '\t']) {
+        Some("Illegal configuration-file syntax".to_owned())
+    } else {
+        let is_illegal =
+            line.starts_with(|first: char| first.is_numeric() || first == '.') || !line.chars().all(is_legal);
+        is_illegal.then(|| format!("Illegal provider-class name: {line}"))
+    }
+}
+
+fn url_of(found: &Found, path: &str) -> String {
+    match (found.source.location(), found.source.kind()) {
+        (place, SourceKind::Jar) if place.inner.is_none() => format!("jar:file:{place}!/{path}"),
+        (place, SourceKind::Jar) => format!("jar:war:file:{}!/{path}", place.to_string().replacen("!/", "*/", 1)),
+        (place, _) if place.inner.is_none() => format!("file:{place}/{path}"),
+        (place, _) => format!("war:file:{}/{path}", place.to_string().replacen("!/", "*/", 1)),
+    }
 }
 
 impl Machine {
@@ -45,13 +71,17 @@ impl Machine {
         let chain = std::iter::successors(Some(loader), |&id| world.loader(id).parent);
         let in_modules = chain.flat_map(|id| world.modules().providers_at(id, name));
         let mut providers: Vec<_> =
-            in_modules.map(|(loader, name)| Provider { name, loader, listed_in: None }).collect();
+            in_modules.map(|(loader, name)| Provider { name, loader, listed_in: None, fault: None }).collect();
         let path = format!("META-INF/services/{}", name.dotted());
         for found in world.resources(loader, &path) {
             let bytes = found.source.read(&path).ok().flatten().unwrap_or_default();
-            for name in listed_names(&bytes).iter().map(|name| Name::from_dotted(name)) {
-                if providers.iter().all(|known| known.name != name) {
-                    providers.push(Provider { name, loader, listed_in: Some(found.clone()) });
+            let (lines, listed_in) = (lines_of(&bytes), Some(found.clone()));
+            let fault = (1..).zip(&lines).find_map(|(number, line)| {
+                Some(format!("{}:{number}: {}", url_of(&found, &path), syntax_fault(line)?))
+            });
+            for name in lines.iter().filter(|line| !line.is_empty()).map(|name| Name::from_dotted(name)) {
+                if fault.is_some() || providers.iter().all(|known| known.name != name) {
+                    providers.push(Provider { name, loader, listed_in: listed_in.clone(), fault: fault.clone() });
                 }
             }
         }
@@ -169,6 +199,9 @@ impl Machine {
 
     fn provider_class(&mut self, services: &Services, index: usize) -> Option<ClassId> {
         let (provider, is_java_8) = (&services.providers[index], self.vm.world().jdk().release() <= 8);
+        if let Some(fault) = &provider.fault {
+            return self.fail(self.provider_failure(services, index, None, fault));
+        }
         let name = provider.name.dotted();
         let class = match self.by_name(|vm| vm.load(provider.loader, provider.name)) {
             Err(failure) if failure.exception == Exception::CLASS_NOT_FOUND => {

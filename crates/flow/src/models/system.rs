@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::DONE;
 use crate::engine::{Call, Completion};
-use crate::state::{Cell, RegionId, Value};
+use crate::state::{Cell, Native, RegionId, Value};
 use crate::{DoubtKind, Machine, SightingKind};
 
 /// Properties that every JVM sets, to values that depend on the machine.
@@ -97,6 +97,7 @@ impl Machine {
                 self.probe("java/lang/UnsatisfiedLinkError")
             }
             "addShutdownHook" if !self.is_exact() => self.start_thread(last),
+            "version" => Some(self.jdk_object("java/lang/Runtime$Version", Native::RuntimeVersion)),
             "arraycopy" => self.array_copy(call),
             "exit" | "halt" => {
                 if self.halts_on("the program exits with a status that is not known") {

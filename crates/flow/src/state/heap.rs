@@ -254,7 +254,7 @@ impl Heap {
                 }
                 Native::Iterator(collection) => pending.extend(collection.elements()),
                 Native::MapEntry(key, value) => pending.extend([*key, *value]),
-                Native::Optional(value) => pending.push(*value),
+                Native::Optional(value) | Native::Proxy(value) => pending.push(*value),
                 _ => {}
             }
         }

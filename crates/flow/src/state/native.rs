@@ -15,6 +15,8 @@ pub(crate) enum Native {
     /// `None` if the length is unknown, or too great to track each element.
     Array(Option<Vec<Cell>>),
     Lambda(Rc<Lambda>),
+    /// A dynamic proxy, with its invocation handler.
+    Proxy(Value),
     /// A `StringBuilder`, with its text while that is known.
     Builder(Option<String>),
     Collection(Collection),
@@ -36,6 +38,8 @@ pub(crate) enum Native {
     Loader(LoaderId),
     /// The module of this class.
     Module(ClassId),
+    /// What `Runtime.version` gives.
+    RuntimeVersion,
     /// `System.out`, or with `true`, `System.err`.
     Console(bool),
     /// The common `ForkJoinPool`, or a parallel stream, which runs there.
@@ -46,6 +50,8 @@ pub(crate) enum Native {
 pub(crate) struct Lambda {
     /// The name of the interface's abstract method.
     pub(crate) method: Name,
+    /// The class that has the call site.
+    pub(crate) host: ClassId,
     pub(crate) usage: MemberUse,
     pub(crate) target: ResolvedMethod,
     pub(crate) captured: Vec<Value>,

@@ -52,7 +52,13 @@ const JAVA_17: Dialect = Dialect {
     ..JAVA_11
 };
 const JAVA_21: Dialect = Dialect { since: 21, describes_missing_field: true, ..JAVA_17 };
-const JAVA_25: Dialect = Dialect { since: 25, explains_sealing: true, ..JAVA_21 };
+const JAVA_25: Dialect = Dialect {
+    since: 25,
+    explains_sealing: true,
+    abstract_stubs_in_itables: true,
+    conflict_stubs_in_itables: true,
+    ..JAVA_21
+};
 
 impl Dialect {
     pub(super) fn of(release: u16) -> &'static Self {

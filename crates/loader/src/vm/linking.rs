@@ -1,8 +1,8 @@
 //! Linking (JVMS 5.4): verification, and the constraints that preparation imposes. Also the order of initialisation.
 
-use super::derivation::declares_defaults;
+use super::derivation::{SealBreach, declares_defaults};
 use super::{ClassId, MethodId, Milestone, Vm};
-use crate::{Failure, verify};
+use crate::{Failure, Name, verify};
 
 impl Vm {
     /// Links the class and its supertypes, without initialising them. A failure repeats on every attempt.
@@ -28,6 +28,26 @@ impl Vm {
         }
         self.linked[id.index()] = true;
         Ok(())
+    }
+
+    /// Defines and links the class of a lambda in `host`, which implements one method of `interface`.
+    pub fn link_lambda(
+        &mut self,
+        host: MethodId,
+        interface: ClassId,
+        name: Name,
+        descriptor: Name,
+    ) -> Result<(), Failure> {
+        if self.class(interface).summary.permitted.is_some() {
+            return Err(self.sealed_supertype(host.class, interface, SealBreach::NotListed));
+        }
+        self.link(interface)?;
+        let declared = self.declared_method(interface, name, descriptor);
+        let Some(declared) = declared.or_else(|| self.lookup_in_interfaces(interface, name, descriptor)) else {
+            return Ok(());
+        };
+        self.constrain(descriptor, [host.class, declared.class])
+            .map_err(|violation| self.implementation_breaks_constraint(host.class, declared, host, *violation))
     }
 
     /// Whether the class has linked.

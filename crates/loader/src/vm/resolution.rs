@@ -149,21 +149,22 @@ impl Vm {
         }
     }
 
-    /// Method handle resolution (JVMS 5.4.3.5). Gives the method, unless the handle is for a field.
+    /// Method handle resolution (JVMS 5.4.3.5), for the constant at `index`.
     pub fn resolve_method_handle(
         &mut self,
         from: ClassId,
         usage: MemberUse,
         reference: &MemberRef,
-    ) -> Result<Option<ResolvedMethod>, Failure> {
+        index: u16,
+    ) -> Result<(), Failure> {
         let named = self.resolve_class(from, reference.class)?;
-        self.resolve_method_type(from, reference.descriptor)?;
-        self.link(named)?;
-        if reference.descriptor.is_method_descriptor() {
-            return self.resolve_method(from, usage, reference).map(Some);
+        let is_method = reference.descriptor.is_method_descriptor();
+        if is_method && reference.on_interface != self.class(named).is_interface() && !self.dialect.terse {
+            return Err(self.handle_tag_mismatch(from, named, reference, index));
         }
-        let field = self.resolve_field(from, usage, reference, None)?;
-        self.constrain_field(from, field).map(|()| None)
+        self.link(named)?;
+        self.resolve_member(from, usage, reference)?;
+        self.resolve_method_type(from, reference.descriptor)
     }
 
     /// Resolves a reference of any kind, for its verdict.

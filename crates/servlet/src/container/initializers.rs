@@ -39,6 +39,14 @@ impl Scanner<'_> {
         for initializer in initializers {
             if self.classes.loads(initializer.subject.class) {
                 self.call(initializer, ON_STARTUP.calls(self.app.namespace), &When::STARTUP);
+                let handed = self
+                    .handled_types(&initializer.subject)
+                    .into_iter()
+                    .flat_map(|handled| self.matches(handled))
+                    .collect();
+                if let Some(entry) = self.found.entries.last_mut() {
+                    entry.handed = Some(handed);
+                }
                 self.start_frameworks(&Starter::new(&initializer.subject, &When::STARTUP));
             }
         }
@@ -68,19 +76,27 @@ impl Scanner<'_> {
         initializers
     }
 
+    fn handled_types(&self, initializer: &Subject) -> Vec<Name> {
+        let Some(class) = self.classes.get(initializer.class) else { return Vec::new() };
+        let details = self.classes.details(&class);
+        let annotation = details.annotation(self.api("servlet/annotation/HandlesTypes"));
+        annotation.into_iter().flat_map(|annotation| annotation.classes("value")).collect()
+    }
+
+    fn matches(&self, handled: Name) -> Vec<Name> {
+        let mut matches = self.catalogue.subtypes(handled);
+        matches.extend(self.catalogue.annotated(handled).iter().map(|class| class.name));
+        matches
+    }
+
     fn load_handled_types(&mut self, initializer: &Subject) {
         let Some(class) = self.classes.get(initializer.class) else { return };
-        let details = self.classes.details(&class);
-        let Some(annotation) = details.annotation(self.api("servlet/annotation/HandlesTypes")) else { return };
         let ignored = When::STARTUP.failing(OnFailure::Ignored);
-        for handled in annotation.classes("value") {
+        for handled in self.handled_types(initializer) {
             let is_forgiven = self.world.jdk().release() <= LAST_JAVA_THAT_FORGIVES_MISSING_TYPES;
             let when = if is_forgiven { &ignored } else { &When::STARTUP };
             self.add(&Subject::new("@HandlesTypes value", handled, class.place()), Action::Load, when);
-
-            let mut matches = self.catalogue.subtypes(handled);
-            matches.extend(self.catalogue.annotated(handled).iter().map(|class| class.name));
-            for matched in matches {
+            for matched in self.matches(handled) {
                 self.add(&Subject::new("@HandlesTypes match", matched, class.place()), Action::Load, &ignored);
             }
         }

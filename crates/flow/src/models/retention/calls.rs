@@ -40,7 +40,7 @@ impl Machine {
             ("java/security/Security", "addProvider" | "insertProviderAt") => self.note_provider(first),
             ("java/security/Security", "removeProvider") => {
                 self.let_go(HoldKind::SecurityProvider, first, None);
-                self.jdk.security_providers.retain(|it| it.is_none_or(|(name, _)| Some(name.as_str()) != first.text()));
+                self.jdk.security.added.retain(|it| it.is_none_or(|(name, _)| Some(name.as_str()) != first.text()));
             }
             ("java/lang/ThreadLocal" | "java/lang/InheritableThreadLocal", _) => self.note_thread_local(call, result),
             _ => {}

@@ -184,6 +184,31 @@ impl Vm {
         Failure::new(Exception::ABSTRACT_METHOD, message, self.unimplemented(receiver, resolved))
     }
 
+    /// What calling `method` on a lambda of `host` throws, if the lambda implements another. The name of a lambda's
+    /// class ends in numbers that differ in every run, and are left out.
+    pub fn unimplemented_by_lambda(&self, host: ClassId, method: MethodId) -> Failure {
+        let (failure, name) = (self.abstract_selected(host, method, None), self.dotted(host));
+        let message = failure.message.as_deref().unwrap_or_default().replacen(&name, &format!("{name}$$Lambda"), 1);
+        Failure::new(failure.exception, message, failure.cause.clone())
+    }
+
+    pub(in crate::vm) fn handle_tag_mismatch(
+        &self,
+        from: ClassId,
+        named: ClassId,
+        reference: &MemberRef,
+        index: u16,
+    ) -> Failure {
+        let tags = ["CONSTANT_MethodRef", "CONSTANT_InterfaceMethodRef"];
+        let (found, wanted) = (tags[usize::from(reference.on_interface)], tags[usize::from(!reference.on_interface)]);
+        let message = format!(
+            "Inconsistent constant pool data in classfile for class {}. Method '{}' at index {index} is {found} and should be {wanted}",
+            self.class(named).name(),
+            source_signature(&reference.name, reference.descriptor),
+        );
+        Failure::new(Exception::INCOMPATIBLE_CLASS_CHANGE, message, self.incompatible(from, named))
+    }
+
     pub(in crate::vm) fn abstract_stub(&self, receiver: ClassId, resolved: MethodId) -> Failure {
         let method = self.method(resolved);
         let message =

@@ -9,4 +9,4 @@ mod model;
 pub use change::{Change, Container};
 pub use entry::{Action, Call, Entry, Guard, OnFailure, Phase, Registration};
 pub use input::{InputError, Place};
-pub use model::{Application, Cleanup, Deployment, Platform, Problem, ProblemKind};
+pub use model::{Application, Cleanup, Deployment, Parameters, Platform, Problem, ProblemKind};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use loader::{Failure, LoaderId, Location, Source, World};
+use loader::{Failure, LoaderId, Location, Name, Source, World};
 
 use crate::{Entry, Place, Registration};
 
@@ -105,6 +105,7 @@ pub struct Application {
     /// In the order in which they run, within each phase.
     pub entries: Vec<Entry>,
     pub registrations: Vec<Registration>,
+    pub parameters: Option<Parameters>,
     /// What the container clears by itself once the application has stopped.
     pub cleanups: Vec<Cleanup>,
     pub problems: Vec<Problem>,
@@ -122,6 +123,7 @@ impl Application {
             own_code: Vec::new(),
             entries: Vec::new(),
             registrations: Vec::new(),
+            parameters: None,
             cleanups: Vec::new(),
             problems: Vec::new(),
         }
@@ -140,6 +142,24 @@ pub enum Cleanup {
     Threads,
     /// It replaces the threads that serve requests, and their thread-local values go with them.
     RequestThreads,
+}
+
+/// Settings that an application's code reads through the container, such as a webapp's context parameters.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Parameters {
+    /// The class and the name of the method that gives the value for a key.
+    pub getter: (Name, Name),
+    pub values: BTreeMap<String, String>,
+    /// Whether it is known that there are no others.
+    pub complete: bool,
+}
+
+impl Parameters {
+    /// Some of the parameters.
+    pub fn new(getter: (Name, Name), values: BTreeMap<String, String>) -> Self {
+        Self { getter, values, complete: false }
+    }
 }
 
 /// Something wrong that the container meets while it reads files, and that leaves the rest to analyse.

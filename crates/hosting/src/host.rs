@@ -86,6 +86,7 @@ impl Host {
             let mut scan = servlet::scan(world, &app);
             application.problems.append(&mut scan.problems);
             (application.entries, application.registrations) = (scan.entries, scan.registrations);
+            application.parameters = scan.parameters;
         });
     }
 }

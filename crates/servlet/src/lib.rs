@@ -12,8 +12,8 @@ mod scanner;
 mod webapp;
 pub mod xml;
 
-use deployment::{Entry, Problem, Registration};
-use loader::World;
+use deployment::{Entry, Parameters, Problem, Registration};
+use loader::{Name, World};
 
 pub use webapp::{JarFilter, Namespace, WebApp};
 
@@ -24,6 +24,7 @@ pub struct Scan {
     /// In the order in which they run, within each phase.
     pub entries: Vec<Entry>,
     pub registrations: Vec<Registration>,
+    pub parameters: Option<Parameters>,
     pub problems: Vec<Problem>,
 }
 
@@ -31,5 +32,7 @@ pub struct Scan {
 pub fn scan(world: &World, app: &WebApp) -> Scan {
     let mut scanner = scanner::Scanner::new(world, app);
     scanner.deploy();
-    scanner.found
+    let getter = (scanner.api("servlet/ServletContext"), Name::new("getInitParameter"));
+    let values = scanner.context_parameters.iter().map(|(name, value)| (name.clone(), scanner.expand(value))).collect();
+    Scan { parameters: Some(Parameters::new(getter, values)), ..scanner.found }
 }

@@ -43,6 +43,10 @@ pub(crate) fn add_to_webapp(
         application.entries.append(&mut scan.entries);
         application.problems.append(&mut scan.problems);
         application.registrations = scan.registrations;
+        application.parameters = scan.parameters;
+        // A context's own parameters may hold secrets, which a snapshot leaves out, so their values are not used.
+        let has_more = webapp.context.all("Parameter").next().is_some();
+        application.parameters.iter_mut().for_each(|parameters| parameters.complete = !has_more);
     }
 }
 

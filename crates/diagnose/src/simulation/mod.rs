@@ -136,6 +136,9 @@ impl<'a> Simulator<'a> {
     fn enter(&mut self, index: usize) {
         let application = &self.deployment.applications[index];
         self.machine.enter_with_context(application.loader, application.context_loader);
+        if let Some(parameters) = &application.parameters {
+            self.machine.answer(parameters.getter, &parameters.values, parameters.complete);
+        }
         self.machine.watch(application.registrations.iter().map(|api| (api.owner, api.method, api.argument)));
     }
 
@@ -205,7 +208,8 @@ impl<'a> Simulator<'a> {
         if entry.on_failure == OnFailure::Ignored {
             return;
         }
-        for escape in escapes.into_iter().filter(|escape| !has_failed || severity::stands_alone(escape)) {
+        let escapes = escapes.into_iter().filter(|escape| !severity::is_guarded_option(escape));
+        for escape in escapes.filter(|escape| !has_failed || severity::stands_alone(escape)) {
             let depends_on = severity::condition(self.deployment, application, entry, &escape);
             self.result.incidents.push(Incident { application, entry: entry.clone(), escape, depends_on });
         }

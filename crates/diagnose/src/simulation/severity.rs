@@ -19,6 +19,14 @@ pub(super) fn stands_alone(escape: &Escape) -> bool {
     !repeats && !matches!(escape.failure.cause, Cause::NoDriver { .. } | Cause::Initialiser { .. } | Cause::Other)
 }
 
+/// Whether a library tests for a class before it uses one that is missing. The test may not be understood, but it is
+/// there to find that out.
+pub(super) fn is_guarded_option(escape: &Escape) -> bool {
+    let tests =
+        |doubt: &Doubt| doubt.kind == DoubtKind::Probe && doubt.at.class.source.as_ref().is_some_and(is_published);
+    matches!(escape.failure.cause, Cause::MissingClass { .. }) && escape.doubts.iter().any(tests)
+}
+
 /// What the failure depends on, in words that complete "happens only if"; `None` for an error.
 pub(super) fn condition(
     deployment: &Deployment,

@@ -10,7 +10,7 @@ use crate::state::{Collection, Hidden, Native, ObjectId, Shape, Slot, Value};
 const MOST_ENTRIES: usize = 400;
 
 /// The classes that are modelled, and whether they iterate in the order of insertion.
-const CLASSES: [(&str, Shape, bool); 15] = [
+const CLASSES: [(&str, Shape, bool); 16] = [
     ("java/util/ArrayList", Shape::List, true),
     ("java/util/LinkedList", Shape::List, true),
     ("java/util/Vector", Shape::List, true),
@@ -23,6 +23,7 @@ const CLASSES: [(&str, Shape, bool); 15] = [
     ("java/util/LinkedHashMap", Shape::Map, true),
     ("java/util/TreeMap", Shape::Map, false),
     ("java/util/WeakHashMap", Shape::Map, false),
+    ("java/util/IdentityHashMap", Shape::Map, false),
     ("java/util/Hashtable", Shape::Map, false),
     ("java/util/Properties", Shape::Map, false),
     ("java/util/concurrent/ConcurrentHashMap", Shape::Map, false),
@@ -139,7 +140,8 @@ impl Machine {
 
     /// Runs the program's own `hashCode` for a key, where the collection would.
     fn hash_key(&mut self, id: ObjectId, key: Value) -> Option<()> {
-        let is_hashed = self.vm.class(self.heap.object(id).class).name().contains("Hash");
+        let class = self.vm.class(self.heap.object(id).class).name();
+        let is_hashed = class.contains("Hash") && !class.contains("Identity");
         let own = key
             .object()
             .and_then(|key| self.vm.instance_method(self.heap.object(key).class, name!("hashCode"), name!("()I")));

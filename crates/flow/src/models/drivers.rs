@@ -107,8 +107,7 @@ impl Machine {
         let path = "META-INF/services/java.sql.Driver";
         let listed = [loader, self.tenant].into_iter().find_map(|loader| {
             let bytes = world.locate_resource(loader, path)?.source.read(path).ok()??;
-            let name = super::services::listed_names(&bytes).into_iter().next()
-                .map(|name| Name::from_dotted(&name))?;
+            let name = super::services::listed_names(&bytes).into_iter().next().map(|name| Name::from_dotted(&name))?;
             Some(world.locate(loader, name)?.origin_of(name))
         });
         listed.or_else(|| self.registered_drivers().first().map(|&class| self.vm.origin(class)))

@@ -2,6 +2,7 @@
 //!
 //! A model that does not know a method, or its arguments, falls back on [`Machine::opaque`].
 
+mod answers;
 mod bootstraps;
 mod classes;
 mod collections;
@@ -62,6 +63,7 @@ pub(crate) struct JdkState {
     drivers: drivers::Registry,
     pub(crate) retention: retention::Retention,
     security: security::Providers,
+    answers: FxHashMap<LoaderId, answers::Answers>,
     /// What JNDI names are bound to.
     bindings: FxHashMap<(LoaderId, String), Value>,
     /// What an exact run has printed.
@@ -86,6 +88,7 @@ impl JdkState {
             drivers: drivers::Registry::default(),
             retention: retention::Retention::default(),
             security: security::Providers::default(),
+            answers: FxHashMap::default(),
             bindings: FxHashMap::default(),
             standard_output: String::new(),
             exit_status: None,
@@ -133,7 +136,7 @@ impl Machine {
             "java/sql/DriverManager" => self.driver_manager(call),
             _ => match Self::wrapped_letter(owner) {
                 Some(letter) if declared.access.is_static() => self.wrapper_static(call, letter),
-                _ => self.provider_look_up(call),
+                _ => self.given_answer(call).or_else(|| self.provider_look_up(call)),
             },
         }
     }

@@ -1,6 +1,7 @@
 //! Spring's XML bean definitions.
 
 use deployment::{Action, Call};
+use loader::Name;
 
 use super::Context;
 use super::bean::{Bean, Property};
@@ -97,7 +98,7 @@ impl Context<'_, '_> {
     fn read_custom(&mut self, element: &Element, file: &File, when: &When) {
         self.load_handler(element, file, when);
         match (element.namespace(), element.name()) {
-            (CONTEXT, "annotation-config") => self.reads_annotations = true,
+            (CONTEXT, "annotation-config") => self.configure_by_annotations(element, file, when),
             (CONTEXT, "component-scan") => {
                 let filters = |name| element.children_named(name).map(filter).collect();
                 let filters = Filters {
@@ -108,10 +109,23 @@ impl Context<'_, '_> {
                 let packages = self.scanner.expand(element.attribute("base-package").unwrap_or_default());
                 let read_annotations = self.reads_annotations;
                 self.scan(&[packages], &filters, when);
-                self.reads_annotations = read_annotations || element.attribute("annotation-config") != Some("false");
+                self.reads_annotations = read_annotations;
+                if element.attribute("annotation-config") != Some("false") {
+                    self.configure_by_annotations(element, file, when);
+                }
             }
             (MVC, "annotation-driven") => self.serves_requests = true,
             _ => {}
+        }
+    }
+
+    /// Spring sets up its own support for annotations as it parses the element, and that needs spring-aop.
+    fn configure_by_annotations(&mut self, element: &Element, file: &File, when: &When) {
+        self.reads_annotations = true;
+        let resolver = Name::new("org/springframework/context/annotation/ContextAnnotationAutowireCandidateResolver");
+        if self.scanner.classes.exists(resolver) {
+            let subject = Subject::new("Spring's annotation support", resolver, file.place(element.line()));
+            self.scanner.add(&subject, Action::Initialise, when);
         }
     }
 

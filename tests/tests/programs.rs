@@ -55,7 +55,9 @@ fn really(jdk: &Jdk, base: &Path, words: &[&str]) -> Result<Value> {
     }
     let thrown = Regex::new(r#"(?m)^(?:Exception in thread "main" |Caused by: |\t)?([\w.$]+(?:Exception|Error))\b"#)?;
     let exception = thrown.captures(&stderr).filter(|_| !output.status.success()).map(|found| found[1].to_owned());
-    let (log, own) = (std::fs::read_to_string(log)?, Regex::new(r"\] (\S+) source: (?:file:|\S+\.jar\n)")?);
+    // The launcher may give up before there is a JVM to write the log.
+    let (log, own) =
+        (std::fs::read_to_string(log).unwrap_or_default(), Regex::new(r"\] (\S+) source: (?:file:|\S+\.jar\n)")?);
     let loaded: Vec<_> = own.captures_iter(&log).map(|found| found[1].to_owned()).collect();
     Ok(
         json!({ "stdout": without_hashes(&stdout)?, "exception": exception, "status": output.status.code(), "loaded": loaded }),

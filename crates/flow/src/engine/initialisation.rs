@@ -48,6 +48,9 @@ impl Machine {
                 return Some(());
             };
             self.set_initialisation(class, Initialisation::Failed { first: Box::new(first.clone()), seen });
+            if self.is_exact() {
+                self.vm.mark_erroneous(class);
+            }
         }
         completed
     }

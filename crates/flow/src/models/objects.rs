@@ -52,6 +52,11 @@ impl Machine {
                 Some(self.text(&text))
             }
             ("java/lang/Object", "clone") if self.is_followed(class) => {
+                let cloneable = self.jdk_class("java/lang/Cloneable")?;
+                if self.is_exact() && !self.vm.is_subtype(class, cloneable) {
+                    let name = self.vm.class(class).name().dotted();
+                    return self.throw_new("java/lang/CloneNotSupportedException", Some(&name));
+                }
                 self.heap.escape(receiver);
                 Some(Value::Object(self.stand_in(class, Native::None)))
             }

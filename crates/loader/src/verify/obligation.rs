@@ -42,7 +42,11 @@ impl Obligation {
                     Some(receiver) => vm.load_for(class, receiver).map(|value| vm.is_subclass(value, class)),
                 }
             }
-            Self::Superclass(name) => Ok(is_superclass(vm, class, name)),
+            // The older verifier compares classes here, and not their names.
+            Self::Superclass(name) if is_superclass(vm, class, name) => {
+                vm.load_for(class, name).map(|named| vm.is_subclass(class, named))
+            }
+            Self::Superclass(_) => Ok(false),
             Self::Infer { .. } => Ok(true),
         }
     }

@@ -1,7 +1,7 @@
 //! Access control (JVMS 5.4.4): run-time packages, modules and nests.
 
 use super::{ClassId, Vm};
-use crate::Access;
+use crate::{Access, Failure};
 
 /// Why one class may not use another.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -9,6 +9,12 @@ pub(super) enum Denial {
     PackagePrivate,
     Unread,
     Unexported,
+}
+
+/// Why a class is not in the nest that it claims.
+pub(super) enum NestFault {
+    Unresolved(Failure),
+    Refused { host: ClassId, reason: &'static str },
 }
 
 impl Vm {
@@ -33,34 +39,26 @@ impl Vm {
             return true;
         }
         if access.is_private() {
-            return self.nest_host(from).unwrap_or(from) == self.nest_host(declarer).unwrap_or(declarer);
+            let own = self.nest_host(from);
+            return (own.is_ok() || !self.dialect.false_nest_is_error)
+                && own.unwrap_or(from) == self.nest_host(declarer).unwrap_or(declarer);
         }
         let inherits = access.is_protected() && !self.class(from).is_interface() && self.is_subclass(from, declarer);
         (inherits && (access.is_static() || self.is_subclass(from, named) || self.is_subclass(named, from)))
             || self.class(from).shares_package_with(self.class(declarer))
     }
 
-    /// The host of the class's nest, or HotSpot's words on why the class is not in the nest that it claims.
-    pub(super) fn nest_host(&mut self, id: ClassId) -> Result<ClassId, String> {
-        let name = self.class(id).name();
-        let Some(host_name) = self.class(id).summary.nest_host else { return Ok(id) };
-        let host_id = self.resolve_class(id, host_name).map_err(|failure| {
-            format!("Nest host resolution of {} with host {host_name} failed: {failure}", name.dotted())
-        })?;
-        let (class, host) = (self.class(id), self.class(host_id));
-        let fault = if !class.shares_package_with(host) {
+    /// The host of the class's nest.
+    pub(super) fn nest_host(&mut self, id: ClassId) -> Result<ClassId, NestFault> {
+        let Some(name) = self.class(id).summary.nest_host else { return Ok(id) };
+        let host = self.resolve_class(id, name).map_err(NestFault::Unresolved)?;
+        let reason = if !self.class(id).shares_package_with(self.class(host)) {
             "types are in different packages"
-        } else if !host.summary.nest_members.contains(&name) {
+        } else if !self.class(host).summary.nest_members.contains(&self.class(id).name()) {
             "current type is not listed as a nest member"
         } else {
-            return Ok(host_id);
+            return Ok(host);
         };
-        Err(format!(
-            "Type {} (loader: {}) is not a nest member of type {} (loader: {}): {fault}",
-            name.dotted(),
-            self.describe_loader(class.loader),
-            host_name.dotted(),
-            self.describe_loader(host.loader),
-        ))
+        Err(NestFault::Refused { host, reason })
     }
 }

@@ -18,8 +18,16 @@ pub(super) struct Dialect {
     pub(super) describes_missing_field: bool,
     /// The message about a sealed supertype says which check failed.
     pub(super) explains_sealing: bool,
-    pub(super) abstract_stubs_in_itables: bool,
-    pub(super) conflict_stubs_in_itables: bool,
+    /// `invokeinterface` runs the stub that stands for a missing or ambiguous method, and throws in its words.
+    pub(super) stubs_in_itables: bool,
+    /// `invokeinterface` may name a private method, and passes over one when it selects.
+    pub(super) has_nests: bool,
+    /// A class does not link once the initialisation of a supertype has failed.
+    pub(super) erroneous_supertype_stops_linking: bool,
+    /// A class that is not in the nest that it claims is an error, and not the host of a nest of its own.
+    pub(super) false_nest_is_error: bool,
+    /// "Conflicting default methods" also lists those that others override.
+    pub(super) lists_overridden_defaults: bool,
 }
 
 const JAVA_8: Dialect = Dialect {
@@ -31,16 +39,20 @@ const JAVA_8: Dialect = Dialect {
     names_field_holder_kind: false,
     describes_missing_field: false,
     explains_sealing: false,
-    abstract_stubs_in_itables: true,
-    conflict_stubs_in_itables: true,
+    stubs_in_itables: true,
+    has_nests: false,
+    erroneous_supertype_stops_linking: true,
+    false_nest_is_error: true,
+    lists_overridden_defaults: false,
 };
 const JAVA_11: Dialect = Dialect {
     since: 11,
     first_strict_major: 46,
     terse: false,
     wrong_name_comes_first: true,
-    abstract_stubs_in_itables: false,
-    conflict_stubs_in_itables: false,
+    stubs_in_itables: false,
+    has_nests: true,
+    erroneous_supertype_stops_linking: false,
     ..JAVA_8
 };
 const JAVA_17: Dialect = Dialect {
@@ -49,16 +61,12 @@ const JAVA_17: Dialect = Dialect {
     wrong_name_comes_first: false,
     final_is_verified: false,
     names_field_holder_kind: true,
+    false_nest_is_error: false,
+    lists_overridden_defaults: true,
     ..JAVA_11
 };
 const JAVA_21: Dialect = Dialect { since: 21, describes_missing_field: true, ..JAVA_17 };
-const JAVA_25: Dialect = Dialect {
-    since: 25,
-    explains_sealing: true,
-    abstract_stubs_in_itables: true,
-    conflict_stubs_in_itables: true,
-    ..JAVA_21
-};
+const JAVA_25: Dialect = Dialect { since: 25, explains_sealing: true, stubs_in_itables: true, ..JAVA_21 };
 
 impl Dialect {
     pub(super) fn of(release: u16) -> &'static Self {

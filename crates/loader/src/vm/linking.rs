@@ -1,8 +1,10 @@
 //! Linking (JVMS 5.4): verification, and the constraints that preparation imposes. Also the order of initialisation.
 
+use super::class::is_virtual;
 use super::derivation::{SealBreach, declares_defaults};
+use super::gaps::Filler;
 use super::{ClassId, MethodId, Milestone, Vm};
-use crate::{Failure, Name, verify};
+use crate::{Cause, Exception, Failure, Member, Name, verify};
 
 impl Vm {
     /// Links the class and its supertypes, without initialising them. A failure repeats on every attempt.
@@ -12,6 +14,14 @@ impl Vm {
         }
         let class = self.classes[id.index()].clone();
         for &supertype in class.superclass.iter().chain(&class.interfaces) {
+            if self.dialect.erroneous_supertype_stops_linking && self.erroneous.contains(&supertype) {
+                let class = self.origin(supertype);
+                return Err(Failure::new(
+                    Exception::NO_CLASS_DEF_FOUND,
+                    class.name.dotted(),
+                    Cause::Initialiser { class },
+                ));
+            }
             self.link(supertype)?;
         }
         let made_by_jvm = class.component.is_some() || class.is_primitive();
@@ -55,6 +65,11 @@ impl Vm {
         self.linked[id.index()]
     }
 
+    /// Records that the initialisation of the class has failed, which in Java 8 keeps its subtypes from linking.
+    pub fn mark_erroneous(&mut self, id: ClassId) {
+        self.erroneous.push(id);
+    }
+
     /// The supertypes that are initialised before the class, in order (JVMS 5.5, step 7).
     pub fn initialised_before(&self, id: ClassId) -> Vec<ClassId> {
         let class = self.class(id);
@@ -84,12 +99,13 @@ impl Vm {
             return Ok(());
         }
         for (overriding, overridden) in self.overrides(id) {
-            self.constrain(self.method(overriding).descriptor, [overriding.class, overridden.class])
+            self.constrain(self.method(overriding).descriptor, [overriding.class, overridden])
                 .map_err(|violation| self.override_breaks_constraint(id, overriding, overridden, *violation))?;
         }
-        for (declared, selected) in self.implementations(id) {
-            self.constrain(self.method(declared).descriptor, [selected.class, declared.class])
-                .map_err(|violation| self.implementation_breaks_constraint(id, declared, selected, *violation))?;
+        for (interface, holder, method) in self.implementations(id) {
+            self.constrain(method.descriptor, [holder, interface]).map_err(|violation| {
+                self.implementation_breaks_constraint(id, interface, holder, method, *violation)
+            })?;
         }
         Ok(())
     }
@@ -102,36 +118,66 @@ impl Vm {
         foreign.any(|supertype| !supertype.constrainable_methods().is_empty())
     }
 
-    /// The class's methods that replace an entry of its superclass's virtual table, each with that entry.
-    fn overrides(&self, id: ClassId) -> Vec<(MethodId, MethodId)> {
+    /// The methods that replace an entry of the superclass's virtual table, each with the holder of that entry.
+    fn overrides(&self, id: ClassId) -> Vec<(MethodId, ClassId)> {
         let Some(superclass) = self.class(id).superclass else { return Vec::new() };
-        let replaced = |&index: &u16| {
-            let own = MethodId { class: id, index };
+        let replaced = |own: MethodId| {
             let method = self.method(own);
             let mut inherited = self.declarations(superclass, method.name, method.descriptor);
-            let overridden = inherited.find(|&inherited| self.can_override(own, inherited));
-            Some((own, overridden.or_else(|| self.lookup_in_interfaces(superclass, method.name, method.descriptor))?))
+            let (entry, holder) = match inherited.find(|&inherited| self.can_override(own, inherited)) {
+                Some(entry) => (entry, entry.class),
+                None => (
+                    self.lookup_in_interfaces(superclass, method.name, method.descriptor)?,
+                    self.filler_if_gap(superclass, method)?.0.holder(),
+                ),
+            };
+            Some((own, holder, entry))
         };
-        let mut overrides: Vec<_> = self.class(id).constrainable_methods().iter().filter_map(replaced).collect();
+        let defaults = self.class(id).all_interfaces.iter().flat_map(|&interface| self.constrainable(interface));
+        let defaults = defaults.filter(|&default| {
+            let method = self.method(default);
+            !method.access.is_abstract() && self.filler_if_gap(id, method) == Some((Filler::Default(default), id))
+        });
+        let mut overrides: Vec<_> = self.constrainable(id).chain(defaults).filter_map(replaced).collect();
         // A virtual table lists the methods of the topmost class first.
-        overrides.sort_by_key(|&(_, overridden)| (self.class(overridden.class).depth, overridden.index));
-        overrides
+        overrides.sort_by_key(|&(_, _, entry)| (self.class(entry.class).depth, entry.index));
+        overrides.into_iter().map(|(own, holder, _)| (own, holder)).collect()
     }
 
-    /// Each method of a superinterface, with the public body that the class selects for it.
-    fn implementations(&self, id: ClassId) -> Vec<(MethodId, MethodId)> {
+    /// Each method of a superinterface: the interface, the holder of the public body that the class selects, and it.
+    fn implementations(&self, id: ClassId) -> Vec<(ClassId, ClassId, Member)> {
         let mut implementations = Vec::new();
         for &interface in self.class(id).all_interfaces.iter() {
-            for &index in self.class(interface).constrainable_methods() {
-                let declared = MethodId { class: interface, index };
-                let method = self.method(declared);
+            // A stub from the loader of the method that it stands for adds no constraint.
+            let foreign = self.class(interface).all_interfaces.iter();
+            let foreign = foreign.filter(|&&above| self.class(above).loader != self.class(interface).loader);
+            let stubbed = foreign.flat_map(|&above| self.constrainable(above)).filter(|&inherited| {
+                self.filler_if_gap(interface, self.method(inherited)) == Some((Filler::Stub(interface), interface))
+            });
+            for method in self.constrainable(interface).chain(stubbed).map(|method| self.method(method)) {
                 let selected = self.instance_method(id, method.name, method.descriptor).filter(|&selected| {
                     let access = self.method(selected).access;
                     access.is_public() && !access.is_abstract()
                 });
-                implementations.extend(selected.map(|selected| (declared, selected)));
+                let stub = || {
+                    let has_stub =
+                        self.dialect.stubs_in_itables && self.filler_if_gap(id, method) == Some((Filler::Stub(id), id));
+                    has_stub.then_some(id)
+                };
+                let holder = selected.map(|selected| selected.class).or_else(stub);
+                implementations.extend(holder.map(|holder| (interface, holder, method)));
             }
         }
         implementations
+    }
+
+    fn filler_if_gap(&self, class: ClassId, method: Member) -> Option<(Filler, ClassId)> {
+        let is_declared =
+            self.declarations(class, method.name, method.descriptor).any(|id| is_virtual(&self.method(id)));
+        if is_declared { None } else { self.filler(class, method) }
+    }
+
+    fn constrainable(&self, class: ClassId) -> impl Iterator<Item = MethodId> {
+        self.class(class).constrainable_methods().iter().map(move |&index| MethodId { class, index })
     }
 }

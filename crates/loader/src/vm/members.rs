@@ -71,13 +71,19 @@ impl Vm {
         declared.filter(|&method| is_virtual(&self.method(method))).collect()
     }
 
-    /// Those of `candidates` that have a body, and that no other overrides.
-    pub(super) fn maximally_specific_defaults(&self, candidates: &[MethodId]) -> Methods {
+    /// Those of `candidates` that no other overrides.
+    pub(super) fn maximally_specific(&self, candidates: &[MethodId]) -> Methods {
         let overridden = |method: &MethodId| {
             candidates.iter().any(|other| self.class(other.class).all_interfaces.contains(&method.class))
         };
-        let defaults = candidates.iter().filter(|&&method| !self.method(method).access.is_abstract());
-        defaults.filter(|method| !overridden(method)).copied().collect()
+        candidates.iter().filter(|method| !overridden(method)).copied().collect()
+    }
+
+    /// Those of `candidates` that have a body, and that no other overrides.
+    pub(super) fn maximally_specific_defaults(&self, candidates: &[MethodId]) -> Methods {
+        let mut defaults = self.maximally_specific(candidates);
+        defaults.retain(|method| !self.method(*method).access.is_abstract());
+        defaults
     }
 
     /// What the class inherits from its interfaces: the one most specific default, or else any declaration.

@@ -6,6 +6,7 @@ mod class;
 mod constraints;
 mod derivation;
 mod dialect;
+mod gaps;
 mod journal;
 mod linking;
 mod loading;
@@ -43,6 +44,8 @@ pub struct Vm {
     /// The classes whose supertypes are being loaded, outermost first.
     deriving: Vec<(LoaderId, Name)>,
     verifying: Option<ClassId>,
+    /// The classes whose initialisation has failed.
+    erroneous: Vec<ClassId>,
     journal: Option<Vec<Milestone>>,
     constraints: Constraints,
     packages: Packages,
@@ -64,6 +67,7 @@ impl Vm {
             dictionary: FxHashMap::default(),
             deriving: Vec::new(),
             verifying: None,
+            erroneous: Vec::new(),
             journal: None,
             constraints: Constraints::default(),
             packages: Packages::default(),

@@ -104,8 +104,9 @@ impl Vm {
         if !clones_array && !self.member_accessible(from, named, id.class, method.access) {
             return Err(self.member_denied(from, id.class, method));
         }
+        let holder = self.holder(named, id);
         if method.descriptor == reference.descriptor {
-            self.constrain_call(from, named, id)?;
+            self.constrain_call(from, named, holder, id)?;
         } else {
             // A signature polymorphic call loads the types of its own descriptor.
             self.resolve_method_type(from, reference.descriptor)?;
@@ -116,10 +117,14 @@ impl Vm {
         if method.access.is_static() != (usage == MemberUse::InvokeStatic) {
             let (mismatch, shown) = match method.access.is_static() {
                 true if is_interface => (Mismatch::StaticInInterface, named),
-                true => (Mismatch::Static, id.class),
-                false => (Mismatch::NotStatic, id.class),
+                true => (Mismatch::Static, holder),
+                false => (Mismatch::NotStatic, holder),
             };
+            let shown = if self.dialect.terse { named } else { shown };
             return Err(self.method_mismatch(from, id.class, shown, reference, mismatch));
+        }
+        if usage == MemberUse::InvokeInterface && method.access.is_private() && !self.dialect.has_nests {
+            return Err(self.method_mismatch(from, id.class, named, reference, Mismatch::PrivateInInterface));
         }
         let resolved = ResolvedMethod { named, method: id };
         if usage == MemberUse::InvokeSpecial { self.select_special(from, resolved, reference) } else { Ok(resolved) }
@@ -220,9 +225,16 @@ impl Vm {
         })
     }
 
-    pub(super) fn constrain_call(&mut self, from: ClassId, named: ClassId, method: MethodId) -> Result<(), Failure> {
-        self.constrain(self.method(method).descriptor, [from, method.class])
-            .map_err(|violation| self.call_breaks_constraint(from, named, method, *violation))
+    pub(super) fn constrain_call(
+        &mut self,
+        from: ClassId,
+        named: ClassId,
+        holder: ClassId,
+        method: MethodId,
+    ) -> Result<(), Failure> {
+        let method = self.method(method);
+        self.constrain(method.descriptor, [from, holder])
+            .map_err(|violation| self.call_breaks_constraint(from, named, holder, method, *violation))
     }
 
     pub(super) fn incompatible(&self, from: ClassId, target: ClassId) -> Cause {

@@ -1,6 +1,7 @@
 //! Method selection (JVMS 5.4.6 and 6.5): which body a call runs.
 
 use super::class::is_virtual;
+use super::gaps::Filler;
 use super::wording::Mismatch;
 use super::{ClassId, MethodId, ResolvedMethod, Vm};
 use crate::{Failure, MemberRef, Name, name};
@@ -16,16 +17,18 @@ impl Vm {
         if declared.access.is_private() {
             return Ok(resolved.method);
         }
-        let mut in_classes = self.declarations(receiver, declared.name, declared.descriptor);
-        let Some(selected) = in_classes.find(|&own| own == resolved.method || self.can_override(own, resolved.method))
-        else {
-            return self.select_default(receiver, resolved.method, through_interface);
+        let is_selected = |&own: &MethodId| {
+            let is_in_the_way = through_interface && !self.dialect.has_nests && !self.method(own).access.is_static();
+            own == resolved.method || is_in_the_way || self.can_override(own, resolved.method)
+        };
+        let Some(selected) = self.declarations(receiver, declared.name, declared.descriptor).find(is_selected) else {
+            return self.select_filler(receiver, resolved);
         };
         let access = self.method(selected).access;
         if through_interface && !access.is_public() {
             Err(self.implementation_not_public(receiver, resolved.method))
         } else if access.is_abstract() {
-            Err(self.abstract_selected(receiver, resolved.method, Some(selected)))
+            Err(self.abstract_selected(receiver, resolved, Some(selected)))
         } else {
             Ok(selected)
         }
@@ -59,21 +62,31 @@ impl Vm {
         is_open(inherited) || shares_package(own.class) || widened_between()
     }
 
-    fn select_default(&self, class: ClassId, resolved: MethodId, through_interface: bool) -> Result<MethodId, Failure> {
+    fn select_filler(&self, receiver: ClassId, resolved: ResolvedMethod) -> Result<MethodId, Failure> {
+        let (method, through_interface) = (self.method(resolved.method), self.class(resolved.named).is_interface());
+        let filler = match through_interface {
+            true => self.own_filler(receiver, method),
+            false => self.filler(receiver, method).map(|(filler, _)| filler),
+        };
+        match filler {
+            Some(Filler::Default(default)) => Ok(default),
+            Some(Filler::Stub(class)) if !through_interface || self.dialect.stubs_in_itables => {
+                Err(self.thrown_by_stub(class, resolved.method))
+            }
+            Some(Filler::Abstract(selected)) => Err(self.abstract_selected(receiver, resolved, Some(selected))),
+            _ => Err(self.abstract_selected(receiver, resolved, None)),
+        }
+    }
+
+    fn thrown_by_stub(&self, class: ClassId, resolved: MethodId) -> Failure {
         let method = self.method(resolved);
         let candidates = self.interface_methods(class, method.name, method.descriptor);
-        // In a class that has default methods, HotSpot fills each gap with a stub that throws. Interface tables do
-        // not hold those stubs in every release.
-        match self.maximally_specific_defaults(&candidates)[..] {
-            [default] => Ok(default),
-            [] if self.class(class).has_defaults && (!through_interface || self.dialect.abstract_stubs_in_itables) => {
-                Err(self.abstract_stub(class, resolved))
-            }
-            [_, _, ..] if !through_interface || self.dialect.conflict_stubs_in_itables => {
-                Err(self.conflicting_defaults(class, resolved, &self.in_visiting_order(class, &candidates)))
-            }
-            _ => Err(self.abstract_selected(class, resolved, None)),
+        if self.maximally_specific_defaults(&candidates).is_empty() {
+            return self.abstract_stub(class, resolved);
         }
+        let listed =
+            if self.dialect.lists_overridden_defaults { candidates } else { self.maximally_specific(&candidates) };
+        self.conflicting_defaults(class, resolved, &self.in_visiting_order(class, &listed))
     }
 
     pub(super) fn select_special(
@@ -98,11 +111,15 @@ impl Vm {
             .filter(|_| start != named || method.class == named || !self.class(method.class).is_interface())
         {
             Some(nearest) => nearest,
-            None if self.class(start).has_defaults => self.select_default(start, method, false)?,
-            None => method,
+            None => match self.own_filler(start, self.method(method)) {
+                Some(Filler::Default(default)) => default,
+                Some(Filler::Stub(class)) => return Err(self.thrown_by_stub(class, method)),
+                _ if self.class(named).is_interface() || named == from || self.dialect.terse => method,
+                _ => return Err(self.abstract_super_call(from, method.class, method)),
+            },
         };
         if selected != method {
-            self.constrain_call(from, named, selected)?;
+            self.constrain_call(from, named, selected.class, selected)?;
             method = selected;
         }
         if self.method(method).access.is_abstract() {

@@ -1,7 +1,7 @@
 //! The five ways in which HotSpot says "loader constraint violation".
 
 use crate::vm::constraints::Violation;
-use crate::{Cause, ClassId, Exception, Failure, FieldId, LoaderId, MethodId, Vm};
+use crate::{Cause, ClassId, Exception, Failure, FieldId, LoaderId, Member, MethodId, Vm};
 
 impl Vm {
     pub(in crate::vm) fn load_breaks_constraint(
@@ -34,10 +34,10 @@ impl Vm {
         &self,
         from: ClassId,
         named: ClassId,
-        id: MethodId,
+        holder: ClassId,
+        member: Member,
         violation: Violation,
     ) -> Failure {
-        let member = self.method(id);
         let kind = if self.class(named).is_interface() { "interface method" } else { "method" };
         let message = format!(
             "loader constraint violation: when resolving {kind} {} the class loader {} of the current class, {}, and the \
@@ -46,10 +46,10 @@ impl Vm {
             self.violating_method(named, member),
             self.violating_loader(from),
             self.class(from).name(),
-            self.violating_loader(id.class),
-            self.class(id.class).name(),
+            self.violating_loader(holder),
+            self.class(holder).name(),
             violation.type_name,
-            self.sides(from, id.class),
+            self.sides(from, holder),
         );
         Failure::new(Exception::LINKAGE, message, violation.cause)
     }
@@ -82,11 +82,11 @@ impl Vm {
         &self,
         class: ClassId,
         overriding: MethodId,
-        overridden: MethodId,
+        overridden: ClassId,
         violation: Violation,
     ) -> Failure {
         let method = self.violating_method(overriding.class, self.method(overriding));
-        let (own, other) = (self.violating_loader(overriding.class), self.violating_loader(overridden.class));
+        let (own, other) = (self.violating_loader(overriding.class), self.violating_loader(overridden));
         let message = if self.dialect.terse {
             format!(
                 "loader constraint violation: when resolving overridden method {method} the class loader {own} of the \
@@ -102,9 +102,9 @@ impl Vm {
                  different Class objects for the type {} used in the signature{}",
                 self.dotted(class),
                 self.dotted(overriding.class),
-                self.dotted(overridden.class),
+                self.dotted(overridden),
                 violation.type_name.dotted(),
-                self.sides(overriding.class, overridden.class),
+                self.sides(overriding.class, overridden),
             )
         };
         Failure::new(Exception::LINKAGE, message, violation.cause)
@@ -113,18 +113,19 @@ impl Vm {
     pub(in crate::vm) fn implementation_breaks_constraint(
         &self,
         class: ClassId,
-        declared: MethodId,
-        selected: MethodId,
+        interface: ClassId,
+        holder: ClassId,
+        method: Member,
         violation: Violation,
     ) -> Failure {
-        let (own, other) = (self.violating_loader(selected.class), self.violating_loader(declared.class));
+        let (own, other) = (self.violating_loader(holder), self.violating_loader(interface));
         let detail = if self.dialect.terse {
             format!(
                 ": when resolving method {} the class loader {own} of the current class, {}, and the class loader \
                  {other} for interface {} have different Class objects for the type {} used in the signature",
-                self.violating_method(selected.class, self.method(selected)),
+                self.violating_method(holder, method),
                 self.class(class).name(),
-                self.class(declared.class).name(),
+                self.class(interface).name(),
                 violation.type_name,
             )
         } else {
@@ -133,19 +134,19 @@ impl Vm {
                  loader {own} of the selected method's {}, {} have different Class objects for the type {} used in the \
                  signature{}",
                 self.dotted(class),
-                self.violating_method(declared.class, self.method(declared)),
-                self.dotted(declared.class),
-                self.kind_of(selected.class),
-                self.dotted(selected.class),
+                self.violating_method(interface, method),
+                self.dotted(interface),
+                self.kind_of(holder),
+                self.dotted(holder),
                 violation.type_name.dotted(),
-                self.sides(declared.class, selected.class),
+                self.sides(interface, holder),
             )
         };
         let message = format!("loader constraint violation in interface itable initialization{detail}");
         Failure::new(Exception::LINKAGE, message, violation.cause)
     }
 
-    fn violating_method(&self, class: ClassId, method: crate::Member) -> String {
+    fn violating_method(&self, class: ClassId, method: Member) -> String {
         let method = self.quoted_method(class, method.name, method.descriptor);
         if self.dialect.terse { format!("\"{method}\"") } else { method }
     }

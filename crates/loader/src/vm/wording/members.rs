@@ -1,7 +1,10 @@
 //! Messages about fields and methods that are missing, inaccessible, changed or unimplemented.
 
 use super::{source_signature, source_type};
-use crate::{Access, Cause, ClassId, Exception, Failure, FieldId, Member, MemberRef, MethodId, Name, Vm};
+use crate::vm::access::NestFault;
+use crate::{
+    Access, Cause, ClassId, Exception, Failure, FieldId, Member, MemberRef, MethodId, Name, ResolvedMethod, Vm,
+};
 
 /// How a method differs from what an instruction expects.
 #[derive(Clone, Copy)]
@@ -11,6 +14,7 @@ pub(in crate::vm) enum Mismatch {
     ConstantTag,
     Static,
     StaticInInterface,
+    PrivateInInterface,
     NotStatic,
     IndirectInterface,
 }
@@ -73,12 +77,53 @@ impl Vm {
             format!("class {user} tried to access {modifiers}{what} ({placed})")
         };
         if member.access.is_private() {
-            let faults: Vec<_> = [from, declarer].into_iter().filter_map(|id| self.nest_host(id).err()).collect();
+            let mut faults = Vec::new();
+            for id in [from, declarer] {
+                match self.nest_host(id) {
+                    Ok(_) => {}
+                    Err(fault) if self.dialect.false_nest_is_error => return self.false_nest(id, fault),
+                    Err(fault) => faults.push(self.describe_nest_fault(id, fault)),
+                }
+            }
             if !faults.is_empty() {
                 message += &format!(", ({})", faults.join(", "));
             }
         }
         Failure::new(Exception::ILLEGAL_ACCESS, message, self.inaccessible(from, declarer))
+    }
+
+    fn describe_nest_fault(&self, id: ClassId, fault: NestFault) -> String {
+        let name = self.dotted(id);
+        match fault {
+            NestFault::Unresolved(failure) => {
+                format!("Nest host resolution of {name} with host {} failed: {failure}", self.claimed_host(id))
+            }
+            NestFault::Refused { host, reason } => format!(
+                "Type {name} (loader: {}) is not a nest member of type {} (loader: {}): {reason}",
+                self.loader_of(id),
+                self.dotted(host),
+                self.loader_of(host),
+            ),
+        }
+    }
+
+    fn false_nest(&self, id: ClassId, fault: NestFault) -> Failure {
+        let name = self.dotted(id);
+        match fault {
+            NestFault::Unresolved(failure) if failure.exception == Exception::NO_CLASS_DEF_FOUND => {
+                let message = format!("Unable to load nest-host class ({}) of {name}", self.claimed_host(id));
+                Failure::new(failure.exception, message, failure.cause.clone())
+            }
+            NestFault::Unresolved(failure) => failure,
+            NestFault::Refused { host, reason } => {
+                let message = format!("Type {name} is not a nest member of {}: {reason}", self.dotted(host));
+                Failure::new(Exception::INCOMPATIBLE_CLASS_CHANGE, message, self.incompatible(id, host))
+            }
+        }
+    }
+
+    fn claimed_host(&self, id: ClassId) -> Name {
+        self.class(id).summary.nest_host.unwrap_or(self.class(id).name())
     }
 
     fn inaccessible(&self, from: ClassId, target: ClassId) -> Cause {
@@ -133,6 +178,9 @@ impl Vm {
             Mismatch::ConstantTag => format!("Method {method} must be InterfaceMethodref constant"),
             Mismatch::Static => format!("Expecting non-static method {method}"),
             Mismatch::StaticInInterface => format!("Expected instance not static method {method}"),
+            Mismatch::PrivateInInterface => {
+                format!("private interface method requires invokespecial, not invokeinterface: method {method}")
+            }
             Mismatch::NotStatic => format!("Expected static method {method}"),
             Mismatch::IndirectInterface => {
                 format!(
@@ -160,21 +208,21 @@ impl Vm {
     pub(in crate::vm) fn abstract_selected(
         &self,
         receiver: ClassId,
-        resolved: MethodId,
+        ResolvedMethod { named, method: resolved }: ResolvedMethod,
         selected: Option<MethodId>,
     ) -> Failure {
-        let method = self.method(resolved);
+        let (method, holder) = (self.method(resolved), self.holder(named, resolved));
         let mut message = if self.dialect.terse {
-            let shown = if self.class(resolved.class).is_interface() { receiver } else { resolved.class };
+            let shown = if self.class(named).is_interface() { receiver } else { named };
             self.terse_method(shown, method.name, method.descriptor)
         } else {
             format!(
                 "Receiver class {} does not define or inherit an implementation of the resolved method '{}{}' of {} {}.",
                 self.dotted(receiver),
-                modifiers(method.access, false),
+                if holder == resolved.class { modifiers(method.access, false) } else { String::new() },
                 source_signature(&method.name, method.descriptor),
-                self.kind_of(resolved.class),
-                self.dotted(resolved.class),
+                self.kind_of(holder),
+                self.dotted(holder),
             )
         };
         if let Some(selected) = selected.filter(|&selected| selected != resolved && !self.dialect.terse) {

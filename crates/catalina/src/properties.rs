@@ -132,7 +132,9 @@ fn replace_references(mut text: &str, value_of: impl Fn(&str) -> Option<String>)
 pub(crate) fn parse(bytes: &[u8], file: &Location) -> Result<Vec<(String, String, Place)>, InputError> {
     let place = |line: Option<usize>| Place::new(file.clone(), line.and_then(|line| line.try_into().ok()));
     let mut pairs = Vec::new();
-    for line in PropertiesIter::new(bytes) {
+    // The reader panics on a file with a byte order mark that ends within a character, so it is given whole ones.
+    let text = encoding_rs::WINDOWS_1252.decode(bytes).0;
+    for line in PropertiesIter::new_with_encoding(text.as_bytes(), encoding_rs::UTF_8) {
         let line = line.map_err(|error| InputError::new(error.to_string()).at(place(error.line_number())))?;
         let number = line.line_number();
         if let LineContent::KVPair(name, value) = line.consume_content() {
@@ -153,6 +155,13 @@ pub(crate) fn file_of_url(url: &str) -> Option<std::path::PathBuf> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_file_may_end_within_a_character() {
+        for bytes in [&b"\xff\xfea\0=\0b"[..], b"\xef\xbb\xbfa=\xc3"] {
+            assert_eq!(parse(bytes, &Location::new("catalina.properties")).unwrap()[0].0, "a");
+        }
+    }
 
     #[test]
     fn loaders_expand_once_and_attributes_fully() {

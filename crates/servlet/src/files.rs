@@ -56,7 +56,9 @@ impl File {
     pub(crate) fn properties(&self) -> Result<Vec<(String, String, u32)>, InputError> {
         let bytes = self.bytes()?;
         let mut properties = Vec::new();
-        for line in java_properties::PropertiesIter::new(bytes.as_slice()) {
+        // The reader panics on a file with a byte order mark that ends within a character, so it is given whole ones.
+        let text = encoding_rs::WINDOWS_1252.decode(&bytes).0;
+        for line in java_properties::PropertiesIter::new_with_encoding(text.as_bytes(), encoding_rs::UTF_8) {
             let line =
                 line.map_err(|error| InputError::new(error.to_string()).at(Place::new(self.location(), None)))?;
             let number = line.line_number() as u32;

@@ -42,8 +42,12 @@ impl Machine {
         if found.source.is_jdk() || self.unfollowed.contains(&found.source) {
             return None;
         }
-        let mut pairs: Vec<_> = java_properties::read(&found.source.read(path).ok()??[..]).ok()?.into_iter().collect();
-        pairs.sort();
+        let bytes = found.source.read(path).ok()??;
+        // The reader panics on a file with a byte order mark that ends within a character, so it is given whole ones.
+        let text = encoding_rs::WINDOWS_1252.decode(&bytes).0;
+        let mut pairs = std::collections::BTreeMap::<String, String>::new();
+        let mut reader = java_properties::PropertiesIter::new_with_encoding(text.as_bytes(), encoding_rs::UTF_8);
+        reader.read_into(|key, value| _ = pairs.insert(key, value)).ok()?;
         Some(pairs.iter().map(|(key, value)| (self.text(key), self.text(value))).collect())
     }
 }

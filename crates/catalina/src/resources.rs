@@ -108,6 +108,31 @@ pub(crate) fn report_links(folder: &Path, mount: &str, problems: &mut Vec<Proble
     }
 }
 
+/// Reports what a webapp's folder hides from its loader: folders that cannot be listed, and links among its classes
+/// that are not followed or lead nowhere. [`report_links`] has the links further up.
+pub(crate) fn report_hidden(folder: &Path, follow_links: bool, problems: &mut Vec<Problem>) {
+    for (part, depth) in [(CLASSES, usize::MAX), (LIB, 1)] {
+        let root = folder.join(part);
+        if !root.is_dir() || (root.is_symlink() && !follow_links) {
+            continue;
+        }
+        for entry in walkdir::WalkDir::new(&root).follow_links(follow_links).max_depth(depth).sort_by_file_name() {
+            let (path, why) = match &entry {
+                Ok(entry) if part == CLASSES && entry.file_type().is_symlink() => {
+                    (entry.path(), "it is a symbolic link, and <Resources> lacks allowLinking=\"true\"".to_owned())
+                }
+                Ok(_) => continue,
+                Err(error) => {
+                    let why = error.io_error().map_or("it links to a folder above it".to_owned(), ToString::to_string);
+                    (error.path().unwrap_or(&root), why)
+                }
+            };
+            let name = path.strip_prefix(folder).unwrap_or(path).display();
+            problems.push(skipped(format!("{name} is skipped: {why}"), Some(place_of(path))));
+        }
+    }
+}
+
 /// What tells one `<PreResources>` or its like from another.
 pub(crate) fn key_of(element: &Element) -> String {
     ["className", "base", "internalPath", "webAppMount"].map(|name| element.get(name).unwrap_or_default()).join("|")

@@ -141,6 +141,7 @@ impl Reader<'_> {
         } else if path.is_dir() {
             resources::report_links(path, "", problems);
         }
+        resources::report_hidden(path, allows_linking(&context), problems);
         let root = match root {
             Ok(root) => root,
             Err(problem) => {

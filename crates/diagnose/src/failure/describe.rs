@@ -1,6 +1,6 @@
 //! Puts a failure into plain words, with the jars that take part.
 
-use loader::{Cause, Failure, LoaderId, MemberRef, Name, Origin, Source};
+use loader::{Cause, Exception, Failure, LoaderId, MemberRef, Name, Origin, Source};
 
 use super::key::{Item, Key, parties};
 use super::whereabouts::add_whereabouts;
@@ -92,8 +92,14 @@ fn title(survey: &Survey, failure: &Failure) -> String {
                 false => format!("Java {release} does not accept the class file version of {}", class(origin)),
             }
         }
+        Cause::Malformed { class: origin } if failure.exception == Exception::STACK_OVERFLOW => {
+            format!("{} in {} is part of a hierarchy that is too deep to load", class(origin), jar(origin))
+        }
         Cause::Malformed { class: origin } => {
-            format!("the class file of {} in {} is damaged", class(origin), jar(origin))
+            let source = origin.source.as_ref().filter(|_| failure.exception == Exception::CLASS_NOT_FOUND);
+            let error = source.and_then(|source| source.class_error(origin.name));
+            let state = error.map_or("is damaged".to_owned(), |error| format!("cannot be read: {}", error.problem));
+            format!("the class file of {} in {} {state}", class(origin), jar(origin))
         }
         Cause::WrongName { class: origin, found } => {
             format!("{}.class in {} holds the class {}", origin.name, jar(origin), found.dotted())

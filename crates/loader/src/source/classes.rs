@@ -67,7 +67,7 @@ impl Source {
     }
 
     /// The summary of a class, which is parsed on first use. A file that cannot be read is [`Malformed`] with a
-    /// `ClassNotFoundException`, and [`read`](Self::read) says why.
+    /// `ClassNotFoundException`, and [`class_error`](Self::class_error) says why.
     pub fn class(&self, class: Name) -> Option<Result<Arc<ClassSummary>, Arc<Malformed>>> {
         self.classes().by_name.get(&class).map(|&index| self.summary(index as usize).clone())
     }
@@ -75,6 +75,12 @@ impl Source {
     /// The bytes of a class, read again.
     pub fn class_bytes(&self, class: Name) -> Option<Vec<u8>> {
         self.0.store.read(self.class_entry(class)?, &limits::CLASS).ok()
+    }
+
+    /// Why the file of a class cannot be read, if it cannot.
+    pub fn class_error(&self, class: Name) -> Option<super::ReadError> {
+        let fault = self.0.store.read(self.class_entry(class)?, &limits::CLASS).err()?;
+        Some(fault.at(self.location_of(&format!("{class}.class"))))
     }
 
     pub(super) fn class_entry(&self, class: Name) -> Option<usize> {

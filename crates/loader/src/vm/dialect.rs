@@ -20,6 +20,8 @@ pub(super) struct Dialect {
     pub(super) explains_sealing: bool,
     /// `invokeinterface` runs the stub that stands for a missing or ambiguous method, and throws in its words.
     pub(super) stubs_in_itables: bool,
+    /// Such a stub ties the loaders of its class and of the interface.
+    pub(super) constrains_stubs: bool,
     /// `invokeinterface` may name a private method, and passes over one when it selects.
     pub(super) has_nests: bool,
     /// A class does not link once the initialisation of a supertype has failed.
@@ -40,6 +42,7 @@ const JAVA_8: Dialect = Dialect {
     describes_missing_field: false,
     explains_sealing: false,
     stubs_in_itables: true,
+    constrains_stubs: true,
     has_nests: false,
     erroneous_supertype_stops_linking: true,
     false_nest_is_error: true,
@@ -51,6 +54,7 @@ const JAVA_11: Dialect = Dialect {
     terse: false,
     wrong_name_comes_first: true,
     stubs_in_itables: false,
+    constrains_stubs: false,
     has_nests: true,
     erroneous_supertype_stops_linking: false,
     ..JAVA_8

@@ -56,8 +56,15 @@ impl Vm {
         let Some(declared) = declared.or_else(|| self.lookup_in_interfaces(interface, name, descriptor)) else {
             return Ok(());
         };
-        self.constrain(descriptor, [host.class, declared.class])
-            .map_err(|violation| self.implementation_breaks_constraint(host.class, declared, host, *violation))
+        self.constrain(descriptor, [host.class, declared.class]).map_err(|violation| {
+            self.implementation_breaks_constraint(
+                host.class,
+                declared.class,
+                host.class,
+                self.method(declared),
+                *violation,
+            )
+        })
     }
 
     /// Whether the class has linked.
@@ -161,7 +168,7 @@ impl Vm {
                 });
                 let stub = || {
                     let has_stub =
-                        self.dialect.stubs_in_itables && self.filler_if_gap(id, method) == Some((Filler::Stub(id), id));
+                        self.dialect.constrains_stubs && self.filler_if_gap(id, method) == Some((Filler::Stub(id), id));
                     has_stub.then_some(id)
                 };
                 let holder = selected.map(|selected| selected.class).or_else(stub);

@@ -6,6 +6,9 @@ use super::wording::Mismatch;
 use super::{ClassId, MethodId, ResolvedMethod, Vm};
 use crate::{Failure, MemberRef, Name, name};
 
+/// In older classes, a method overrides only what it can see itself.
+const TRANSITIVE_OVERRIDE_MAJOR: u16 = 51;
+
 impl Vm {
     /// The method that `invokevirtual` or `invokeinterface` runs on an instance of `receiver`.
     pub fn select_method(&self, receiver: ClassId, resolved: ResolvedMethod) -> Result<MethodId, Failure> {
@@ -59,7 +62,9 @@ impl Vm {
             let mut declared = between.filter_map(|id| self.declared_method(id, method.name, method.descriptor));
             declared.any(|id| shares_package(id.class) && is_virtual(&self.method(id)) && is_open(id))
         };
-        is_open(inherited) || shares_package(own.class) || widened_between()
+        is_open(inherited)
+            || shares_package(own.class)
+            || (self.class(own.class).summary.version.major >= TRANSITIVE_OVERRIDE_MAJOR && widened_between())
     }
 
     fn select_filler(&self, receiver: ClassId, resolved: ResolvedMethod) -> Result<MethodId, Failure> {
@@ -68,9 +73,14 @@ impl Vm {
             true => self.own_filler(receiver, method),
             false => self.filler(receiver, method).map(|(filler, _)| filler),
         };
+        // Look-up by name meets a static method before the stub beside it, and passes over both.
+        let hides_stub = || {
+            let own = self.declared_method(receiver, method.name, method.descriptor);
+            own.is_some_and(|own| self.method(own).access.is_static())
+        };
         match filler {
             Some(Filler::Default(default)) => Ok(default),
-            Some(Filler::Stub(class)) if !through_interface || self.dialect.stubs_in_itables => {
+            Some(Filler::Stub(class)) if !through_interface || (self.dialect.stubs_in_itables && !hides_stub()) => {
                 Err(self.thrown_by_stub(class, resolved.method))
             }
             Some(Filler::Abstract(selected)) => Err(self.abstract_selected(receiver, resolved, Some(selected))),

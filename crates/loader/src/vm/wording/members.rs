@@ -235,7 +235,7 @@ impl Vm {
     /// What calling `method` on a lambda of `host` throws, if the lambda implements another. The name of a lambda's
     /// class ends in numbers that differ in every run, and are left out.
     pub fn unimplemented_by_lambda(&self, host: ClassId, method: MethodId) -> Failure {
-        let (failure, name) = (self.abstract_selected(host, method, None), self.dotted(host));
+        let (failure, name) = (self.abstract_selected(host, ResolvedMethod::new(method), None), self.dotted(host));
         let message = failure.message.as_deref().unwrap_or_default().replacen(&name, &format!("{name}$$Lambda"), 1);
         Failure::new(failure.exception, message, failure.cause.clone())
     }

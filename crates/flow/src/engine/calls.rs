@@ -145,7 +145,8 @@ impl Machine {
                 None => self.lambda_lacks(&lambda, resolved.method),
             };
         }
-        if !self.is_followed(class) {
+        let is_sure_array = self.is_exact() && self.vm.class(class).component.is_some();
+        if !self.is_followed(class) && !is_sure_array {
             return self.call_method(self.vm.select_method(class, resolved).unwrap_or(resolved.method), arguments);
         }
         if self.in_doubt() && !self.vm.is_subtype(class, resolved.named) && !self.has_namesake(class, resolved.named) {

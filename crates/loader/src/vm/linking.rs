@@ -132,7 +132,12 @@ impl Vm {
             let method = self.method(own);
             let mut inherited = self.declarations(superclass, method.name, method.descriptor);
             let (entry, holder) = match inherited.find(|&inherited| self.can_override(own, inherited)) {
-                Some(entry) => (entry, entry.class),
+                Some(entry) => {
+                    // A method that narrows the access of the entry has taken its place in the table.
+                    let below = self.declarations(superclass, method.name, method.descriptor);
+                    let below = below.take_while(|&other| other != entry);
+                    (entry, below.filter(|&other| self.can_override(other, entry)).last().unwrap_or(entry).class)
+                }
                 None => (
                     self.lookup_in_interfaces(superclass, method.name, method.descriptor)?,
                     self.filler_if_gap(superclass, method)?.0.holder(),

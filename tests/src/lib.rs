@@ -20,3 +20,8 @@ pub use jdk::Jdk;
 pub use product::wholoads;
 pub use running::RunningTomcat;
 pub use tomcat::Tomcat;
+
+/// A number from the environment, such as a seed or a count of cases.
+pub fn setting(variable: &str, default: u64) -> anyhow::Result<u64> {
+    Ok(std::env::var(variable).map_or(Ok(default), |value| value.parse())?)
+}

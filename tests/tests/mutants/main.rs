@@ -12,14 +12,10 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use anyhow::{Result, ensure};
-use wholoads_tests::Jdk;
+use wholoads_tests::{Jdk, setting};
 
 use mutation::{Mutant, Mutator};
 use verdict::{Emulator, Stage, Verdict};
-
-fn setting(variable: &str, default: u64) -> Result<u64> {
-    Ok(std::env::var(variable).map_or(Ok(default), |value| value.parse())?)
-}
 
 /// Whether the two differ in no more than docs/verification.md allows.
 fn agree(release: u32, mutant: &Mutant, real: &Verdict, ours: &Verdict) -> bool {

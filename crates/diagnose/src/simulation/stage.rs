@@ -86,10 +86,11 @@ impl Stage {
 
     fn renumbered(&self, mut application: Application) -> Application {
         application.loader = self.newest(application.loader);
+        application.context_loader = self.newest(application.context_loader);
         let registered = application.registrations.iter_mut().flat_map(|api| &mut api.entries);
-        for Entry { loaders, must_extend, .. } in application.entries.iter_mut().chain(registered) {
+        for Entry { loaders, must_extend, bound_as, .. } in application.entries.iter_mut().chain(registered) {
             let ids = loaders.iter_mut().chain(must_extend.as_mut().map(|supertype| &mut supertype.1));
-            ids.for_each(|id| *id = self.newest(*id));
+            ids.chain(bound_as.iter_mut().map(|binding| &mut binding.0)).for_each(|id| *id = self.newest(*id));
         }
         application
     }

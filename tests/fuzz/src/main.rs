@@ -36,6 +36,7 @@ const TARGETS: &[Target] = &[
     Target { name: "tld", run: texts::tag_library, seeds: Vec::new },
     Target { name: "jsp", run: texts::page, seeds: Vec::new },
     Target { name: "argument-file", run: texts::argument_file, seeds: Vec::new },
+    Target { name: "bundle", run: texts::bundles, seeds: Vec::new },
     Target { name: "log", run: texts::log, seeds: Vec::new },
 ];
 

@@ -1,9 +1,11 @@
 //! The files that people type.
 
 use catalina::{Overrides, Tomcat};
+use deployment::Container;
 use launcher::CommandLine;
 use loader::Library;
 use servlet::{Namespace, WebApp};
+use settings::Settings;
 
 use crate::workshop::{self, in_memory, world_with};
 
@@ -67,6 +69,21 @@ pub fn page(input: &[u8]) {
 pub fn argument_file(input: &[u8]) {
     workshop::write("arguments/file", input);
     _ = CommandLine::parse(&["@file".to_owned()], &workshop::folder().join("arguments"));
+}
+
+/// The manifests of three bundles, with a line of `---` between them.
+pub fn bundles(input: &[u8]) {
+    let text = String::from_utf8_lossy(input);
+    let mut manifests = text.split("---\n");
+    for bundle in ["a", "b", "c"] {
+        let manifest = manifests.next().unwrap_or_default();
+        workshop::write(&format!("osgi/bundles/{bundle}/META-INF/MANIFEST.MF"), manifest.as_bytes());
+    }
+    let toml = "java = 8\ncontainer = 'osgi'\n[osgi]\nbundles = ['bundles']";
+    let settings = Settings::parse(toml, &workshop::folder().join("osgi/wholoads.toml")).unwrap();
+    if let Ok(framework) = osgi::Framework::open(&settings, &Overrides::default(), &Library::new()) {
+        _ = framework.deploy_loaders(&[]);
+    }
 }
 
 pub fn log(input: &[u8]) {

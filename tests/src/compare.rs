@@ -14,9 +14,6 @@ use crate::{Jdk, wholoads};
 
 const MOST_ERRORS_FOR_ONE_CAUSE: usize = 3;
 
-/// The JDK whose built-in index is compared with the real installation.
-const INDEXED_JDK: u32 = 17;
-
 /// One way in which the product and the real thing disagree.
 #[derive(Debug)]
 struct Difference {
@@ -68,16 +65,39 @@ pub fn check(real: &Observation) -> Result<()> {
         differences.extend(verdict(webapp, fails, real.thrown(webapp), &here));
     }
     differences.extend(findings(real, answer.list("findings")?));
-    if real.platform.jdk == INDEXED_JDK {
-        let mut product = wholoads()?;
-        product.arg("check").arg(&real.base).args(["--format", "json", "--java", &INDEXED_JDK.to_string()]);
-        let indexed = error_set(&Answer::of(product.args(["--tomcat", real.platform.tomcat.version()]))?)?;
-        let installed = error_set(&answer)?;
-        if indexed != installed {
-            differences.push(Difference { topic: "indexes".into(), detail: format!("{indexed:?}, not {installed:?}") });
-        }
+    let mut product = wholoads()?;
+    product.arg("check").arg(&real.base).args(["--format", "json", "--java", &real.platform.jdk.to_string()]);
+    let indexed = error_set(&Answer::of(product.args(["--tomcat", real.platform.tomcat.version()]))?)?;
+    let installed = error_set(&answer)?;
+    if indexed != installed {
+        differences.push(Difference { topic: "indexes".into(), detail: format!("{indexed:?}, not {installed:?}") });
     }
     settle(real, &["errors", "message", "finds", "indexes"], differences)
+}
+
+/// Fails unless `check` has the same findings, of every severity, against a snapshot as on the server itself.
+pub fn snapshot(real: &Observation) -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let file = folder.path().join("snapshot");
+    let mut take = wholoads()?;
+    take.arg("snapshot").arg(&real.base).arg("--out").arg(&file).arg("--home").arg(&real.home);
+    let taken = take.arg("--jdk").arg(Jdk::find(real.platform.jdk)?.home).output()?;
+    ensure!(file.exists(), "{}", String::from_utf8_lossy(&taken.stderr));
+
+    let findings = |command: &mut Command| -> Result<BTreeSet<String>> {
+        let line = |finding: &Value| {
+            let [webapp, severity, rule] = ["webapp", "severity", "rule"].map(|key| field(finding, key));
+            format!("{webapp} {severity} {rule} {}", describe(finding))
+        };
+        Ok(Answer::of(command.arg("--no-fixes"))?.list("findings")?.iter().map(line).collect())
+    };
+    let on_server = findings(&mut on_real_installation("check", real)?)?;
+    let against =
+        findings(wholoads()?.arg("check").arg(&real.base).args(["--format", "json", "--against"]).arg(&file))?;
+    let (lost, gained): (Vec<_>, Vec<_>) =
+        (on_server.difference(&against).collect(), against.difference(&on_server).collect());
+    ensure!(against == on_server, "the snapshot loses {lost:?} and gains {gained:?}\n  in {}", real.base.display());
+    Ok(())
 }
 
 fn verdict(webapp: &str, fails: bool, thrown: Option<&Thrown>, errors: &[&Value]) -> Option<Difference> {

@@ -85,16 +85,20 @@ pub(crate) fn discover(host: &Host, rules: &Rules, problems: &mut Vec<Problem>) 
             claim(name, Declaration::Itself, path, true);
         }
     }
+    for (name, path) in deployable_in(&host.app_base, host, problems) {
+        claim(name, Declaration::Itself, path, false);
+    }
+    found
+}
+
+/// The WARs and folders that `host` deploys unasked, if `app_base` is its appBase.
+pub(crate) fn deployable_in(app_base: &Path, host: &Host, problems: &mut Vec<Problem>) -> Vec<(ContextName, PathBuf)> {
     let ignore = host.element.get("deployIgnore").and_then(|pattern| {
         let unreadable = || not_understood("deployIgnore is not a pattern that wholoads reads", host.element.place());
         Regex::new(&format!("^(?:{pattern})$")).inspect_err(|_| problems.push(unreadable())).ok()
     });
-    for (name, path) in webapps_in(&host.app_base) {
-        if !ignore.as_ref().is_some_and(|ignore| ignore.is_match(&name_of(&path))) {
-            claim(name, Declaration::Itself, path, false);
-        }
-    }
-    found
+    let is_ignored = |path: &Path| ignore.as_ref().is_some_and(|ignore| ignore.is_match(&name_of(path)));
+    webapps_in(app_base).into_iter().filter(|(_, path)| deploys_by_itself(host) && !is_ignored(path)).collect()
 }
 
 fn declared_doc_base(host: &Host, name: &ContextName, declared: &Declaration, problems: &mut Vec<Problem>) -> PathBuf {

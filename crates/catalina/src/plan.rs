@@ -1,15 +1,15 @@
 //! Which webapps are deployed: those that the hosts find, and those that the user names.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use deployment::{InputError, Problem};
 use hosting::ContextName;
-use hosting::files::{name_of, place_of, webapps_in};
+use hosting::files::{name_of, place_of};
 use settings::Settings;
 
 use crate::discovery::{Candidate, discover};
 use crate::server::Server;
+use crate::snapshot;
 use crate::webapp::Planned;
 
 /// Whether `path` names one webapp, as opposed to a server.
@@ -56,23 +56,22 @@ pub(crate) fn plan<'a>(
         }
         planned.push(Planned { candidate, path, host, described: None });
     };
-    if single.is_none() && server.stored_sets.is_none() {
-        for (index, host) in hosts.iter().enumerate() {
-            discover(host, server.rules, problems).into_iter().for_each(|candidate| add(candidate, index));
-        }
-    } else {
-        let named = |path: &Path| {
+    let is_snapshot = server.stored_sets.is_some();
+    let is_base = single.is_none() && settings.root().join("conf/server.xml").exists();
+    match single {
+        Some(path) => {
             let war = ContextName::of_file(&name_of(path), "war").filter(|_| path.is_file());
-            vec![(war.unwrap_or(ContextName::new(&name_of(path))), path.to_owned())]
-        };
-        let mut seen = BTreeSet::new();
-        let brought = single.map_or_else(|| webapps_in(&settings.root().join("webapps")), named);
-        for (name, path) in brought.into_iter().filter(|(name, _)| seen.insert(name.clone())) {
-            let known = server.known_webapps.iter();
-            let by_name = known.clone().find(|known| known.base_name == name.base_name());
-            let known = by_name.or_else(|| known.clone().find(|known| known.file_name == name_of(&path)));
-            let (name, host) = known.map_or((name, 0), |known| (ContextName::new(&known.base_name), known.host));
-            add(Candidate::placed_on(&hosts[host], name, path), host);
+            let (name, host) = snapshot::placement(server, war.unwrap_or(ContextName::new(&name_of(path))), path);
+            add(Candidate::placed_on(&hosts[host], name, path.to_owned()), host);
+        }
+        None if is_snapshot => {
+            let found = snapshot::webapps_under(settings.root(), is_base, server);
+            found.into_iter().for_each(|(candidate, host)| add(candidate, host));
+        }
+        None => {
+            for (index, host) in hosts.iter().enumerate() {
+                discover(host, server.rules, problems).into_iter().for_each(|candidate| add(candidate, index));
+            }
         }
     }
 
@@ -99,7 +98,6 @@ pub(crate) fn plan<'a>(
         }
     }
 
-    let is_base = single.is_none() && server.stored_sets.is_none() && server.conf.has_server_xml;
     if !is_base && settings.webapps.iter().any(|described| described.source.is_some()) {
         planned.retain(|planned| planned.described.is_some());
         planned.sort_by_key(|planned| planned.described.and_then(|described| described.path.span()).map(|it| it.start));

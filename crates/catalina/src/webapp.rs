@@ -5,9 +5,9 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use deployment::{InputError, Place, Problem};
+use hosting::Repositories;
 use hosting::files::{canonical, place_of};
 use hosting::problem::{ILLEGAL_ARGUMENT, broken_archive, fatal, not_understood, throwing};
-use hosting::{ContextName, Repositories};
 use loader::{Library, Location, Source};
 use settings::{Settings, WebappSettings, did_you_mean};
 
@@ -23,7 +23,7 @@ const LOADER_CLASSES: [&str; 2] =
 
 #[derive(Debug)]
 pub(crate) struct Webapp {
-    pub(crate) name: ContextName,
+    pub(crate) candidate: Candidate,
     /// Unique in the server.
     pub(crate) path: String,
     /// An index into the server's hosts.
@@ -99,7 +99,7 @@ impl Webapp {
             converted: reader.is_converted(&context, &mut problems),
             roots: all().filter_map(|set| set.root.clone()).collect(),
             classes: all().filter_map(|set| set.classes.clone()).collect(),
-            name: candidate.name,
+            candidate,
             main,
             added_sets: pre.into_iter().chain(jar).chain(post).collect(),
             repositories,

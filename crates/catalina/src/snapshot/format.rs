@@ -61,6 +61,15 @@ pub(crate) struct KnownWebapp {
     pub(crate) host: usize,
     /// The order in which the server's disk listed its jars, if they were on it.
     pub(crate) jar_order: Option<Vec<String>>,
+    /// Where the server looks for it: relative to the base, if it is inside.
+    #[serde(default)]
+    pub(crate) doc_base: Option<PathBuf>,
+    /// Whether the server had nothing at `doc_base`.
+    #[serde(default)]
+    pub(crate) missing: bool,
+    /// Whether it came from `legacyAppBase`.
+    #[serde(default)]
+    pub(crate) legacy: bool,
 }
 
 #[derive(Serialize, Deserialize, Clone)]

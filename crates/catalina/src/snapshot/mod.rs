@@ -4,6 +4,8 @@ mod format;
 mod redact;
 mod restore;
 mod take;
+mod webapps;
 
 pub(crate) use format::KnownWebapp;
 pub(crate) use restore::restore;
+pub(crate) use webapps::{placement, webapps_under};

@@ -23,7 +23,17 @@ const ATTRIBUTES: &[(&str, &[&str])] = &[
     ("Engine", &["defaultHost", "name"]),
     (
         "Host",
-        &["autoDeploy", "deployOnStartup", "deployXML", "failCtxIfServletStartFails", "name", "unpackWARs", "xmlBase"],
+        &[
+            "appBase",
+            "autoDeploy",
+            "deployIgnore",
+            "deployOnStartup",
+            "deployXML",
+            "failCtxIfServletStartFails",
+            "name",
+            "unpackWARs",
+            "xmlBase",
+        ],
     ),
     ("JarResources", SET_ATTRIBUTES),
     (

@@ -15,6 +15,7 @@ use super::format::{self, Description, KnownWebapp, LoaderRecord, SetRecord, Sou
 use super::redact;
 use crate::Tomcat;
 use crate::context::EMBEDDED;
+use crate::discovery::Candidate;
 use crate::element::Element;
 use crate::launch::opened_by_catalina_sh;
 use crate::resources::{JarOrder, ResourceSet};
@@ -145,8 +146,12 @@ impl Tomcat {
         let known = self.webapps.iter().map(|webapp| {
             let is_known =
                 webapp.main.order == JarOrder::Observed || webapp.main.pinned == webapp.main.jars.len().max(1);
+            let Candidate { name, doc_base, legacy, .. } = &webapp.candidate;
             KnownWebapp {
-                base_name: webapp.name.base_name().to_owned(),
+                base_name: name.base_name().to_owned(),
+                doc_base: Some(doc_base.strip_prefix(&self.server.base).unwrap_or(doc_base).to_owned()),
+                missing: !doc_base.exists(),
+                legacy: *legacy,
                 file_name: webapp.location.file_name().to_owned(),
                 host: webapp.host,
                 jar_order: is_known.then(|| webapp.main.jars.iter().map(|(name, _)| name.clone()).collect()),

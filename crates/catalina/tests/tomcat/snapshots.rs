@@ -37,6 +37,35 @@ fn entries(deployment: &Deployment) -> Vec<String> {
     all.map(|entry| format!("{} {:?} {:?}", entry.class, entry.phase, entry.declared_at)).collect()
 }
 
+/// The context paths of the webapps under `ci`, against the snapshot there.
+fn deployed(ci: &Base) -> Vec<String> {
+    let mut overrides = Overrides::default();
+    overrides.against = Some(ci.path("snapshot"));
+    let deployment = ci.open("", &overrides).unwrap().deploy(&[]).unwrap();
+    deployment.applications.into_iter().map(|application| application.path).collect()
+}
+
+#[test]
+fn only_a_copy_of_the_base_is_deployed_by_the_hosts_rules() {
+    let (server, ci) = (Base::new(), Base::new());
+    let contexts = "<Context path='/z' docBase='../apps/z.war'/><Context path='/gone' docBase='../gone'/>";
+    server.hosts(&format!("<Host name='localhost' deployIgnore='old.*'>{contexts}</Host>"));
+    server.war("apps/z.war", &[]).war("webapps/a.war", &[]).war("webapps/other.war", &[]);
+    server.open("", &Overrides::default()).unwrap().write_snapshot(&ci.path("snapshot")).unwrap();
+
+    ci.war("webapps/a.war", &[]).war("webapps/old.war", &[]).war("webapps/z.war", &[]);
+    assert_eq!(deployed(&ci), ["/z", "/a", "/old"]);
+    ci.hosts("<Host name='localhost'/>");
+    assert_eq!(deployed(&ci), ["/z", "/gone", "/a"]);
+
+    // The format's optional fields.
+    let bytes = fs::read(ci.path("snapshot")).unwrap();
+    let (text, index) = bytes.split_at(bytes.iter().position(|&byte| byte == 0).unwrap());
+    let optional = regex::Regex::new(r#",\s*"(doc_base|missing|legacy)": [^,\n]*"#).unwrap();
+    ci.file("snapshot", [optional.replace_all(str::from_utf8(text).unwrap(), "").as_bytes(), index].concat());
+    assert_eq!(deployed(&ci), ["/z", "/a"]);
+}
+
 #[test]
 fn stands_for_the_server_and_holds_no_secret() {
     let (server, ci) = (server(), Base::new());

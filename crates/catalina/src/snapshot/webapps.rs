@@ -1,0 +1,52 @@
+//! Which of this machine's webapps go on a snapshot's server, and under which names.
+
+use std::path::{Path, PathBuf};
+
+use hosting::ContextName;
+use hosting::files::{name_of, webapps_in};
+
+use super::KnownWebapp;
+use crate::discovery::{Candidate, deployable_in};
+use crate::server::Server;
+
+/// The name and the host that the server gives `path`: those of the webapp that it has, if it has one like it.
+pub(crate) fn placement(server: &Server, name: ContextName, path: &Path) -> (ContextName, usize) {
+    let known = server.known_webapps.iter();
+    let by_name = known.clone().find(|known| known.base_name == name.base_name());
+    let known = by_name.or_else(|| known.clone().find(|known| known.file_name == name_of(path)));
+    known.map_or((name, 0), |known| (ContextName::new(&known.base_name), known.host))
+}
+
+/// The webapps under `root`, each with its host: first those that the server has, in the order in which they start
+/// there. A copy of the server's base gets what the server does with it; any other folder has all its webapps deployed.
+pub(crate) fn webapps_under(root: &Path, is_base: bool, server: &Server) -> Vec<(Candidate, usize)> {
+    let (hosts, app_base) = (&server.conf.hosts, root.join("webapps"));
+    let place = |(name, path): (ContextName, PathBuf)| (placement(server, name, &path), path);
+    let present: Vec<_> = webapps_in(&app_base).into_iter().map(place).collect();
+
+    let known = server.known_webapps.iter().filter_map(|known| {
+        let placed = (ContextName::new(&known.base_name), known.host);
+        let as_on_server = known.doc_base.as_ref().filter(|_| is_base).map(|path| root.join(path));
+        let by_name = || present.iter().find(|(other, _)| *other == placed).map(|(_, path)| path.clone());
+        let found = as_on_server.clone().filter(|path| path.exists()).or_else(by_name);
+        let path = found.or(as_on_server.filter(|_| known.missing))?;
+        Some(((placed, path), Some(known)))
+    });
+    // The snapshot has the problems that the server's own discovery met.
+    let new = if is_base { deployable_in(&app_base, &hosts[0], &mut Vec::new()) } else { webapps_in(&app_base) };
+
+    let mut found: Vec<(Candidate, usize)> = Vec::new();
+    for (((name, host), path), known) in known.chain(new.into_iter().map(|webapp| (place(webapp), None))) {
+        if found.iter().all(|(earlier, its_host)| (&earlier.name, *its_host) != (&name, host)) {
+            let mut candidate = Candidate::placed_on(&hosts[host], name, path);
+            if is_base {
+                let local =
+                    hosts[host].app_base.strip_prefix(&server.base).map_or(app_base.clone(), |it| root.join(it));
+                candidate.unpacked = Some(local.join(candidate.name.base_name()));
+                candidate.legacy = known.is_some_and(|known: &KnownWebapp| known.legacy);
+            }
+            found.push((candidate, host));
+        }
+    }
+    found
+}

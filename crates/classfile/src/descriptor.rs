@@ -36,17 +36,7 @@ impl<'a> FieldType<'a> {
     /// What an array of this type would hold.
     #[inline]
     pub fn element(self) -> Element {
-        match self.0.as_bytes()[0] {
-            b'Z' => Element::Boolean,
-            b'B' => Element::Byte,
-            b'C' => Element::Char,
-            b'S' => Element::Short,
-            b'I' => Element::Int,
-            b'J' => Element::Long,
-            b'F' => Element::Float,
-            b'D' => Element::Double,
-            _ => Element::Reference,
-        }
+        Element::of_letter(self.0.as_bytes()[0]).unwrap_or(Element::Reference)
     }
 
     /// What a value of this type is on the operand stack.

@@ -35,6 +35,23 @@ pub enum Element {
 }
 
 impl Element {
+    /// What a letter of a descriptor stands for; `L` is a reference.
+    #[inline]
+    pub fn of_letter(letter: u8) -> Option<Self> {
+        Some(match letter {
+            b'Z' => Self::Boolean,
+            b'B' => Self::Byte,
+            b'C' => Self::Char,
+            b'S' => Self::Short,
+            b'I' => Self::Int,
+            b'J' => Self::Long,
+            b'F' => Self::Float,
+            b'D' => Self::Double,
+            b'L' => Self::Reference,
+            _ => return None,
+        })
+    }
+
     /// What such a value is on the operand stack.
     #[inline]
     pub fn kind(self) -> Kind {

@@ -131,21 +131,20 @@ const NAME_AND_TYPE: u8 = 12;
 /// By tag, how many bytes follow it; 0 for a tag that is not defined, or whose length varies.
 const LENGTHS: [u8; 21] = [0, 0, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2];
 
-/// A constant in eight bytes. The tag is 0 at index 0, and after a long or a double.
+/// A constant. The tag is 0 at index 0, and after a long or a double.
 #[derive(Clone, Copy, Debug, Default)]
-struct Entry {
+struct Entry<'a> {
     tag: u8,
-    /// Of a text.
-    length: u16,
-    /// Where a text, a long or a double starts; for other constants, the four bytes after the tag.
+    /// Of a text, a long or a double.
+    bytes: &'a [u8],
+    /// Of other constants: the four bytes after the tag.
     data: u32,
 }
 
 /// The constants of one class file.
 #[derive(Clone, Debug, Default)]
 pub struct ConstantPool<'a> {
-    bytes: &'a [u8],
-    entries: Vec<Entry>,
+    entries: Vec<Entry<'a>>,
 }
 
 impl<'a> ConstantPool<'a> {
@@ -161,31 +160,30 @@ impl<'a> ConstantPool<'a> {
         mut check_tag: impl FnMut(ConstantIndex, u8) -> std::result::Result<(), E>,
         mut check_text: impl FnMut(Utf8<'a>) -> std::result::Result<(), E>,
     ) -> std::result::Result<Self, E> {
-        let (mut reader, bytes) = (*outer, outer.rest());
-        let position = |reader: &Reader| (bytes.len() - reader.rest().len()) as u32;
+        let mut reader = *outer;
         let count = usize::from(reader.u16()?);
-        let mut entries = Vec::with_capacity(count.min(bytes.len()) + 1);
+        let mut entries = Vec::with_capacity(count.min(reader.rest().len()) + 1);
         entries.push(Entry::default());
         while entries.len() < count {
             let tag = reader.u8()?;
             check_tag(ConstantIndex(entries.len() as u16), tag)?;
             if tag == UTF8 {
                 let length = reader.u16()?;
-                entries.push(Entry { tag, length, data: position(&reader) });
-                check_text(Utf8(reader.take(length.into())?))?;
+                let bytes = reader.take(length.into())?;
+                entries.push(Entry { tag, bytes, data: 0 });
+                check_text(Utf8(bytes))?;
             } else if tag == LONG || tag == DOUBLE {
-                entries.extend([Entry { tag, length: 0, data: position(&reader) }, Entry::default()]);
-                reader.take(8)?;
+                entries.extend([Entry { tag, bytes: reader.take(8)?, data: 0 }, Entry::default()]);
             } else {
                 let length =
                     LENGTHS.get(usize::from(tag)).filter(|&&length| length > 0).ok_or(Error::ConstantTag(tag))?;
                 // More of the class file always follows, so looking ahead spares a branch on the length.
-                entries.push(Entry { tag, length: 0, data: { reader }.u32()? });
+                entries.push(Entry { tag, bytes: &[], data: { reader }.u32()? });
                 reader.take((*length).into())?;
             }
         }
         *outer = reader;
-        Ok(Self { bytes, entries })
+        Ok(Self { entries })
     }
 
     /// One more than the highest index.
@@ -199,6 +197,18 @@ impl<'a> ConstantPool<'a> {
     pub fn iter(&self) -> impl Iterator<Item = (ConstantIndex, Constant<'a>)> {
         let indexes = (1..self.count()).map(|index| ConstantIndex(index as u16));
         indexes.filter_map(|index| Some((index, self.get(index).ok()?)))
+    }
+
+    /// The constants that refer to others, in order.
+    pub fn referring(&self) -> Vec<ConstantIndex> {
+        // Without a branch, which could not be predicted.
+        let (mut indexes, mut count) = (vec![ConstantIndex(0); self.count()], 0);
+        for (index, entry) in self.entries.iter().enumerate() {
+            indexes[count] = ConstantIndex(index as u16);
+            count += usize::from(entry.tag >= CLASS);
+        }
+        indexes.truncate(count);
+        indexes
     }
 
     /// For each index, whether a `Class` or `NameAndType` constant refers to it.
@@ -218,13 +228,13 @@ impl<'a> ConstantPool<'a> {
     /// The constant at `index`.
     #[inline(always)]
     pub fn get(&self, index: ConstantIndex) -> Result<Constant<'a>> {
-        let Entry { tag, data, .. } = *self.entries.get(usize::from(index.0)).ok_or(Error::Constant(index.0))?;
+        let Entry { tag, data, bytes } = *self.entries.get(usize::from(index.0)).ok_or(Error::Constant(index.0))?;
         let (first, second) = ((data >> 16) as u16, data as u16);
         let name_and_type = NameAndTypeIndex(second);
         let member = |kind| Constant::Member { kind, class: ClassIndex(first), name_and_type };
-        let eight_bytes = || Reader::new(self.bytes.get(data as usize..).unwrap_or_default()).array();
+        let eight_bytes = || Reader::new(bytes).array();
         Ok(match tag {
-            UTF8 => Constant::Utf8(self.utf8(Utf8Index(index.0))?),
+            UTF8 => Constant::Utf8(Utf8(bytes)),
             3 => Constant::Integer(data as i32),
             4 => Constant::Float(f32::from_bits(data)),
             LONG => Constant::Long(i64::from_be_bytes(eight_bytes()?)),
@@ -246,15 +256,17 @@ impl<'a> ConstantPool<'a> {
     }
 
     #[inline]
-    fn entry(&self, index: u16, tag: u8) -> Result<Entry> {
-        self.entries.get(usize::from(index)).copied().filter(|entry| entry.tag == tag).ok_or(Error::Constant(index))
+    fn entry(&self, index: u16, tag: u8) -> Result<&Entry<'a>> {
+        match self.entries.get(usize::from(index)) {
+            Some(entry) if entry.tag == tag => Ok(entry),
+            _ => Err(Error::Constant(index)),
+        }
     }
 
     /// The undecoded text of a `Utf8` constant.
     #[inline]
     pub fn utf8(&self, index: Utf8Index) -> Result<Utf8<'a>> {
-        let Entry { length, data, .. } = self.entry(index.0, UTF8)?;
-        self.bytes.get(data as usize..data as usize + usize::from(length)).map(Utf8).ok_or(Error::Truncated)
+        self.entry(index.0, UTF8).map(|entry| Utf8(entry.bytes))
     }
 
     /// The text of a `Utf8` constant.
@@ -278,7 +290,7 @@ impl<'a> ConstantPool<'a> {
     /// Where the name and the descriptor of a `NameAndType` constant are.
     #[inline]
     pub fn name_and_type(&self, index: NameAndTypeIndex) -> Result<(Utf8Index, Utf8Index)> {
-        let Entry { data, .. } = self.entry(index.0, NAME_AND_TYPE)?;
+        let data = self.entry(index.0, NAME_AND_TYPE)?.data;
         Ok((Utf8Index((data >> 16) as u16), Utf8Index(data as u16)))
     }
 

@@ -6,6 +6,7 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::num::NonZeroU32;
 use std::ops::Deref;
+use std::sync::atomic::Ordering::Relaxed;
 
 use table::{Key, NUMBER_BITS};
 
@@ -25,7 +26,7 @@ impl Name {
     /// Interns `text` as it is.
     pub fn new(text: &str) -> Self {
         let key = Key::new(text.as_bytes());
-        Self(key.find().unwrap_or_else(|| key.insert(traits(text))))
+        Self(key.find().unwrap_or_else(|| key.insert(traits(key.bytes))))
     }
 
     /// Interns a constant of a class file. Only a text that is new needs decoding.
@@ -41,9 +42,9 @@ impl Name {
     }
 
     fn decode(key: Key) -> Self {
-        match str::from_utf8(key.bytes) {
-            Ok(text) => Self(key.insert(traits(text))),
-            Err(_) => Self::new(&classfile::Utf8(key.bytes).to_str()),
+        match key.bytes.is_ascii() || str::from_utf8(key.bytes).is_ok() {
+            true => Self(key.insert(traits(key.bytes))),
+            false => Self::new(&classfile::Utf8(key.bytes).to_str()),
         }
     }
 
@@ -73,6 +74,20 @@ impl Name {
         self.0.get() & ARRAY != 0
     }
 
+    /// Bits that any thread has noted as true of the text.
+    #[inline]
+    pub(crate) fn notes(self) -> u32 {
+        table::notes(self.0).load(Relaxed)
+    }
+
+    #[inline]
+    pub(crate) fn add_notes(self, bits: u32) {
+        // Writing would take the entry out of the other cores' caches.
+        if bits & !self.notes() != 0 {
+            table::notes(self.0).fetch_or(bits, Relaxed);
+        }
+    }
+
     pub(crate) fn is_method_descriptor(self) -> bool {
         self.0.get() & METHOD_DESCRIPTOR != 0
     }
@@ -83,8 +98,8 @@ impl Name {
     }
 }
 
-fn traits(text: &str) -> u32 {
-    match text.bytes().next() {
+fn traits(text: &[u8]) -> u32 {
+    match text.first() {
         Some(b'[') => ARRAY,
         Some(b'(') => METHOD_DESCRIPTOR,
         Some(b'<') => INITIALISER,

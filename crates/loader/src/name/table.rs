@@ -15,7 +15,14 @@ const SHARDS: usize = 16;
 const FEWEST_SLOTS: usize = 1 << 11;
 const TEXT_BLOCK: usize = 32 << 10;
 
-type Chunk = Box<[OnceLock<&'static str>]>;
+type Chunk = Box<[Entry; CHUNK]>;
+
+#[derive(Default)]
+struct Entry {
+    text: OnceLock<&'static str>,
+    /// Beside the text, which a look-up has just brought into the cache.
+    notes: AtomicU32,
+}
 
 /// By number.
 static TEXTS: [OnceLock<Chunk>; (1 << NUMBER_BITS) / CHUNK] = [const { OnceLock::new() }; _];
@@ -38,10 +45,19 @@ struct Writer {
 }
 
 #[inline]
-pub(super) fn text(id: NonZeroU32) -> &'static str {
+fn entry(id: NonZeroU32) -> &'static Entry {
     let number = number(id);
-    let text = TEXTS[number / CHUNK].get().and_then(|chunk| chunk[number % CHUNK].get());
-    text.expect("a text is stored before its id is handed out")
+    &TEXTS[number / CHUNK].get().expect("an entry is made before its id is handed out")[number % CHUNK]
+}
+
+#[inline]
+pub(super) fn text(id: NonZeroU32) -> &'static str {
+    entry(id).text.get().expect("a text is stored before its id is handed out")
+}
+
+#[inline]
+pub(super) fn notes(id: NonZeroU32) -> &'static AtomicU32 {
+    &entry(id).notes
 }
 
 #[inline]
@@ -53,7 +69,7 @@ fn number(id: NonZeroU32) -> usize {
 #[derive(Clone, Copy)]
 pub(super) struct Key<'a> {
     pub(super) bytes: &'a [u8],
-    shard: &'static Shard,
+    shard: usize,
     hash: u32,
 }
 
@@ -61,40 +77,35 @@ impl<'a> Key<'a> {
     #[inline]
     pub(super) fn new(bytes: &'a [u8]) -> Self {
         let hash = FxBuildHasher.hash_one(bytes);
-        Self { bytes, shard: &IDS[(hash >> 32) as usize % SHARDS], hash: hash as u32 }
+        Self { bytes, shard: (hash >> 32) as usize % SHARDS, hash: hash as u32 }
     }
 
     #[inline]
     pub(super) fn find(self) -> Option<NonZeroU32> {
-        self.candidates().find(|&id| text(id).as_bytes() == self.bytes)
-    }
-
-    /// The slots in the order of search.
-    #[inline]
-    fn slots(self) -> impl Iterator<Item = u64> {
-        let table = self.shard.tables[self.shard.current.load(Ordering::Acquire)].get().map_or(&[][..], |table| table);
-        probes(table, self.hash).map(|slot| slot.load(Ordering::Acquire))
+        self.candidates(IDS[self.shard].table()).find(|&id| text(id).as_bytes() == self.bytes)
     }
 
     /// The ids of the texts that have this hash.
     #[inline]
-    fn candidates(self) -> impl Iterator<Item = NonZeroU32> {
-        let same_hash = self.slots().take_while(|&slot| slot != 0).filter(move |slot| (slot >> 32) as u32 == self.hash);
+    fn candidates(self, table: &[AtomicU64]) -> impl Iterator<Item = NonZeroU32> {
+        let slots = probes(table, self.hash).map(|slot| slot.load(Ordering::Acquire));
+        let same_hash = slots.take_while(|&slot| slot != 0).filter(move |slot| (slot >> 32) as u32 == self.hash);
         same_hash.filter_map(|slot| NonZeroU32::new(slot as u32))
     }
 
     /// Adds the text, which must be UTF-8, unless another thread just has.
     pub(super) fn insert(self, traits: u32) -> NonZeroU32 {
-        let mut writer = self.shard.writer.lock().unwrap_or_else(PoisonError::into_inner);
+        let shard = &IDS[self.shard];
+        let mut writer = shard.writer.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(id) = self.find() {
             return id;
         }
         let next = NEXT_NUMBER.fetch_add(1, Ordering::Relaxed);
         let id = NonZeroU32::new(traits | next).filter(|_| next < 1 << NUMBER_BITS).expect("memory runs out first");
-        let chunk = TEXTS[number(id) / CHUNK].get_or_init(|| vec![OnceLock::new(); CHUNK].into());
-        chunk[number(id) % CHUNK].get_or_init(|| writer.keep(self.bytes));
+        let chunk = TEXTS[number(id) / CHUNK].get_or_init(new_chunk);
+        chunk[number(id) % CHUNK].text.get_or_init(|| writer.keep(self.bytes));
         writer.count += 1;
-        place(self.shard.table_for(writer.count), u64::from(self.hash) << 32 | u64::from(id.get()));
+        place(shard.table_for(writer.count), u64::from(self.hash) << 32 | u64::from(id.get()));
         id
     }
 }
@@ -102,20 +113,29 @@ impl<'a> Key<'a> {
 /// The id of each key, or else what `missing` makes of it. A look-up waits for memory three times in a row; taking
 /// each of those steps for all the keys together lets the waits overlap.
 pub(super) fn find_all(keys: &[Key], missing: impl Fn(Key) -> NonZeroU32) -> Vec<NonZeroU32> {
-    black_box(keys.iter().fold(0, |all, key| all | key.slots().next().unwrap_or(0)));
-    let ids: Vec<_> = keys.iter().map(|key| key.candidates().next()).collect();
-    let texts: Vec<_> = ids.iter().map(|id| id.map_or("?", text).as_bytes()).collect();
-    black_box(texts.iter().fold(0, |all, text| all | text.first().unwrap_or(&0) | text.last().unwrap_or(&0)));
-    let confirm = |((&key, id), text): ((&Key, Option<NonZeroU32>), &[u8])| {
-        id.filter(|_| text == key.bytes).unwrap_or_else(|| missing(key))
+    let tables: [_; SHARDS] = std::array::from_fn(|shard| IDS[shard].table());
+    let first_slot = |key: &Key| probes(tables[key.shard], key.hash).next().map_or(0, |it| it.load(Ordering::Relaxed));
+    black_box(keys.iter().fold(0, |all, key| all | first_slot(key)));
+    let candidate = |key: &Key| key.candidates(tables[key.shard]).next().map(|id| (id, text(id).as_bytes()));
+    let candidates: Vec<_> = keys.iter().map(candidate).collect();
+    let texts = candidates.iter().flatten().map(|(_, text)| text);
+    black_box(texts.fold(0, |all, text| all | text.first().unwrap_or(&0) | text.last().unwrap_or(&0)));
+    let confirm = |(&key, candidate): (&Key, Option<(NonZeroU32, &[u8])>)| match candidate {
+        Some((id, text)) if text == key.bytes => id,
+        _ => missing(key),
     };
-    keys.iter().zip(ids).zip(texts).map(confirm).collect()
+    keys.iter().zip(candidates).map(confirm).collect()
 }
 
 impl Shard {
     const fn new() -> Self {
         let writer = Mutex::new(Writer { count: 0, room: None });
         Self { tables: [const { OnceLock::new() }; _], current: AtomicUsize::new(0), writer }
+    }
+
+    #[inline]
+    fn table(&self) -> &[AtomicU64] {
+        self.tables[self.current.load(Ordering::Acquire)].get().map_or(&[], |table| table)
     }
 
     /// The current table, once it has room for `count` names. Only for the holder of the lock.
@@ -143,6 +163,11 @@ impl Writer {
         self.room = Some(rest);
         str::from_utf8(copy).expect("only text is interned")
     }
+}
+
+fn new_chunk() -> Chunk {
+    let entries: Box<[Entry]> = (0..CHUNK).map(|_| Entry::default()).collect();
+    entries.try_into().ok().expect("it has that length")
 }
 
 #[inline]

@@ -12,6 +12,8 @@ use super::limits::{self, Limit};
 use super::{Bytes, Catalogue, Fault, Nested, Store, hash_of, lock};
 
 const LOCAL_HEADER_SIZE: usize = 30;
+/// libdeflate leaves its fast loop this far before the end of the room that it is given.
+const FAST_LOOP_MARGIN: usize = 320;
 
 /// What archives with the same bytes share.
 struct Contents {
@@ -114,7 +116,7 @@ fn inflate_growing(
 ) -> Result<Vec<u8>, Fault> {
     thread_local!(static INFLATER: RefCell<Decompressor> = RefCell::new(Decompressor::new()));
     loop {
-        let mut inflated = vec![0; size];
+        let mut inflated = vec![0; size + FAST_LOOP_MARGIN];
         match INFLATER.with_borrow_mut(|inflater| inflater.deflate_decompress(data, &mut inflated)) {
             Ok(size) => {
                 inflated.truncate(size);

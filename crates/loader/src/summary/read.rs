@@ -12,11 +12,13 @@ use crate::{Exception, Name};
 impl ClassSummary {
     /// Summarises `bytes`, which a loader found under the name `requested`.
     pub(crate) fn read(bytes: &[u8], requested: Name, depth: Depth) -> Result<Self, Malformed> {
-        let file = match depth {
-            Depth::Signatures => ClassFile::parse(bytes).or_else(|_| format::check(bytes, requested))?,
+        let (file, names) = match depth {
+            Depth::Signatures => {
+                ClassFile::parse(bytes).map(|file| (file, Vec::new())).or_else(|_| format::check(bytes, requested))?
+            }
             Depth::Code => format::check(bytes, requested)?,
         };
-        Self::of(&file, depth).map_err(|error| Malformed {
+        Self::of(&file, Symbols::new(&file.pool, &names), depth).map_err(|error| Malformed {
             version: Some(ClassVersion { major: file.major_version, minor: file.minor_version }),
             name: None,
             interfaces: Box::default(),
@@ -25,11 +27,7 @@ impl ClassSummary {
         })
     }
 
-    fn of(file: &ClassFile, depth: Depth) -> classfile::Result<Self> {
-        let mut symbols = Symbols::new(&file.pool);
-        if depth == Depth::Code {
-            symbols.intern_all(file);
-        }
+    fn of<'a>(file: &'a ClassFile<'a>, mut symbols: Symbols<'a>, depth: Depth) -> classfile::Result<Self> {
         let since = |major| file.major_version >= major;
         let name = |text: Cow<str>| Name::new(&text);
         let names = |texts: Vec<Cow<str>>| texts.into_iter().map(name).collect();

@@ -59,7 +59,6 @@ impl<'a> Scan<'a> {
             constants: vec![Used::default(); file.pool.count()],
             referring: Vec::new(),
             pending: Vec::new(),
-            listed: Vec::new(),
             classes: Vec::with_capacity(32),
             instantiated: Vec::with_capacity(16),
             members: Vec::with_capacity(file.pool.count() / 4),
@@ -149,8 +148,6 @@ struct Collector<'s, 'a> {
     referring: Vec<u32>,
     /// Dynamic constants nest to any depth, so they are followed without recursion.
     pending: Vec<ConstantIndex>,
-    /// By [`Type::number`], whether the class is in `classes`.
-    listed: Vec<bool>,
     classes: Vec<Name>,
     instantiated: Vec<Name>,
     members: Vec<(MemberUse, MemberRef)>,
@@ -260,23 +257,17 @@ impl Collector<'_, '_> {
             return;
         }
         let signature = self.symbols.signature(index);
-        for position in 0..self.symbols.parameters(signature).len() {
-            self.class(self.symbols.parameters(signature)[position]);
+        for position in 0..self.symbols.types.parameters(signature).len() {
+            self.class(self.symbols.types.parameters(signature)[position]);
         }
-        if let Some(&result) = self.symbols.results(signature).first() {
+        if let Some(&result) = self.symbols.types.results(signature).first() {
             self.class(result);
         }
     }
 
     fn class(&mut self, class: Type) {
-        if !class.has_element_class() {
-            return;
-        }
-        if self.listed.len() <= class.number() {
-            self.listed.resize(class.number() + 64, false);
-        }
-        if !std::mem::replace(&mut self.listed[class.number()], true) {
-            self.classes.push(self.symbols.element_name(class));
+        if class.has_element_class() && self.symbols.types.is_unlisted(class) {
+            self.classes.push(self.symbols.types.element_name(class));
         }
     }
 }

@@ -182,13 +182,15 @@ impl<'s, 'a> Subject<'s, 'a> {
             return Ok(true);
         }
         let symbols = &mut self.symbols;
-        let mut name = |class: Type| class.is_object().then(|| symbols.element_name(class));
+        let mut name = |class: Type| class.is_object().then(|| symbols.types.element_name(class));
         let obligation = match question {
-            Question::Assignable(from, to) => Obligation::Assignable { from: name(from), to: symbols.element_name(to) },
+            Question::Assignable(from, to) => {
+                Obligation::Assignable { from: name(from), to: symbols.types.element_name(to) }
+            }
             Question::Protected(index, receiver) => {
                 Obligation::Protected { member: self.scan.member_position(index), receiver: name(receiver) }
             }
-            Question::Superclass(class) => Obligation::Superclass(symbols.element_name(class)),
+            Question::Superclass(class) => Obligation::Superclass(symbols.types.element_name(class)),
         };
         let Some((vm, class)) = &mut self.vm else {
             self.recorded.push(obligation);

@@ -2,8 +2,8 @@
 
 use classfile::{Element, Kind};
 
-/// The type of one slot of a frame. A reference is a number of dimensions and an element, which is numbered within
-/// its class file by [`Symbols`](crate::summary::Symbols).
+/// The type of one slot of a frame. A reference is a number of dimensions and an element, which is numbered by the
+/// vocabulary of its [`Symbols`](crate::summary::Symbols).
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(crate) struct Type(u32);
 

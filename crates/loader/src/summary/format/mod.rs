@@ -14,6 +14,7 @@ mod attributes;
 mod class_attributes;
 mod code;
 mod members;
+mod memory;
 mod names;
 mod pool;
 
@@ -80,6 +81,9 @@ impl From<classfile::Error> for Fault {
 
 type Checked<T = ()> = Result<T, Fault>;
 
+/// The texts that have been interned on the way.
+pub(crate) type Interned = Vec<(Utf8Index, Name)>;
+
 struct Checker<'a> {
     reader: Reader<'a>,
     requested: Name,
@@ -88,6 +92,7 @@ struct Checker<'a> {
     pool: ConstantPool<'a>,
     /// For each `Utf8` constant, the uses for which it has been found legal.
     legal: Vec<names::Legal>,
+    names: Interned,
     /// How many bootstrap methods the constants need.
     bootstrap_methods: u32,
     access: Access,
@@ -96,7 +101,7 @@ struct Checker<'a> {
 }
 
 /// Parses `bytes`, which a loader found under the name `requested`, if HotSpot would.
-pub(crate) fn check(bytes: &[u8], requested: Name) -> Result<ClassFile<'_>, Malformed> {
+pub(crate) fn check(bytes: &[u8], requested: Name) -> Result<(ClassFile<'_>, Interned), Malformed> {
     let mut checker = Checker {
         reader: Reader::new(bytes),
         requested,
@@ -104,6 +109,7 @@ pub(crate) fn check(bytes: &[u8], requested: Name) -> Result<ClassFile<'_>, Malf
         major: 0,
         pool: ConstantPool::default(),
         legal: Vec::new(),
+        names: Vec::new(),
         bootstrap_methods: 0,
         access: Access::default(),
         this_class: None,
@@ -128,13 +134,17 @@ pub(super) fn class_flags(flags: u16, major: u16) -> u16 {
 }
 
 impl<'a> Checker<'a> {
-    fn class_file(&mut self) -> Checked<ClassFile<'a>> {
+    fn class_file(&mut self) -> Checked<(ClassFile<'a>, Interned)> {
         let (magic, minor, major) = (self.reader.u32()?, self.reader.u16()?, self.reader.u16()?);
         ensure!(self, magic == ClassFile::MAGIC, "Incompatible magic value {magic}");
         (self.version, self.major) = (Some(ClassVersion { major, minor }), major);
 
-        let module_constant = self.constant_pool()?;
-        let after_pool = self.reader;
+        let module_constant = self.read_constants()?;
+        let outline = ClassFile::parse_after_pool(major, minor, ConstantPool::default(), self.reader);
+        if module_constant.is_none() {
+            self.recall_names(outline.as_ref().ok());
+            self.check_constants()?;
+        }
         let [flags, this_class, super_class, interface_count] = self.words()?;
         self.access = Access(self.class_modifiers(flags, flag::OF_CLASS)?);
         if let Some(tag) = module_constant {
@@ -162,7 +172,10 @@ impl<'a> Checker<'a> {
             !self.access.is_interface() || super_class == 0 || self.class_name(super_class) == b"java/lang/Object",
             "Interfaces must have java.lang.Object as superclass"
         );
-        Ok(ClassFile::parse_after_pool(major, minor, std::mem::take(&mut self.pool), after_pool)?)
+        self.remember_names();
+        let mut file = outline?;
+        file.pool = std::mem::take(&mut self.pool);
+        Ok((file, std::mem::take(&mut self.names)))
     }
 
     fn superinterfaces(&mut self, count: u16) -> Checked {

@@ -6,79 +6,101 @@ const MAX_DIMENSIONS: usize = 255;
 
 /// What one `Utf8` constant has been found good for, so that no text is scanned twice.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Legal {
-    class_name: bool,
-    field_name: bool,
-    method_name: bool,
-    field_descriptor: bool,
-    /// The slots that the parameters take up, if it is a method descriptor.
-    parameter_slots: Option<u16>,
-}
+pub(super) struct Legal(pub(super) u32);
+
+const CLASS_NAME: u32 = 1 << 16;
+const FIELD_NAME: u32 = 2 << 16;
+const METHOD_NAME: u32 = 4 << 16;
+const FIELD_DESCRIPTOR: u32 = 8 << 16;
+/// The low half then has the slots that the parameters take up.
+const METHOD_DESCRIPTOR: u32 = 16 << 16;
 
 impl Checker<'_> {
-    pub(super) fn legal_class_name(&mut self, index: u16) -> Checked {
-        let name = self.bytes(index);
-        let is_legal = self.legal[usize::from(index)].class_name
-            || match name {
-                [b'[', ..] => self.skip_field_type(name)?.is_some_and(<[u8]>::is_empty),
-                _ if self.major < major::JAVA_5 => is_identifier(name, true),
-                _ => is_binary_name(name),
-            };
-        ensure!(self, is_legal, "Illegal class name \"{}\"", text(name));
-        self.legal[usize::from(index)].class_name = true;
+    #[inline]
+    fn is_known(&self, index: u16, usage: u32) -> bool {
+        self.legal[usize::from(index)].0 & usage != 0
+    }
+
+    fn learn(&mut self, index: u16, usage: u32) -> Checked {
+        self.legal[usize::from(index)].0 |= usage;
         Ok(())
+    }
+
+    #[inline]
+    pub(super) fn legal_class_name(&mut self, index: u16) -> Checked {
+        if self.is_known(index, CLASS_NAME) { Ok(()) } else { self.scan_class_name(index) }
     }
 
     #[inline]
     pub(super) fn legal_field_name(&mut self, index: u16) -> Checked {
-        if !self.legal[usize::from(index)].field_name {
-            let name = self.bytes(index);
-            if !self.is_unqualified(name, SEPARATOR) {
-                return Err(self.illegal_name("field", name));
-            }
-            self.legal[usize::from(index)].field_name = true;
-        }
-        Ok(())
+        if self.is_known(index, FIELD_NAME) { Ok(()) } else { self.scan_field_name(index) }
     }
 
     #[inline]
     pub(super) fn legal_method_name(&mut self, index: u16) -> Checked {
-        if !self.legal[usize::from(index)].method_name {
-            let name = self.bytes(index);
-            if !matches!(name, b"<init>" | b"<clinit>") && !self.is_unqualified(name, SEPARATOR | ANGLE) {
-                return Err(self.illegal_name("method", name));
-            }
-            self.legal[usize::from(index)].method_name = true;
-        }
-        Ok(())
+        if self.is_known(index, METHOD_NAME) { Ok(()) } else { self.scan_method_name(index) }
     }
 
     #[inline]
     pub(super) fn legal_field_descriptor(&mut self, name: u16, index: u16) -> Checked {
-        if !self.legal[usize::from(index)].field_descriptor {
-            if !self.skip_field_type(self.bytes(index))?.is_some_and(<[u8]>::is_empty) {
-                return Err(self.illegal_descriptor("Field", self.bytes(name), index));
-            }
-            self.legal[usize::from(index)].field_descriptor = true;
-        }
-        Ok(())
+        if self.is_known(index, FIELD_DESCRIPTOR) { Ok(()) } else { self.scan_field_descriptor(name, index) }
     }
 
     /// Returns the number of slots that the parameters take up.
+    #[inline]
     pub(super) fn legal_method_descriptor(&mut self, name: &[u8], index: u16) -> Checked<u16> {
-        let descriptor = self.bytes(index);
         let suits_name = match name {
-            b"<clinit>" if self.major >= major::JAVA_7 => descriptor == b"()V",
-            [b'<', ..] => descriptor.ends_with(b")V"),
+            b"<clinit>" if self.major >= major::JAVA_7 => self.bytes(index) == b"()V",
+            [b'<', ..] => self.bytes(index).ends_with(b")V"),
             _ => true,
         };
-        let slots = match self.legal[usize::from(index)].parameter_slots {
-            _ if !suits_name => None,
-            None => self.parameter_slots(descriptor)?,
-            known => known,
+        if !suits_name {
+            return Err(self.illegal_descriptor("Method", name, index));
+        }
+        if !self.is_known(index, METHOD_DESCRIPTOR) {
+            self.scan_method_descriptor(name, index)?;
+        }
+        Ok(self.legal[usize::from(index)].0 as u16)
+    }
+
+    fn scan_class_name(&mut self, index: u16) -> Checked {
+        let name = self.bytes(index);
+        let is_legal = match name {
+            [b'[', ..] => self.skip_field_type(name)?.is_some_and(<[u8]>::is_empty),
+            _ if self.major < major::JAVA_5 => is_identifier(name, true),
+            _ => is_binary_name(name),
         };
-        self.legal[usize::from(index)].parameter_slots = slots;
-        slots.ok_or_else(|| self.illegal_descriptor("Method", name, index))
+        ensure!(self, is_legal, "Illegal class name \"{}\"", text(name));
+        self.learn(index, CLASS_NAME)
+    }
+
+    fn scan_field_name(&mut self, index: u16) -> Checked {
+        let name = self.bytes(index);
+        if !self.is_unqualified(name, SEPARATOR) {
+            return Err(self.illegal_name("field", name));
+        }
+        self.learn(index, FIELD_NAME)
+    }
+
+    fn scan_method_name(&mut self, index: u16) -> Checked {
+        let name = self.bytes(index);
+        if !matches!(name, b"<init>" | b"<clinit>") && !self.is_unqualified(name, SEPARATOR | ANGLE) {
+            return Err(self.illegal_name("method", name));
+        }
+        self.learn(index, METHOD_NAME)
+    }
+
+    fn scan_field_descriptor(&mut self, name: u16, index: u16) -> Checked {
+        if !self.skip_field_type(self.bytes(index))?.is_some_and(<[u8]>::is_empty) {
+            return Err(self.illegal_descriptor("Field", self.bytes(name), index));
+        }
+        self.learn(index, FIELD_DESCRIPTOR)
+    }
+
+    fn scan_method_descriptor(&mut self, name: &[u8], index: u16) -> Checked {
+        let slots = self.parameter_slots(self.bytes(index))?;
+        let slots = slots.ok_or_else(|| self.illegal_descriptor("Method", name, index))?;
+        self.learn(index, METHOD_DESCRIPTOR | u32::from(slots))
     }
 
     fn parameter_slots(&self, descriptor: &[u8]) -> Checked<Option<u16>> {

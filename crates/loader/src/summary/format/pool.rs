@@ -2,12 +2,11 @@
 
 use classfile::{Constant, ConstantIndex, ConstantPool, HandleKind, MemberKind, NameAndTypeIndex, Utf8Index};
 
-use super::names::Legal;
 use super::{Checked, Checker, Fault, major};
 
 impl Checker<'_> {
     /// Returns the tag of the first constant that only a module may have: the access flags decide how it is refused.
-    pub(super) fn constant_pool(&mut self) -> Checked<Option<u8>> {
+    pub(super) fn read_constants(&mut self) -> Checked<Option<u8>> {
         let mut reader = self.reader;
         let count = self.reader.u16()?;
         ensure!(self, count >= 1, "Illegal constant pool size {count}");
@@ -25,19 +24,19 @@ impl Checker<'_> {
             },
         )?;
         self.reader = reader;
-        if module_constant.is_some() {
-            return Ok(module_constant);
-        }
-        self.legal = vec![Legal::default(); self.pool.count()];
+        Ok(module_constant)
+    }
+
+    pub(super) fn check_constants(&mut self) -> Checked {
         // One pass does the work of the last two, unless there is a fault and their order matters.
-        for index in (1..count).map(ConstantIndex) {
+        for index in self.pool.referring() {
             let Ok(constant) = self.pool.get(index) else { continue };
             if let Err(fault) = self.constant_indexes(index, constant).and_then(|()| self.constant_contents(constant)) {
                 self.pool.iter().try_for_each(|(index, constant)| self.constant_indexes(index, constant))?;
                 return Err(fault);
             }
         }
-        Ok(None)
+        Ok(())
     }
 
     fn rare_tag(&self, tag: u8, index: u16, count: u16, module_constant: &mut Option<u8>) -> Checked {

@@ -122,7 +122,7 @@ impl Checker<'_, '_, '_> {
             Ok(Constant::Dynamic { name_and_type, .. }) => {
                 pool.name_and_type(name_and_type).ok().and_then(|(_, descriptor)| {
                     let signature = self.subject.symbols.signature(descriptor);
-                    self.subject.symbols.results(signature).first().copied()
+                    self.subject.symbols.types.results(signature).first().copied()
                 })
             }
             constant => constant.ok().and_then(effects::constant_type),
@@ -164,7 +164,7 @@ impl Checker<'_, '_, '_> {
     }
 
     fn leave(&mut self, kind: Option<Kind>) -> Step {
-        let declared = self.subject.symbols.results(self.signature).first().copied();
+        let declared = self.subject.symbols.types.results(self.signature).first().copied();
         let value = match kind {
             None if declared.is_some() => return Err(self.bad_code("Method expects a return value")),
             None if self.this_is_uninitialised

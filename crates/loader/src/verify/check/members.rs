@@ -21,20 +21,20 @@ impl<'a> Checker<'_, '_, 'a> {
 
     #[inline]
     pub(super) fn push_results(&mut self, signature: Signature) -> Step {
-        self.subject.symbols.results(signature).first().copied().map_or(Ok(()), |value| self.push_value(value))
+        self.subject.symbols.types.results(signature).first().copied().map_or(Ok(()), |value| self.push_value(value))
     }
 
     #[inline(always)]
     fn pop_arguments(&mut self, signature: Signature) -> Step {
-        for slot in (0..self.subject.symbols.parameters(signature).len()).rev() {
-            self.pop(self.subject.symbols.parameters(signature)[slot])?;
+        for slot in (0..self.subject.symbols.types.parameters(signature).len()).rev() {
+            self.pop(self.subject.symbols.types.parameters(signature)[slot])?;
         }
         Ok(())
     }
 
     pub(super) fn pop_field_value(&mut self, signature: Signature) -> Step {
-        let count = self.subject.symbols.results(signature).len();
-        (0..count).rev().try_for_each(|slot| self.pop(self.subject.symbols.results(signature)[slot]).map(drop))
+        let count = self.subject.symbols.types.results(signature).len();
+        (0..count).rev().try_for_each(|slot| self.pop(self.subject.symbols.types.results(signature)[slot]).map(drop))
     }
 
     #[inline]
@@ -108,7 +108,7 @@ impl<'a> Checker<'_, '_, 'a> {
     pub(super) fn invoke_interface(&mut self, index: MemberIndex) -> Step {
         let site = self.operand(index, [MemberKind::InterfaceMethod; 2])?;
         let [count, zero] = self.extra_operands();
-        if usize::from(count) != 1 + self.subject.symbols.parameters(site.signature).len() {
+        if usize::from(count) != 1 + self.subject.symbols.types.parameters(site.signature).len() {
             return Err(self.bad_code("Inconsistent args count operand in invokeinterface"));
         }
         if zero != 0 {

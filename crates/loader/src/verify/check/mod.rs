@@ -69,7 +69,7 @@ impl<'s, 'a> Checker<'_, 's, 'a> {
         let code = body.code.bytes;
         let (mut next_frame, mut falls_through) = (0, true);
         let mut frame_offset = self.map.offset(next_frame);
-        while let Ok((instruction, next)) = Instruction::decode(code, self.offset) {
+        while (self.offset as usize) < code.len() {
             if frame_offset == self.offset {
                 self.take_frame(next_frame, falls_through)?;
                 next_frame += 1;
@@ -79,14 +79,16 @@ impl<'s, 'a> Checker<'_, 's, 'a> {
                 return Err(self.reject("Expecting a stack map frame", reason));
             }
             // A handler sees the locals as they are before a store.
-            let (is_covered, is_store) =
-                (covered.contains(&self.offset), matches!(instruction, Instruction::Store(..)));
-            if is_covered && is_store {
+            let is_covered = covered.contains(&self.offset);
+            let is_covered_store = is_covered && is_store(code, self.offset);
+            if is_covered_store {
                 self.check_handlers(false)?;
             }
             let was_uninitialised = self.this_is_uninitialised;
+            // With nothing between these two, the compiler makes one jump of decoding and choosing the rule.
+            let Ok((instruction, next)) = Instruction::decode(code, self.offset) else { break };
             falls_through = self.instruction(instruction)?;
-            if is_covered && !is_store {
+            if is_covered && !is_covered_store {
                 self.check_handlers(was_uninitialised)?;
             }
             self.offset = next;
@@ -105,7 +107,7 @@ impl<'s, 'a> Checker<'_, 's, 'a> {
         self.stack.clear();
         self.locals.clear();
         self.locals.extend(receiver);
-        self.locals.extend_from_slice(self.subject.symbols.parameters(self.signature));
+        self.locals.extend_from_slice(self.subject.symbols.types.parameters(self.signature));
     }
 
     fn is_instruction(&self, offset: u32) -> bool {
@@ -179,4 +181,9 @@ impl<'s, 'a> Checker<'_, 's, 'a> {
         }
         Ok(())
     }
+}
+
+#[inline(never)]
+fn is_store(code: &[u8], offset: u32) -> bool {
+    matches!(Instruction::decode(code, offset), Ok((Instruction::Store(..), _)))
 }

@@ -129,7 +129,7 @@ impl Inference<'_, '_, '_> {
     }
 
     fn push_result(&mut self, site: &Site) {
-        self.stack.extend_from_slice(self.subject.symbols.results(site.signature));
+        self.stack.extend_from_slice(self.subject.symbols.types.results(site.signature));
     }
 
     #[inline]
@@ -258,7 +258,7 @@ impl Inference<'_, '_, '_> {
         self.ensure(kind.is_some() || !frame.is_unconstructed, "Constructor must call super() or this()")?;
         self.ensure(!frame.must_throw, "Cannot return normally")?;
         let value = kind.map(|kind| self.pop(kind)).transpose()?;
-        match (value, self.subject.symbols.results(self.signature).first()) {
+        match (value, self.subject.symbols.types.results(self.signature).first()) {
             (Some(value), Some(&declared)) => self.require(value, declared, WRONG_TYPE),
             (value, declared) => self.ensure(value.is_none() && declared.is_none(), WRONG_TYPE),
         }
@@ -266,7 +266,7 @@ impl Inference<'_, '_, '_> {
 
     fn put(&mut self, index: MemberIndex, is_static: bool) -> Step {
         let site = self.site(index, MemberKind::Field)?;
-        let declared = self.subject.symbols.results(site.signature).first().copied().unwrap_or(Type::TOP);
+        let declared = self.subject.symbols.types.results(site.signature).first().copied().unwrap_or(Type::TOP);
         let value = if is_static { self.pop_for(declared)? } else { self.pop_for_field(&site, declared)? };
         if !is_static {
             self.pop_for_field(&site, site.class).and_then(|object| self.require_holder(&site, object))?;
@@ -296,8 +296,8 @@ impl Inference<'_, '_, '_> {
 
     fn pop_arguments(&mut self, site: &Site) -> Step<Arguments> {
         let mut references = Arguments::new();
-        for slot in (0..self.subject.symbols.parameters(site.signature).len()).rev() {
-            let wanted = self.subject.symbols.parameters(site.signature)[slot];
+        for slot in (0..self.subject.symbols.types.parameters(site.signature).len()).rev() {
+            let wanted = self.subject.symbols.types.parameters(site.signature)[slot];
             if !wanted.is_second_half() {
                 let value = self.pop_for(wanted)?;
                 references.extend((value != wanted).then_some((value, wanted)));

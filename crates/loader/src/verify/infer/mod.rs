@@ -98,7 +98,7 @@ fn method<'s, 'a>(subject: &mut Subject<'s, 'a>, body: &'s Body<'a>) -> Step {
     let (receiver, signature) = subject.entry(body);
     let length = body.code.bytes.len();
     let mut slots = Vec::with_capacity(2 * length);
-    slots.extend(receiver.iter().chain(subject.symbols.parameters(signature)));
+    slots.extend(receiver.iter().chain(subject.symbols.types.parameters(signature)));
     let is_unconstructed = receiver == Some(Type::UNINITIALISED_THIS);
     let entry = Frame { locals: Span::between(0, slots.len()), is_unconstructed, ..Frame::default() };
     let mut inference = Inference {

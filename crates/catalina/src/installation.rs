@@ -7,10 +7,10 @@ use deployment::{InputError, Platform};
 use hosting::files::{canonical, list_in_disk_order, place_of};
 use loader::{Library, Source};
 use regex::Regex;
+use servlet::java::read_properties;
 use settings::{Overrides, Settings, TomcatVersion};
 
 use crate::built_in;
-use crate::properties;
 use crate::version::Rules;
 
 const SERVER_INFO: &str = "org/apache/catalina/util/ServerInfo.properties";
@@ -154,7 +154,7 @@ pub(crate) fn platform(rules: &Rules, version: &str, home: Option<PathBuf>) -> P
 
 /// What catalina.jar says its version is. A hardened server blanks ServerInfo, and leaves the manifest.
 fn version_numbers(catalina: &Source) -> Result<Vec<String>, InputError> {
-    let info = properties::parse(&catalina.read(SERVER_INFO)?.unwrap_or_default(), catalina.location())?;
+    let info = read_properties(&catalina.read(SERVER_INFO)?.unwrap_or_default(), catalina.location())?;
     let in_info = info.iter().find(|(key, ..)| key == "server.number").map(|(_, number, _)| number.as_str());
     let in_manifest = catalina.manifest().and_then(|manifest| manifest.get("Implementation-Version"));
     let numbers = in_info.into_iter().chain(in_manifest).filter(|number| !number.is_empty());

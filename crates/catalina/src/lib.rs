@@ -24,7 +24,6 @@ mod setenv;
 mod snapshot;
 mod tomcat;
 mod version;
-mod war_order;
 mod webapp;
 
 pub use built_in::javax_apis;

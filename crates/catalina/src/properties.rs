@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use deployment::{InputError, Place};
-use java_properties::{LineContent, PropertiesIter};
 use loader::{JvmOptions, Location};
+use servlet::java::{read_properties, replace_references};
 
 use crate::files::ConfigFiles;
 use crate::version::Rules;
@@ -67,8 +67,9 @@ impl Properties {
         });
         for file in chosen.into_iter().chain([base.join("conf/catalina.properties")]) {
             if let Some(bytes) = files.read(&file)? {
-                for (name, value, place) in parse(&bytes, &Location::new(file))? {
-                    properties.places.insert(name.clone(), place);
+                let file = Location::new(file);
+                for (name, value, line) in read_properties(&bytes, &file)? {
+                    properties.places.insert(name.clone(), Place::new(file.clone(), Some(line)));
                     properties.own.insert(name, value);
                 }
                 return Ok(properties);
@@ -95,7 +96,7 @@ impl Properties {
 
     /// As `Bootstrap.replace` expands a loader's list: once, with no defaults.
     pub(crate) fn expand_once(&self, text: &str) -> String {
-        replace_references(text, |name| self.get(name).map(str::to_owned))
+        replace_references(text, |name| self.get(name))
     }
 
     /// As `IntrospectionUtils.replaceProperties` expands an attribute: again and again, with `${name:-default}`.
@@ -106,7 +107,7 @@ impl Properties {
         for _ in 0..MAX_ROUNDS {
             let expanded = replace_references(&text, |name| {
                 let with_default = || name.split_once(":-").map(|(name, default)| self.get(name).unwrap_or(default));
-                self.get(name).or_else(with_default).map(str::to_owned)
+                self.get(name).or_else(with_default)
             });
             if expanded == text || expanded.len() > MAX_BYTES {
                 return expanded;
@@ -115,33 +116,6 @@ impl Properties {
         }
         text
     }
-}
-
-/// A reference for which `value_of` has nothing stays as it is.
-fn replace_references(mut text: &str, value_of: impl Fn(&str) -> Option<String>) -> String {
-    let mut result = String::new();
-    while let Some((before, (name, after))) = text.split_once("${").and_then(|(a, b)| Some((a, b.split_once('}')?))) {
-        result.push_str(before);
-        result.push_str(&value_of(name).unwrap_or_else(|| format!("${{{name}}}")));
-        text = after;
-    }
-    result + text
-}
-
-/// The names, values and places of a file in the format of `java.util.Properties`.
-pub(crate) fn parse(bytes: &[u8], file: &Location) -> Result<Vec<(String, String, Place)>, InputError> {
-    let place = |line: Option<usize>| Place::new(file.clone(), line.and_then(|line| line.try_into().ok()));
-    let mut pairs = Vec::new();
-    // The reader panics on a file with a byte order mark that ends within a character, so it is given whole ones.
-    let text = encoding_rs::WINDOWS_1252.decode(bytes).0;
-    for line in PropertiesIter::new_with_encoding(text.as_bytes(), encoding_rs::UTF_8) {
-        let line = line.map_err(|error| InputError::new(error.to_string()).at(place(error.line_number())))?;
-        let number = line.line_number();
-        if let LineContent::KVPair(name, value) = line.consume_content() {
-            pairs.push((name, value, place(Some(number))));
-        }
-    }
-    Ok(pairs)
 }
 
 /// The file that a `file:` URL names.
@@ -155,13 +129,6 @@ pub(crate) fn file_of_url(url: &str) -> Option<std::path::PathBuf> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_file_may_end_within_a_character() {
-        for bytes in [&b"\xff\xfea\0=\0b"[..], b"\xef\xbb\xbfa=\xc3"] {
-            assert_eq!(parse(bytes, &Location::new("catalina.properties")).unwrap()[0].0, "a");
-        }
-    }
 
     #[test]
     fn loaders_expand_once_and_attributes_fully() {

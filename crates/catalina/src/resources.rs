@@ -10,9 +10,9 @@ use hosting::problem::{ILLEGAL_ARGUMENT, broken_archive, fatal, not_understood, 
 use loader::{Library, ReadError, Source, SourceKind, Unordered};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use servlet::java::hash_map_bucket;
 
 use crate::element::{Element, is_unexpanded};
-use crate::war_order::sort_as_hash_map;
 
 const CLASSES: &str = "WEB-INF/classes";
 const LIB: &str = "WEB-INF/lib";
@@ -68,7 +68,9 @@ impl ResourceSet {
         if tree.kind() == SourceKind::Folder && tree.location().inner.is_none() {
             set.order = JarOrder::Observed;
         } else {
-            sort_as_hash_map(&mut names, &folder, tree.entries().count());
+            // Tomcat lists an archive from a `HashMap` of all its entries.
+            let entries = tree.entries().count();
+            names.sort_by_cached_key(|name| hash_map_bucket(&format!("{folder}{name}"), entries));
         }
         let open = |name: &str| tree.nested_archive(&format!("{folder}{name}")).map(|jar| jar.for_release(release));
         set.jars = names.par_iter().map(|name| (name.clone(), open(name))).collect();

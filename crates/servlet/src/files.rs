@@ -4,6 +4,7 @@ use deployment::{InputError, Place};
 use loader::{Location, Source};
 use wildmatch::WildMatch;
 
+use crate::java::read_properties;
 use crate::scanner::Scanner;
 use crate::xml::{self, Element};
 
@@ -54,19 +55,7 @@ impl File {
 
     /// The keys and values of a properties file, with their lines.
     pub(crate) fn properties(&self) -> Result<Vec<(String, String, u32)>, InputError> {
-        let bytes = self.bytes()?;
-        let mut properties = Vec::new();
-        // The reader panics on a file with a byte order mark that ends within a character, so it is given whole ones.
-        let text = encoding_rs::WINDOWS_1252.decode(&bytes).0;
-        for line in java_properties::PropertiesIter::new_with_encoding(text.as_bytes(), encoding_rs::UTF_8) {
-            let line =
-                line.map_err(|error| InputError::new(error.to_string()).at(Place::new(self.location(), None)))?;
-            let number = line.line_number() as u32;
-            if let java_properties::LineContent::KVPair(key, value) = line.consume_content() {
-                properties.push((key, value, number));
-            }
-        }
-        Ok(properties)
+        read_properties(&self.bytes()?, &self.location())
     }
 
     /// The path that `relative` stands for when this file names it.

@@ -7,6 +7,7 @@ mod container;
 mod descriptor;
 mod files;
 mod frameworks;
+pub mod java;
 mod jsp;
 mod scanner;
 mod webapp;

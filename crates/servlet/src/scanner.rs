@@ -6,6 +6,7 @@ use loader::{Cause, Exception, Failure, Name, World};
 use crate::classes::{Catalogue, Classes};
 use crate::descriptor::Parameters;
 use crate::frameworks::Started;
+use crate::java::replace_references;
 use crate::{Scan, WebApp};
 
 pub(crate) const ILLEGAL_ARGUMENT: &str = "java.lang.IllegalArgumentException";
@@ -135,17 +136,10 @@ impl<'a> Scanner<'a> {
 
     /// `text` with each `${name}` and `${name:-default}` replaced by the system property, as far as it is known.
     pub(crate) fn expand(&self, text: &str) -> String {
-        let (mut expanded, mut rest) = (String::new(), text);
-        while let Some((before, after)) = rest.split_once("${")
-            && let Some((reference, after)) = after.split_once('}')
-        {
-            let (name, default) = reference.split_once(":-").map_or((reference, None), |(a, b)| (a, Some(b)));
-            let value = self.property(name).or(default);
-            expanded += before;
-            expanded += &value.map_or_else(|| format!("${{{reference}}}"), str::to_owned);
-            rest = after;
-        }
-        expanded + rest
+        replace_references(text, |reference| match reference.split_once(":-") {
+            Some((name, default)) => self.property(name).or(Some(default)),
+            None => self.property(reference),
+        })
     }
 
     pub(crate) fn property(&self, name: &str) -> Option<&'a str> {

@@ -10,6 +10,7 @@ mod wrong_namespace;
 use deployment::{Action, OnFailure};
 
 use crate::descriptor::{Component, Descriptor};
+use crate::java::hash_map_bucket;
 use crate::scanner::{Scanner, Subject, When};
 
 impl Scanner<'_> {
@@ -88,12 +89,7 @@ impl Component {
 
 /// The order of a `java.util.HashMap` by name, in which Tomcat keeps filters and servlets.
 fn in_hash_order(components: &[Component]) -> Vec<&Component> {
-    let capacity = (components.len() * 4).div_ceil(3).next_power_of_two().max(16);
     let mut ordered: Vec<_> = components.iter().collect();
-    ordered.sort_by_cached_key(|component| {
-        let hash =
-            component.name.encode_utf16().fold(0u32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
-        (hash ^ (hash >> 16)) as usize & (capacity - 1)
-    });
+    ordered.sort_by_cached_key(|component| hash_map_bucket(&component.name, components.len()));
     ordered
 }

@@ -1,0 +1,66 @@
+//! What containers get from Java's own library, and so do alike.
+
+use deployment::{InputError, Place};
+use java_properties::{LineContent, PropertiesIter};
+use loader::Location;
+
+/// The bucket of `key` in a `java.util.HashMap` that has grown to hold `entries`. Such a map iterates by bucket, and
+/// within one in the order of insertion.
+pub fn hash_map_bucket(key: &str, entries: usize) -> usize {
+    let buckets = (entries * 4).div_ceil(3).next_power_of_two().max(16);
+    let hash = key.encode_utf16().fold(0u32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
+    (hash ^ (hash >> 16)) as usize % buckets
+}
+
+/// The keys, values and lines of `bytes`, the contents of a `file` in the format of `java.util.Properties`.
+pub fn read_properties(bytes: &[u8], file: &Location) -> Result<Vec<(String, String, u32)>, InputError> {
+    let mut pairs = Vec::new();
+    // The reader panics on a file with a byte order mark that ends within a character, so it is given whole ones.
+    let text = encoding_rs::WINDOWS_1252.decode(bytes).0;
+    for line in PropertiesIter::new_with_encoding(text.as_bytes(), encoding_rs::UTF_8) {
+        let line = line.map_err(|error| {
+            let number = error.line_number().map(|number| number as u32);
+            InputError::new(error.to_string()).at(Place::new(file.clone(), number))
+        })?;
+        let number = line.line_number() as u32;
+        if let LineContent::KVPair(key, value) = line.consume_content() {
+            pairs.push((key, value, number));
+        }
+    }
+    Ok(pairs)
+}
+
+/// `text` with each `${reference}` replaced once. One for which `value_of` has nothing stays as it is.
+pub fn replace_references<'a>(mut text: &'a str, value_of: impl Fn(&'a str) -> Option<&'a str>) -> String {
+    let mut replaced = String::new();
+    while let Some((before, rest)) = text.split_once("${")
+        && let Some((reference, after)) = rest.split_once('}')
+    {
+        replaced += before;
+        match value_of(reference) {
+            Some(value) => replaced += value,
+            None => replaced.extend(["${", reference, "}"]),
+        }
+        text = after;
+    }
+    replaced + text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_map_grows_past_three_quarters() {
+        // The hash code of "a" is 97, and that of "q" is 113.
+        assert_eq!(["a", "q"].map(|key| hash_map_bucket(key, 12)), [1, 1]);
+        assert_eq!(["a", "q"].map(|key| hash_map_bucket(key, 13)), [1, 17]);
+    }
+
+    #[test]
+    fn properties_may_end_within_a_character() {
+        for bytes in [&b"\xff\xfea\0=\0b"[..], b"\xef\xbb\xbfa=\xc3"] {
+            assert_eq!(read_properties(bytes, &Location::new("a.properties")).unwrap()[0].0, "a");
+        }
+    }
+}

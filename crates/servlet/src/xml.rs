@@ -122,6 +122,8 @@ pub fn parse(bytes: &[u8], file: &Location) -> Result<Element, InputError> {
         return Err(refuse(format!("the file is larger than {} MiB", MAX_BYTES >> 20)));
     }
     let (text, encoding, malformed) = xmldecl::parse(bytes).unwrap_or(encoding_rs::UTF_8).decode(bytes);
+    // XML 2.11. The parser does this to the text that it gives, but counts only LF in its positions.
+    let mut text = text.replace("\r\n", "\n").replace('\r', "\n");
     if malformed {
         let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
         return Err(error_at(format!("the file is not valid {}", encoding.name()), file, &text, at)
@@ -131,7 +133,6 @@ pub fn parse(bytes: &[u8], file: &Location) -> Result<Element, InputError> {
         return Err(refuse(format!("the file's entities may expand past {} MiB", MAX_BYTES >> 20)));
     }
 
-    let mut text = text.into_owned();
     let mut undeclared = 0;
     loop {
         let options = roxmltree::ParsingOptions { allow_dtd: true, nodes_limit: MAX_NODES, ..Default::default() };
@@ -288,5 +289,16 @@ mod tests {
     #[test]
     fn names_the_line_of_a_mistake() {
         assert_eq!(read("<a>\n<b>\n</a>").unwrap_err().place.unwrap().line, Some(3));
+    }
+
+    #[test]
+    fn counts_lines_however_they_end() {
+        for end in ["\n", "\r\n", "\r"] {
+            let root = read(["<a>", "", "<b>x", "y</b></a>"].join(end)).unwrap();
+            assert_eq!((root.children()[0].line(), root.children()[0].text()), (3, "x\ny"), "{end:?}");
+            let error = read(["<a>", "<b>", "</a>"].join(end)).unwrap_err();
+            assert_eq!(error.place.unwrap().line, Some(3), "{end:?}");
+            assert!(error.message.contains(" 3:1"), "{}", error.message);
+        }
     }
 }

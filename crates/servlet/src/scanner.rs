@@ -164,12 +164,20 @@ pub(crate) fn illegal(message: String, place: &Place) -> Problem {
     thrown(ProblemKind::Fatal, ILLEGAL_ARGUMENT, message, Some(place.clone()))
 }
 
-/// What comes of XML that a container cannot parse. Limits that only wholoads has refuse nothing.
+/// What comes of XML that cannot be read or parsed. Limits that only wholoads has refuse nothing.
 pub(crate) fn unparsable(kind: ProblemKind, error: InputError) -> Problem {
     if crate::xml::is_past_limit(&error) {
         return not_understood(error);
     }
-    thrown(kind, "org.xml.sax.SAXParseException", error.message, error.place.map(|place| *place))
+    let place = error.place.map(|place| *place);
+    match error.excerpt {
+        Some(_) => thrown(kind, "org.xml.sax.SAXParseException", error.message, place),
+        // No parser has seen the text.
+        None => {
+            let name = place.as_ref().map_or("the file", |place| place.file.file_name());
+            Problem::new(kind, format!("{name} cannot be read: {}", error.message), place)
+        }
+    }
 }
 
 /// The class that `text` names, unless it is a placeholder or no class name at all.

@@ -2,6 +2,7 @@
 
 mod base;
 mod changes;
+mod descriptors;
 mod discovery;
 mod installations;
 mod snapshots;

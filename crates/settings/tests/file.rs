@@ -65,6 +65,18 @@ fn shows_a_bad_value_at_its_line() {
 }
 
 #[test]
+fn names_a_no_break_space() {
+    let lines = ["java~= 17", "java =~17", "java = 17~", "~~java = 17", "~", "~# why", "[tomcat]~", "jdk =~'a'"];
+    for line in lines.into_iter().chain(["~[tomcat]", "jvm_options = ['a',~'b']"]) {
+        let (found, message, _) = mistake(&format!("# a~b\n{line}\n").replace('~', "\u{a0}"));
+        assert!(found == 2 && message.contains("a no-break space (U+00A0)"), "{line}: {found}: {message}");
+    }
+    assert_eq!(mistake("java = '17\u{a0}'").2, "this has a no-break space (U+00A0) in it");
+    assert!(!mistake("jdk = 'a\u{a0}b' c").1.contains("space"));
+    assert!(parse("jdk = 'a\u{a0}b' # c\u{a0}d").is_ok());
+}
+
+#[test]
 fn the_schema_has_the_doc_comments() {
     let schema = schemars::schema_for!(Settings);
     assert!(schema.pointer("/properties/jdk/description").unwrap().as_str().unwrap().contains("real JDK"));

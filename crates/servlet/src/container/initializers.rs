@@ -17,6 +17,12 @@ pub(super) fn service_file(namespace: Namespace) -> String {
     format!("META-INF/services/{}", namespace.class(INITIALIZER).dotted())
 }
 
+pub(super) struct Initializer {
+    object: Managed,
+    /// The classes that match its `@HandlesTypes`.
+    handed: Vec<Name>,
+}
+
 impl Scanner<'_> {
     /// Whether the application lets an initializer of a parent loader run.
     pub(crate) fn admits_initializer(&self, dotted: &str) -> bool {
@@ -24,30 +30,23 @@ impl Scanner<'_> {
     }
 
     /// Constructs every initializer, and loads the classes that they ask for.
-    pub(super) fn create_initializers(&mut self, ordered_jars: Option<&[Source]>) -> Vec<Managed> {
-        let initializers = self.listed_initializers(ordered_jars);
-        for initializer in &initializers {
-            self.call(initializer, Vec::new(), &When::STARTUP);
+    pub(super) fn create_initializers(&mut self, ordered_jars: Option<&[Source]>) -> Vec<Initializer> {
+        let objects = self.listed_initializers(ordered_jars);
+        for object in &objects {
+            self.call(object, Vec::new(), &When::STARTUP);
         }
-        for initializer in &initializers {
-            self.load_handled_types(&initializer.subject);
-        }
-        initializers
+        let load = |object: Managed| Initializer { handed: self.load_handled_types(&object.subject), object };
+        objects.into_iter().map(load).collect()
     }
 
-    pub(super) fn run_initializers(&mut self, initializers: &[Managed]) {
-        for initializer in initializers {
-            if self.classes.loads(initializer.subject.class) {
-                self.call(initializer, ON_STARTUP.calls(self.app.namespace), &When::STARTUP);
-                let handed = self
-                    .handled_types(&initializer.subject)
-                    .into_iter()
-                    .flat_map(|handled| self.matches(handled))
-                    .collect();
+    pub(super) fn run_initializers(&mut self, initializers: Vec<Initializer>) {
+        for Initializer { object, handed } in initializers {
+            if self.classes.loads(object.subject.class) {
+                self.call(&object, ON_STARTUP.calls(self.app.namespace), &When::STARTUP);
                 if let Some(entry) = self.found.entries.last_mut() {
                     entry.handed = Some(handed);
                 }
-                self.start_frameworks(&Starter::new(&initializer.subject, &When::STARTUP));
+                self.start_frameworks(&Starter::new(&object.subject, &When::STARTUP));
             }
         }
     }
@@ -76,29 +75,24 @@ impl Scanner<'_> {
         initializers
     }
 
-    fn handled_types(&self, initializer: &Subject) -> Vec<Name> {
+    /// Loads the types that `@HandlesTypes` names and the classes that match them, and gives those classes.
+    fn load_handled_types(&mut self, initializer: &Subject) -> Vec<Name> {
         let Some(class) = self.classes.get(initializer.class) else { return Vec::new() };
         let details = self.classes.details(&class);
         let annotation = details.annotation(self.api("servlet/annotation/HandlesTypes"));
-        annotation.into_iter().flat_map(|annotation| annotation.classes("value")).collect()
-    }
-
-    fn matches(&self, handled: Name) -> Vec<Name> {
-        let mut matches = self.catalogue.subtypes(handled);
-        matches.extend(self.catalogue.annotated(handled).iter().map(|class| class.name));
-        matches
-    }
-
-    fn load_handled_types(&mut self, initializer: &Subject) {
-        let Some(class) = self.classes.get(initializer.class) else { return };
         let ignored = When::STARTUP.failing(OnFailure::Ignored);
-        for handled in self.handled_types(initializer) {
-            let is_forgiven = self.world.jdk().release() <= LAST_JAVA_THAT_FORGIVES_MISSING_TYPES;
-            let when = if is_forgiven { &ignored } else { &When::STARTUP };
+        let is_forgiven = self.world.jdk().release() <= LAST_JAVA_THAT_FORGIVES_MISSING_TYPES;
+        let when = if is_forgiven { &ignored } else { &When::STARTUP };
+        let mut handed = Vec::new();
+        for handled in annotation.into_iter().flat_map(|annotation| annotation.classes("value")) {
             self.add(&Subject::new("@HandlesTypes value", handled, class.place()), Action::Load, when);
-            for matched in self.matches(handled) {
+            let mut matches = self.catalogue.subtypes(handled);
+            matches.extend(self.catalogue.annotated(handled).iter().map(|class| class.name));
+            for &matched in &matches {
                 self.add(&Subject::new("@HandlesTypes match", matched, class.place()), Action::Load, &ignored);
             }
+            handed.append(&mut matches);
         }
+        handed
     }
 }

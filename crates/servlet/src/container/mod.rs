@@ -34,7 +34,7 @@ impl Scanner<'_> {
         self.deploy_endpoints();
         let libraries = self.tag_libraries(descriptor);
         self.create_library_listeners(&libraries.listeners, descriptor);
-        self.run_initializers(&initializers);
+        self.run_initializers(initializers);
         self.start_listeners(&libraries.listeners, descriptor);
         for filter in filters {
             self.start_filter(filter, descriptor);

@@ -1,6 +1,6 @@
 //! The life of listeners, filters and servlets.
 
-use deployment::{Action, Call, OnFailure, Phase, ProblemKind};
+use deployment::{Action, Call, Entry, OnFailure, Phase, ProblemKind};
 use loader::{MemberUse, Name, name};
 
 use super::calls::{self, Methods};
@@ -32,11 +32,15 @@ impl Scanner<'_> {
         class.starts_with(CONTAINER_PREFIX) || self.classes.get(class).is_some_and(|it| self.classes.is_provided(&it))
     }
 
-    pub(super) fn call(&mut self, object: &Managed, calls: Vec<Call>, when: &When) {
-        if !self.is_containers(object.subject.class) {
-            self.add(&object.subject, Action::Use(calls), when).must_extend =
-                Some((object.cast, self.app.container_loader));
+    /// Gives the entry for the calls. The container's own code is never followed, and gets none.
+    pub(super) fn call(&mut self, object: &Managed, calls: Vec<Call>, when: &When) -> Option<&mut Entry> {
+        if self.is_containers(object.subject.class) {
+            return None;
         }
+        let cast = (object.cast, self.app.container_loader);
+        let entry = self.add(&object.subject, Action::Use(calls), when);
+        entry.must_extend = Some(cast);
+        Some(entry)
     }
 
     /// What the instance manager does: construction, the search for annotations, and `@PostConstruct`.

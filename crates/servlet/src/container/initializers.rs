@@ -42,8 +42,7 @@ impl Scanner<'_> {
     pub(super) fn run_initializers(&mut self, initializers: Vec<Initializer>) {
         for Initializer { object, handed } in initializers {
             if self.classes.loads(object.subject.class) {
-                self.call(&object, ON_STARTUP.calls(self.app.namespace), &When::STARTUP);
-                if let Some(entry) = self.found.entries.last_mut() {
+                if let Some(entry) = self.call(&object, ON_STARTUP.calls(self.app.namespace), &When::STARTUP) {
                     entry.handed = Some(handed);
                 }
                 self.start_frameworks(&Starter::new(&object.subject, &When::STARTUP));

@@ -15,6 +15,7 @@ use crate::conf::Host;
 use crate::context::Context;
 use crate::discovery::{Candidate, Declaration, folder_in_use};
 use crate::element::{Element, is_unexpanded};
+use crate::entries::FirstScan;
 use crate::resources::{self, JarOrder, ResourceSet, SetReader, StoredSets};
 use crate::server::Server;
 
@@ -44,6 +45,7 @@ pub(crate) struct Webapp {
     pub(crate) problems: Vec<Problem>,
     /// The names of the JNDI resources that its own files mention.
     pub(crate) mentioned_resources: OnceLock<BTreeSet<String>>,
+    pub(crate) first_scan: FirstScan,
 }
 
 /// A webapp that is yet to be read.
@@ -106,6 +108,7 @@ impl Webapp {
             context,
             problems,
             mentioned_resources: OnceLock::new(),
+            first_scan: FirstScan::default(),
         })
     }
 }

@@ -1,6 +1,7 @@
 //! What Tomcat loads by name: the classes of its own configuration, and each webapp's entry points.
 
 mod components;
+mod first_scan;
 mod jndi;
 
 use deployment::{Application, Deployment, Entry, Phase, Problem};
@@ -10,6 +11,7 @@ use regex::Regex;
 use servlet::{JarFilter, WebApp};
 
 pub(crate) use components::initialises_driver_manager;
+pub(crate) use first_scan::FirstScan;
 
 use crate::Tomcat;
 use crate::deploy::Parents;
@@ -39,7 +41,7 @@ pub(crate) fn add_to_webapp(
     application.entries = worth_following(entries, world, &tomcat.server.provided, &mut application.problems);
 
     if let Some(described) = describe(tomcat, webapp, world, parents, application) {
-        let mut scan = servlet::scan(world, &described);
+        let mut scan = webapp.first_scan.or_new(world, application, &described);
         application.entries.append(&mut scan.entries);
         application.problems.append(&mut scan.problems);
         application.registrations = scan.registrations;

@@ -4,7 +4,7 @@ use catalina::Overrides;
 use deployment::{Change, Container};
 use loader::{Library, Location, Unordered};
 
-use crate::base::{Base, copies, problems, webapp};
+use crate::base::{Base, archive, copies, problems, webapp};
 
 #[test]
 fn changes_rearrange_the_loaders_and_leave_the_original() {
@@ -39,4 +39,34 @@ fn removing_a_broken_jar_cures_it() {
     assert!(problems(&tomcat.deploy(&[]).unwrap()).starts_with("Fatal: bad.jar"));
     let removal = Change::Remove(Location::new(base.path("webapps/a/WEB-INF/lib/bad.jar")));
     assert_eq!(problems(&tomcat.deploy(&[removal]).unwrap()), "");
+}
+
+/// The first deployment's scans are kept, so each later one differs from it in one way.
+#[test]
+fn entries_follow_the_changes_that_reach_their_webapp() {
+    let base = Base::new();
+    let services = "META-INF/services/jakarta.servlet.ServletContainerInitializer";
+    for (jar, class) in [("webapps/a/WEB-INF/lib/one.jar", "a.One"), ("new.jar", "a.New")] {
+        let log = format!("<configuration><appender class='{class}Log'/></configuration>");
+        let logback = ("ch/qos/logback/classic/LoggerContext.class", &b""[..]);
+        base.file(jar, archive(&[(services, class.as_bytes()), ("logback.xml", log.as_bytes()), logback]));
+    }
+    let listener = "<web-app><listener><listener-class>${who:-b.Usual}</listener-class></listener></web-app>";
+    base.file("webapps/b/WEB-INF/web.xml", listener);
+    let tomcat = base.open("", &Overrides::default()).unwrap();
+    let after = |changes: &[Change]| {
+        let deployment = tomcat.deploy(changes).unwrap();
+        let classes = |path| webapp(&deployment, path).entries.iter().map(|it| it.class.dotted()).collect::<Vec<_>>();
+        ["/a", "/b"].map(|path| classes(path).join(" "))
+    };
+    let source = Library::new().archive(&base.path("new.jar")).unwrap();
+    let add = |loader: &str| Change::Add { source: source.clone(), loader: loader.to_owned() };
+    let removal = Change::Remove(Location::new(base.path("webapps/a/WEB-INF/lib/one.jar")));
+
+    assert_eq!(after(&[add("common")]), ["a.New a.One a.OneLog", "a.New b.Usual a.NewLog"]);
+    let delegate = Change::Delegate { application: "/a".to_owned(), delegate: true };
+    assert_eq!(after(&[add("common"), delegate]), ["a.New a.One a.NewLog", "a.New b.Usual a.NewLog"]);
+    assert_eq!(after(&[add("common"), removal]), ["a.New a.NewLog", "a.New b.Usual a.NewLog"]);
+    assert_eq!(after(&[add("common"), Change::JvmOption("-Dwho=b.Other".into())])[1], "a.New b.Other a.NewLog");
+    assert_eq!(after(&[]), ["a.One a.OneLog", "b.Usual"]);
 }

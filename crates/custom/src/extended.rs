@@ -125,7 +125,7 @@ impl Builder<'_> {
     pub(crate) fn loader(&self, name: &Located<String>) -> Result<LoaderId, InputError> {
         let world = &self.deployment.world;
         world.loader_named(name).or_else(|| world.loader_named(&format!("webapp:{}", **name))).ok_or_else(|| {
-            let made = world.loaders().map(|(_, loader)| loader.name.trim_start_matches("webapp:"));
+            let made = self.deployment.loader_names().into_iter();
             let described = self.settings.loaders.iter().map(|loader| loader.name.as_str());
             self.unknown("loader or webapp", name, made.chain(described).collect())
         })

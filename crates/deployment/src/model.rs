@@ -62,6 +62,21 @@ impl Deployment {
         let of_application = || Some(self.application_named(text)?.loader);
         self.world.loader_named(text).or_else(of_application).or_else(|| self.world.loader_named(&text.to_lowercase()))
     }
+
+    /// Each loader's name as people write it for [`loader_named`](Self::loader_named): `common`, `/shop`.
+    pub fn loader_names(&self) -> Vec<&str> {
+        self.world.loaders().map(|(_, loader)| loader.name.trim_start_matches("webapp:")).collect()
+    }
+
+    /// The application whose own loader this is.
+    pub fn application_with_loader(&self, loader: LoaderId) -> Option<&Application> {
+        self.applications.iter().find(|application| application.loader == loader)
+    }
+
+    /// Whether the user brings this jar or folder, and not the JDK or the container.
+    pub fn is_users(&self, source: &Source) -> bool {
+        !source.is_jdk() && !self.provided.contains(source)
+    }
 }
 
 /// Which container is emulated, and on what that rests.

@@ -64,7 +64,7 @@ impl Description<'_> {
         let own_lib = platform.home.as_ref().map(|home| home.join("lib"));
         let lists = SHARED_LOADERS.into_iter().filter_map(|name| {
             let sources = world.loader(world.loader_named(name)?).sources().iter();
-            let own = sources.filter(|source| !source.is_jdk() && !self.deployment.provided.contains(source));
+            let own = sources.filter(|source| self.deployment.is_users(source));
             let own = own.filter(|source| Some(&source.location().path) != own_lib.as_ref());
             let paths: Vec<_> = own.map(|source| self.path(source.location())).collect();
             (!paths.is_empty()).then(|| self.setting(list(name, paths.into_iter())))

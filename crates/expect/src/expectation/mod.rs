@@ -141,8 +141,7 @@ impl<'a> Examiner<'a> {
     fn loader_in(&self, value: &Located<String>, name: &str, asked: Option<LoaderId>) -> Result<LoaderId, InputError> {
         let own = asked.filter(|_| name.eq_ignore_ascii_case("webapp"));
         self.deployment.loader_named(name).or(own).ok_or_else(|| {
-            let known: Vec<_> =
-                self.deployment.world.loaders().map(|it| it.1.name.trim_start_matches("webapp:")).collect();
+            let known = self.deployment.loader_names();
             let help = did_you_mean(name, known.iter().copied()).unwrap_or(format!("there are: {}", known.join(", ")));
             self.settings.error(value, format!("there is no webapp or loader `{name}`")).with_help(help)
         })
@@ -151,7 +150,7 @@ impl<'a> Examiner<'a> {
     /// What `when` is held against.
     fn combination(&self, asked: LoaderId) -> Combination {
         let (platform, mut actual) = (&self.deployment.platform, Combination::default());
-        let application = self.deployment.applications.iter().find(|application| application.loader == asked);
+        let application = self.deployment.application_with_loader(asked);
         actual.java = Some(settings::JavaRelease(self.deployment.world.jdk().release()).into());
         let tomcat = platform.version.parse::<settings::TomcatVersion>().ok();
         actual.tomcat = tomcat.filter(|_| platform.name == "Tomcat").map(Located::from);

@@ -54,7 +54,7 @@ impl<'a> Taker<'a> {
     fn new(deployment: &'a Deployment) -> Self {
         let (mut names, mut classes) = (FxHashMap::default(), BTreeMap::new());
         for (id, loader) in deployment.world.loaders() {
-            let is_the_users = |source: &&Source| !source.is_jdk() && !deployment.provided.contains(source);
+            let is_the_users = |source: &&Source| deployment.is_users(source);
             // A folder with no classes may be there on one machine and not on another: git keeps no empty ones.
             let counts = |source: &&Source| source.kind() == SourceKind::Jar || !source.class_names().is_empty();
             let sources: Vec<_> = loader.sources().par_iter().filter(is_the_users).filter(counts).collect();
@@ -71,7 +71,7 @@ impl<'a> Taker<'a> {
     fn outline(&self, id: LoaderId) -> LockedLoader {
         let (world, loader) = (&self.deployment.world, self.deployment.world.loader(id));
         let source = |source| self.names.get(&(id, source)).map(|name| (name.clone(), hidden_version(source, name)));
-        let delegate = self.deployment.applications.iter().find(|it| it.loader == id).and_then(|it| it.delegate);
+        let delegate = self.deployment.application_with_loader(id).and_then(|it| it.delegate);
         LockedLoader {
             parent: loader.parent.map(|parent| world.loader(parent).name.clone()),
             policy: (delegate.is_none() && !is_the_jvms(id)).then(|| loader.policy.describe()),
@@ -143,7 +143,7 @@ fn lineage(world: &World, loader: LoaderId) -> impl Iterator<Item = LoaderId> {
 /// The shortest ends of the paths that tell a loader's sources apart. They are the same for a WAR and its folder, and
 /// wherever the deployment lies.
 fn portable_names(deployment: &Deployment, loader: LoaderId, sources: &[&Source]) -> Vec<String> {
-    let application = deployment.applications.iter().find(|application| application.loader == loader);
+    let application = deployment.application_with_loader(loader);
     let home = application.map(|application| application.location.relative_to(&deployment.root));
     let paths: Vec<(bool, Vec<String>)> = sources
         .iter()

@@ -65,11 +65,8 @@ impl Play<'_> {
         let numbered =
             word.trim().rsplit_once('@').and_then(|(name, number)| Some((name, number.parse::<usize>().ok()?)));
         let name = numbered.map_or(word.trim(), |numbered| numbered.0);
-        let original = self.on_disk.loader_named(name).ok_or_else(|| {
-            let names: Vec<_> =
-                self.on_disk.world.loaders().map(|it| it.1.name.trim_start_matches("webapp:")).collect();
-            self.unknown(word, "webapp or loader", &names)
-        })?;
+        let unknown = || self.unknown(word, "webapp or loader", &self.on_disk.loader_names());
+        let original = self.on_disk.loader_named(name).ok_or_else(unknown)?;
         let Some((_, number)) = numbered else { return Ok((original, None)) };
         let generations = self.loaders.generations(original);
         match number.checked_sub(1).and_then(|index| generations.get(index)) {
@@ -115,7 +112,7 @@ impl Play<'_> {
     /// The jar or class folder at this path, or the only one whose path ends so.
     pub(super) fn source(&self, word: &Located<String>) -> Result<Source, InputError> {
         let all = self.on_disk.world.loaders().flat_map(|(_, loader)| loader.sources());
-        let all = all.filter(|source| !source.is_jdk() && !self.on_disk.provided.contains(source));
+        let all = all.filter(|source| self.on_disk.is_users(source));
         let all: BTreeMap<_, _> =
             all.map(|source| (source.location().relative_to(&self.on_disk.root), source)).collect();
         let wanted = word.trim().replace('\\', "/");

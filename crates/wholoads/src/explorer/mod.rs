@@ -61,7 +61,7 @@ impl Contents<'_> {
 fn loaders_to_ask(deployment: &Deployment) -> Vec<LoaderId> {
     let mut asked: Vec<_> = deployment.applications.iter().map(|application| application.loader).collect();
     for (id, loader) in deployment.world.loaders() {
-        let has_own = loader.sources().iter().any(|source| !source.is_jdk() && !deployment.provided.contains(source));
+        let has_own = loader.sources().iter().any(|source| deployment.is_users(source));
         if (has_own || deployment.shared_loader == Some(id)) && !asked.contains(&id) {
             asked.push(id);
         }

@@ -18,10 +18,9 @@ pub(super) fn application_named<'a>(deployment: &'a Deployment, text: &str) -> R
 
 /// The loader of this name, or that of the webapp at this path.
 pub(crate) fn loader_named(deployment: &Deployment, text: &str) -> Result<LoaderId, InputError> {
-    let world = &deployment.world;
     deployment.loader_named(text).ok_or_else(|| {
-        let names: Vec<_> = world.loaders().map(|(_, loader)| loader.name.trim_start_matches("webapp:")).collect();
-        InputError::new(format!("there is no webapp or loader `{text}`")).with_help(choices(text, &names))
+        InputError::new(format!("there is no webapp or loader `{text}`"))
+            .with_help(choices(text, &deployment.loader_names()))
     })
 }
 

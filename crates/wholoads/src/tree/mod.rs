@@ -100,7 +100,7 @@ impl Report {
 impl LoaderReport {
     fn new(deployment: &Deployment, id: LoaderId, loader: &Loader) -> Self {
         let (world, root) = (&deployment.world, &deployment.root);
-        let application = deployment.applications.iter().find(|application| application.loader == id);
+        let application = deployment.application_with_loader(id);
         let describe = |(index, source): (usize, &Source)| {
             let run = loader.unordered.iter().find(|run| run.sources.len() > 1 && run.sources.contains(&index));
             let owner = match source {

@@ -30,3 +30,9 @@ pub fn broken_archive(error: &ReadError, release: u16) -> Problem {
     problem.failure = error.thrown(release);
     problem
 }
+
+/// The problem with a jar that a loader cannot open, and passes over.
+pub(crate) fn skipped_archive(error: ReadError) -> Problem {
+    let summary = format!("{} is skipped: {}", error.location.file_name(), error.problem);
+    skipped(summary, Some(Place::new(error.location, None)))
+}

@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use deployment::{Change, InputError, Place, Problem};
+use deployment::{Change, InputError, Problem};
 use loader::{Library, Loader, LoaderId, ParentFirst, Policy, Source, Unordered};
 use settings::{Located, Settings};
 
 use crate::files::{canonical, jars_in};
-use crate::problem::skipped;
+use crate::problem::skipped_archive;
 
 /// A loader's sources, in the order of search.
 #[derive(Clone, Default, Debug)]
@@ -34,10 +34,7 @@ impl Repositories {
     /// Opens groups of paths. The paths of one group are in the order of the disk.
     pub fn open(groups: &[Vec<PathBuf>], release: u16, library: &Library, problems: &mut Vec<Problem>) -> Self {
         let (sources, unreadable) = library.class_path(&groups.concat(), release);
-        for error in unreadable {
-            let summary = format!("{} is skipped: {}", error.location.file_name(), error.problem);
-            problems.push(skipped(summary, Some(Place::new(error.location, None))));
-        }
+        problems.extend(unreadable.into_iter().map(skipped_archive));
         let (mut unordered, mut seen) = (Vec::<Unordered>::new(), HashSet::new());
         for group in groups {
             let new: HashSet<&PathBuf> = group.iter().filter(|&path| seen.insert(path)).collect();

@@ -10,7 +10,7 @@ use servlet::xml::{self, Element};
 use crate::Repositories;
 use crate::changes::{delegate_of, remaining};
 use crate::files::{canonical, place_of};
-use crate::problem::{fatal, skipped};
+use crate::problem::{fatal, skipped_archive};
 
 /// A webapp that has been read. Set its fields, then deploy it as often as there are what-ifs.
 #[derive(Debug)]
@@ -105,10 +105,7 @@ pub fn class_path_in(tree: &Source, paths: Vec<String>, release: u16, problems: 
                     pending.extend(urls.split_ascii_whitespace().rev().filter_map(|url| path_beside(&path, url)));
                     sources.push(jar.for_release(release));
                 }
-                Err(error) => {
-                    let summary = format!("{} is skipped: {}", error.location.file_name(), error.problem);
-                    problems.push(skipped(summary, Some(Place::new(error.location, None))));
-                }
+                Err(error) => problems.push(skipped_archive(error)),
             }
         }
     }

@@ -5,7 +5,7 @@ use std::io::{IsTerminal, Read, stdin};
 use std::path::PathBuf;
 
 use deployment::{Container, InputError};
-use diagnose::{Options, Progress};
+use diagnose::Options;
 
 use super::{Run, Status, TextOrJson, file_error};
 use crate::explanations::Report;
@@ -39,9 +39,8 @@ impl Run for Args {
         let (basis, log) = (opened.basis(&opened.deploy_loaders(&[])?), self.open_log(out)?);
         let mut options = Options::default();
         options.try_fixes = !self.no_fixes;
-        let progress = out.progress();
-        let told = |now: Progress| progress.set(now.stage, now.done, now.total);
-        let report = Report::new(basis, diagnose::explain_stream(opened, &[], log, &options, &told)?);
+        let explained = diagnose::explain_stream(opened, &[], log, &options, &out.progress().listener())?;
+        let report = Report::new(basis, explained);
         match self.format {
             TextOrJson::Text => report.print(self.all, out),
             TextOrJson::Json => out.json(&report),

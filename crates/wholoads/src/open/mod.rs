@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use deployment::{Change, Container, Deployment, InputError};
 use loader::Library;
-use settings::{Overrides, Settings, TomcatVersion};
+use settings::{JavaRelease, Overrides, Settings, TomcatVersion};
 
 pub(crate) use self::select::loader_named;
 pub use self::setup::Setup;
@@ -66,10 +66,10 @@ pub(crate) struct PlatformFlags {
     jvm_options: Vec<String>,
 }
 
-/// Reads `17`, `17.0.9` and `1.8` as people write them.
+/// Reads `--java` as the TOML reads `java`.
 pub(crate) fn java_release(text: &str) -> Result<u16, &'static str> {
-    let feature = text.strip_prefix("1.").unwrap_or(text).split('.').next().unwrap_or_default();
-    feature.parse().map_err(|_| "expected a release such as 17; the folder of a JDK goes after --jdk")
+    let release = text.parse().map(|JavaRelease(release)| release);
+    release.map_err(|_| "expected a release such as 17; the folder of a JDK goes after --jdk")
 }
 
 impl PlatformFlags {
@@ -123,7 +123,7 @@ impl Opened {
         options: &diagnose::Options,
         progress: &Progress,
     ) -> Result<diagnose::Report, InputError> {
-        let mut report = diagnose::check(self, &[], options, &|now| progress.set(now.stage, now.done, now.total))?;
+        let mut report = diagnose::check(self, &[], options, &progress.listener())?;
         report.apply_suppressions(&self.settings)?;
         Ok(report)
     }

@@ -35,6 +35,11 @@ impl Progress {
         (state.stage, state.done, state.total) = (Some(what), done, total);
     }
 
+    /// What a diagnosis tells how far it is.
+    pub(crate) fn listener(&self) -> impl Fn(diagnose::Progress) + Sync {
+        |now| self.set(now.stage, now.done, now.total)
+    }
+
     pub(crate) fn advance(&self, steps: usize) {
         self.state().done += steps;
     }

@@ -162,7 +162,7 @@ impl Session {
 
     fn explain(&self, pasted: &Pasted) -> Bytes {
         let opened = pasted.trial.open(&self.flags, &self.path, &self.library);
-        let tell = |now: diagnose::Progress| self.progress.set(now.stage, now.done, now.total);
+        let tell = self.progress.listener();
         match opened.and_then(|opened| diagnose::explain(&opened, &[], &pasted.log, &Options::default(), &tell)) {
             Ok(explained) => gzipped(&explained).into(),
             Err(error) => gzipped(&ErrorReport::new(&error)).into(),

@@ -4,7 +4,7 @@ import { remember } from "./address.js";
 import { fill, h } from "./dom.js";
 import { findingArticle } from "./finding.js";
 import { choice, emptyState, inBatches, picker, searchField, sentence } from "./widgets.js";
-import { figure, matcher } from "./words.js";
+import { applicationNoun, figure, matcher } from "./words.js";
 
 /** @import { Address } from "./address.js" */
 /** @import { Finding, Scene } from "./types.js" */
@@ -28,7 +28,7 @@ export function findingsView(scene, address) {
   const field = searchField("Filter findings", address.q ?? "", () => update());
   const options = webapps.map((path) => h("option", { value: path, selected: path === address.webapp }, path));
   const named = { "aria-label": "Webapp", "data-key": "webapp", change: () => update() };
-  const webapp = h("select", named, h("option", { value: "" }, "All webapps"), options);
+  const webapp = h("select", named, h("option", { value: "" }, `All ${applicationNoun(scene.tree, webapps)}s`), options);
   const { element, list, details, mark } = picker(field, webapps.length > 1 && webapp);
 
   /** @param {Listed} listed */

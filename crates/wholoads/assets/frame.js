@@ -9,7 +9,7 @@ import { measuredOverlaps, overlapsView } from "./overlaps-view.js";
 import { traceView } from "./trace-view.js";
 import { whatIfBar } from "./what-if-bar.js";
 import { breakable, emptyState } from "./widgets.js";
-import { counted, figure, placeLabel, splitPath } from "./words.js";
+import { applicationNoun, counted, figure, placeLabel, splitPath } from "./words.js";
 
 /** @import { Address } from "./address.js" */
 /** @import { Session } from "./session.js" */
@@ -111,7 +111,9 @@ function masthead(contents, session) {
   const { check, tree } = contents;
   const [errors, warnings, notes] = ["error", "warning", "note"].map((severity) => check.findings.filter((it) => it.severity === severity));
   const failing = check.webapps.filter((path) => errors.some((it) => it.webapp === path));
-  const where = failing.length > 3 ? counted(failing.length, "webapp") : failing.join(", ");
+  /** @param {string[]} paths */
+  const applications = (paths) => counted(paths.length, applicationNoun(tree, paths));
+  const where = failing.length > 3 ? applications(failing) : failing.join(", ");
   const verdict = errors.length === 0 ? "No errors" : counted(errors.length, "error") + (where && ` in ${where}`);
   const milder = Object.entries({ warning: warnings, note: notes, "accepted finding": check.suppressed });
   const rest = milder.filter(([, all]) => all.length).map(([noun, all]) => counted(all.length, noun));
@@ -121,7 +123,7 @@ function masthead(contents, session) {
   return [
     bar,
     h("div", "verdict", h("h1", errors.length ? "error" : "good", verdict), h("span", "faint", rest.join(", "))),
-    h("p", "facts faint", basis(tree.container), basis(tree.jdk), h("span", {}, counted(check.webapps.length, "webapp")), h("span", {}, counted(check.classes, "class"))),
+    h("p", "facts faint", basis(tree.container), basis(tree.jdk), h("span", {}, applications(check.webapps)), h("span", {}, counted(check.classes, "class"))),
     tree.what_if && h("p", "remark", h("strong", {}, "What if: "), tree.what_if.join("; ")),
   ];
 }

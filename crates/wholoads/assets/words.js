@@ -1,6 +1,6 @@
 // Names and figures as people read them.
 
-/** @import { Place } from "./types.js" */
+/** @import { Contents, Place } from "./types.js" */
 
 /** @param {number} number */
 export const figure = (number) => number.toLocaleString("en");
@@ -11,6 +11,20 @@ export const figure = (number) => number.toLocaleString("en");
  */
 export function counted(count, noun) {
   return `${figure(count)} ${noun}${count === 1 ? "" : noun.endsWith("s") ? "es" : "s"}`;
+}
+
+/** The nouns for applications, by how the name of the loader starts. `findings/census.rs` has the same. */
+const APPLICATION_KINDS = Object.entries({ "webapp:": "webapp", "ear:": "EAR", "bundle:": "bundle" });
+
+/**
+ * What the applications at `paths` are called: by their kind, if they have the same.
+ * @param {Contents["tree"]} tree
+ * @param {string[]} paths
+ */
+export function applicationNoun(tree, paths) {
+  const names = tree.loaders.filter(({ webapp }) => webapp !== undefined && paths.includes(webapp)).map(({ name }) => name);
+  const nouns = [...new Set(names.map((name) => APPLICATION_KINDS.find(([start]) => name.startsWith(start))?.[1] ?? "loader"))];
+  return (nouns.length === 1 && nouns[0]) || "application";
 }
 
 /** @param {string} loader */

@@ -1,11 +1,12 @@
 //! Workflow commands, which GitHub Actions shows as annotations.
 
+use deployment::Deployment;
 use diagnose::Severity;
 
 use super::{View, plain_details, text, with_forward_slashes};
 use crate::output::Output;
 
-pub(super) fn print(view: &View, out: &mut Output) {
+pub(super) fn print(view: &View, deployment: &Deployment, out: &mut Output) {
     for finding in view.shown(Severity::Warning) {
         let command = match finding.severity {
             Severity::Error => "error",
@@ -22,7 +23,7 @@ pub(super) fn print(view: &View, out: &mut Output) {
     }
     // Unwrapped, so that no text from a file can start a line and pass for a command.
     out.line(view.basis.to_string());
-    out.line(text::summary(view));
+    out.line(text::summary(view, deployment));
 }
 
 fn data(text: &str) -> String {

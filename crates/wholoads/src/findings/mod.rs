@@ -1,5 +1,6 @@
 //! The result of a check in each format. A format is a file here, a [`Format`], and a line in [`View::write`].
 
+mod census;
 mod changes;
 mod github;
 mod junit;
@@ -10,7 +11,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use deployment::InputError;
+use deployment::{Container, InputError};
 use diagnose::{Finding, Report, Severity};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -60,11 +61,11 @@ pub(crate) struct JsonReport {
 impl View<'_> {
     pub(crate) fn write(&self, format: Format, opened: &Opened, out: &mut Output) -> Result<(), InputError> {
         match format {
-            Format::Text => text::print(self, out),
+            Format::Text => text::print(self, &opened.deploy_loaders(&[])?, out),
             Format::Json => out.json(&self.json()),
             Format::Sarif => out.json(&sarif::log(self)),
             Format::Junit => out.document(|writer| junit::write(self, writer)),
-            Format::Github => github::print(self, out),
+            Format::Github => github::print(self, &opened.deploy_loaders(&[])?, out),
             Format::Html => {
                 let page = Contents::with(opened, &self.json().report, out.progress(), Page::report)?;
                 out.document(|writer| writer.write_all(page.html.as_bytes()));

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 
 use anstyle::Style;
+use deployment::Deployment;
 use diagnose::{Finding, Fix, Route, Severity, Side};
 
 use super::View;
+use super::census::census;
 use crate::output::{Output, Text, counted, style};
 
 /// Unless the user chooses what to see, this many errors are shown in full, and this many more by their titles.
@@ -16,7 +18,7 @@ const BRIEF_WARNINGS: usize = 5;
 /// A longer route keeps this many calls at each end.
 const ROUTE_ENDS: usize = 3;
 
-pub(super) fn print(view: &View, out: &mut Output) {
+pub(super) fn print(view: &View, deployment: &Deployment, out: &mut Output) {
     view.basis.print(out);
     let findings = &view.report.findings;
     let of = |severity| findings.iter().filter(move |finding| finding.severity == severity);
@@ -47,7 +49,7 @@ pub(super) fn print(view: &View, out: &mut Output) {
         print_counts(severity, are_more, &rest, out);
     }
     out.line("");
-    out.wrapped("", summary(view));
+    out.wrapped("", summary(view, deployment));
     if !brief.is_empty() || !rest.is_empty() {
         let hint = "--all shows everything in full, --rule ID one kind; `wholoads rule ID` explains it.";
         out.wrapped("", Text::styled(style::FAINT, hint));
@@ -175,7 +177,7 @@ fn print_counts(severity: Severity, are_more: bool, findings: &[&Finding], out: 
 }
 
 /// What was checked, and what came of it.
-pub(super) fn summary(view: &View) -> Text {
+pub(super) fn summary(view: &View, deployment: &Deployment) -> Text {
     let report = view.report;
     let has_error = |webapp: &&String| {
         report.findings.iter().any(|it| it.severity == Severity::Error && it.webapp.as_ref() == Some(webapp))
@@ -189,8 +191,11 @@ pub(super) fn summary(view: &View) -> Text {
     let milder = [Severity::Warning, Severity::Note].map(|severity| (report.count(severity), severity.to_string()));
     let others = milder.into_iter().chain([(report.suppressed.len(), "accepted finding".to_owned())]);
     let others = others.filter(|&(count, _)| count > 0).map(|(count, noun)| format!(", {}", counted(count, &noun)));
-    let (webapps, classes) = (counted(report.webapps.len(), "webapp"), counted(report.classes, "class"));
-    Text::from(format!("Checked {webapps} and {classes}: ")).then(errors).then(others.collect::<String>() + ".")
+    let checked = match (census(deployment).join(", "), counted(report.classes, "class")) {
+        (applications, classes) if applications.is_empty() => classes,
+        (applications, classes) => format!("{applications} and {classes}"),
+    };
+    Text::from(format!("Checked {checked}: ")).then(errors).then(others.collect::<String>() + ".")
 }
 
 fn style_of(severity: Severity) -> Style {

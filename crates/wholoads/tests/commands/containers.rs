@@ -68,6 +68,22 @@ fn loaders_and_layers_under_a_tomcat_webapp_take_what_ifs() {
 }
 
 #[test]
+fn the_summary_calls_each_application_what_it_is() {
+    let sample = sample_copy();
+    let checked = |toml: &str| {
+        write(&sample.path().join("conf/wholoads.toml"), toml);
+        let ran = run_in(&sample, "check");
+        let summary = ran.stdout.lines().find_map(|line| line.strip_prefix("Checked "));
+        summary.unwrap_or_else(|| panic!("{}", ran.stderr)).split(" and ").next().unwrap().to_owned()
+    };
+    let plugin = "[[loader]]\nname = 'plugin'\nsources = ['conf/lib/greeting-1.0.0.jar']\n";
+    assert_eq!(checked(plugin), "3 webapps, 1 loader");
+    assert_eq!(checked(&format!("container = 'jvm'\n{plugin}")), "1 loader");
+    assert_eq!(checked("container = 'jvm'"), "0 classes: no errors.");
+    assert_eq!(checked("[osgi]\nbundles = ['conf/lib/greeting-1.0.0.jar', 'conf/lib/model-1.4.0.jar']"), "2 bundles");
+}
+
+#[test]
 fn jetty_says_what_stands_in_for_it() {
     let printed = run("tree --container Jetty").exits(0).stdout;
     assert!(printed.starts_with("Jetty 9.4 (no --home"), "{printed}");

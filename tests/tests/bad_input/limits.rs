@@ -81,7 +81,7 @@ fn class(name: &str, superclass: &str) -> Vec<u8> {
 
 #[test]
 fn hierarchy_depth() -> Result<()> {
-    const DEPTH: usize = 1000;
+    const DEPTH: usize = 20_000;
     let name = |level| match level {
         0 => "greeting/Greeting".to_owned(),
         DEPTH => "java/lang/Object".to_owned(),

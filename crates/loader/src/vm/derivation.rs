@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use super::class::is_virtual;
+use super::depth::{DEEPEST_HIERARCHY, too_deep};
 use super::loading::no_definition;
 use super::{Class, ClassId, Vm};
 use crate::{Cause, ClassSummary, ClassVersion, Exception, Failure, Malformed, Name, Origin};
 
-/// A real JVM runs out of stack on a hierarchy of about this depth; so would we, some way beyond it.
-const DEEPEST_HIERARCHY: usize = 400;
 const OLDEST_MAJOR: u16 = 45;
 const PREVIEW_MINOR: u16 = 0xFFFF;
 
@@ -24,8 +23,8 @@ impl Vm {
             let message = origin.name.as_str();
             return Err(Failure::new(Exception::CLASS_CIRCULARITY, message, Cause::Circular { class: origin }));
         }
-        if self.deriving.len() > DEEPEST_HIERARCHY {
-            return Err(too_deep(origin));
+        if self.deriving.len() > DEEPEST_HIERARCHY || self.too_deep.contains(&key) {
+            return Err(self.overflow(origin));
         }
         self.deriving.push(key);
         let class = match parsed {
@@ -226,8 +225,4 @@ pub(super) enum SealBreach {
 pub(super) fn declares_defaults(summary: &ClassSummary) -> bool {
     summary.access.is_interface()
         && summary.methods.iter().any(|method| !method.access.is_abstract() && !method.access.is_static())
-}
-
-fn too_deep(class: Origin) -> Failure {
-    Failure::without_message(Exception::STACK_OVERFLOW, Cause::Malformed { class })
 }

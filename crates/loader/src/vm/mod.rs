@@ -4,6 +4,7 @@ mod access;
 mod arrays;
 mod class;
 mod constraints;
+mod depth;
 mod derivation;
 mod dialect;
 mod gaps;
@@ -43,6 +44,7 @@ pub struct Vm {
     dictionary: FxHashMap<(LoaderId, Name), ClassId>,
     /// The classes whose supertypes are being loaded, outermost first.
     deriving: Vec<(LoaderId, Name)>,
+    too_deep: FxHashSet<(LoaderId, Name)>,
     verifying: Option<ClassId>,
     /// The classes whose initialisation has failed.
     erroneous: Vec<ClassId>,
@@ -66,6 +68,7 @@ impl Vm {
             linked: Vec::new(),
             dictionary: FxHashMap::default(),
             deriving: Vec::new(),
+            too_deep: FxHashSet::default(),
             verifying: None,
             erroneous: Vec::new(),
             journal: None,
@@ -93,6 +96,7 @@ impl Vm {
     /// For adding loaders while the JVM runs.
     pub fn world_mut(&mut self) -> &mut World {
         self.open_to_all.clear();
+        self.too_deep.clear();
         &mut self.world
     }
 

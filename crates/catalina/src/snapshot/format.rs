@@ -1,6 +1,8 @@
 //! The file: a line with the version, a description in JSON, a zero byte, and an index of the JDK and the jars.
 
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use deployment::{InputError, Place, Problem, ProblemKind};
@@ -140,6 +142,14 @@ pub(super) fn decode(mut bytes: Vec<u8>, file: &Path) -> Result<(Description, Ve
         (Ok(description), Some(end)) => Ok((description, bytes.split_off(end + 1))),
         _ => Err(damaged(file)),
     }
+}
+
+/// Whether `file` is something that a snapshot must not replace.
+pub(super) fn is_another_file(file: &Path) -> bool {
+    let mut start = [0; HEADER.len()];
+    let mut is_snapshot =
+        || File::open(file).and_then(|mut it| it.read_exact(&mut start)).is_ok() && start == HEADER.as_bytes();
+    file.metadata().is_ok_and(|old| !old.is_file() || (old.len() > 0 && !is_snapshot()))
 }
 
 pub(super) fn damaged(file: &Path) -> InputError {

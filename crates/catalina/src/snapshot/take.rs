@@ -35,8 +35,13 @@ const LOST_OPTIONS: [&str; 7] = [
 
 impl Tomcat {
     /// Writes what [`Overrides::against`](settings::Overrides::against) needs of this server to `file`, which is
-    /// replaced whole or not at all. Returns what is wrong with the server, or missing from the snapshot.
+    /// replaced whole or not at all, and only if it is a snapshot.
+    /// Returns what is wrong with the server, or missing from the snapshot.
     pub fn write_snapshot(&self, file: &Path) -> Result<Vec<Problem>, InputError> {
+        if format::is_another_file(file) {
+            let error = InputError::new("this is no snapshot, so it is not replaced").at(place_of(file));
+            return Err(error.with_help("name another file"));
+        }
         let deployment = self.deploy_loaders(&[])?;
         let (world, server) = (&deployment.world, &self.server);
         let mut problems = server.problems.clone();

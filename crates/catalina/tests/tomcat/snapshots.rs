@@ -46,6 +46,17 @@ fn deployed(ci: &Base) -> Vec<String> {
 }
 
 #[test]
+fn replaces_only_a_snapshot() {
+    let base = Base::new();
+    let tomcat = base.hosts("<Host name='localhost'/>").open("", &Overrides::default()).unwrap();
+    assert!(tomcat.write_snapshot(&base.path("conf/server.xml")).unwrap_err().message.contains("not replaced"));
+    assert!(fs::read_to_string(base.path("conf/server.xml")).unwrap().starts_with("<Server>"));
+    base.file("old", "wholoads snapshot 1\n");
+    tomcat.write_snapshot(&base.path("old")).unwrap();
+    assert!(fs::read(base.path("old")).unwrap().contains(&0));
+}
+
+#[test]
 fn only_a_copy_of_the_base_is_deployed_by_the_hosts_rules() {
     let (server, ci) = (Base::new(), Base::new());
     let contexts = "<Context path='/z' docBase='../apps/z.war'/><Context path='/gone' docBase='../gone'/>";

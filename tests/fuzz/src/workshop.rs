@@ -24,7 +24,9 @@ pub fn write(path: &str, contents: &[u8]) -> PathBuf {
 
 pub fn world() -> World {
     static WORLD: LazyLock<World> = LazyLock::new(|| {
-        World::launch(&Jdk::built_in(17).unwrap(), &JvmOptions::default(), Vec::new(), &Library::new()).unwrap()
+        // Pages and tag libraries are read only in a container that has this class.
+        let class_path = vec![in_memory(&[("jakarta/servlet/jsp/JspPage.class", b"")])];
+        World::launch(&Jdk::built_in(17).unwrap(), &JvmOptions::default(), class_path, &Library::new()).unwrap()
     });
     WORLD.clone()
 }

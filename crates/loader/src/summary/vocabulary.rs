@@ -10,7 +10,7 @@ use crate::Name;
 use crate::verify::Type;
 
 /// With more descriptors or classes than this it no longer fits the processor's cache, and starts afresh.
-const MOST_KEPT: usize = 14_000;
+const MOST_KEPT: usize = 1700;
 
 thread_local!(static KEPT: Cell<Option<Vocabulary>> = const { Cell::new(None) });
 

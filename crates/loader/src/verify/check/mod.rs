@@ -85,7 +85,6 @@ impl<'s, 'a> Checker<'_, 's, 'a> {
                 self.check_handlers(false)?;
             }
             let was_uninitialised = self.this_is_uninitialised;
-            // With nothing between these two, the compiler makes one jump of decoding and choosing the rule.
             let Ok((instruction, next)) = Instruction::decode(code, self.offset) else { break };
             falls_through = self.instruction(instruction)?;
             if is_covered && !is_covered_store {

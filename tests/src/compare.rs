@@ -96,8 +96,9 @@ pub fn snapshot(real: &Observation) -> Result<()> {
         findings(wholoads()?.arg("check").arg(&real.base).args(["--format", "json", "--against"]).arg(&file))?;
     let (lost, gained): (Vec<_>, Vec<_>) =
         (on_server.difference(&against).collect(), against.difference(&on_server).collect());
-    ensure!(against == on_server, "the snapshot loses {lost:?} and gains {gained:?}\n  in {}", real.base.display());
-    Ok(())
+    let detail = format!("loses {lost:?} and gains {gained:?}");
+    let difference = (against != on_server).then_some(Difference { topic: "snapshot".into(), detail });
+    settle(real, &["snapshot"], difference.into_iter().collect())
 }
 
 fn verdict(webapp: &str, fails: bool, thrown: Option<&Thrown>, errors: &[&Value]) -> Option<Difference> {

@@ -70,6 +70,11 @@ impl Conf {
 }
 
 impl Host {
+    /// The defaults, then those of single webapps.
+    pub(crate) fn all_descriptors(&self) -> impl Iterator<Item = &Descriptor> {
+        self.default_contexts.iter().chain(self.descriptors.iter().map(|(_, descriptor)| descriptor))
+    }
+
     fn read(
         files: &ConfigFiles,
         base: &Path,

@@ -30,6 +30,9 @@ pub(super) struct Description {
     pub(super) properties: BTreeMap<String, String>,
     /// The XML files under conf/, with only what bears on class loading.
     pub(super) files: BTreeMap<PathBuf, String>,
+    /// What is wrong with those of `files` that are empty because they cannot be read.
+    #[serde(default)]
+    pub(super) faults: BTreeMap<PathBuf, FaultRecord>,
     /// By name. A loader that Tomcat does not make is absent.
     pub(super) loaders: BTreeMap<String, LoaderRecord>,
     pub(super) tomcats_own: Vec<SourceNumber>,
@@ -51,6 +54,14 @@ pub(super) struct SetRecord {
     pub(super) jars: Vec<(String, SourceNumber)>,
     pub(super) order: JarOrder,
     pub(super) problems: Vec<ProblemRecord>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct FaultRecord {
+    pub(super) message: String,
+    pub(super) line: Option<u32>,
+    /// Whether it is in the text, as opposed to reading the file.
+    pub(super) in_text: bool,
 }
 
 /// A webapp that the server had.

@@ -1,6 +1,7 @@
 //! Reads a snapshot as a server.
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use deployment::InputError;
 use hosting::Repositories;
@@ -8,7 +9,7 @@ use hosting::files::{place_of, read_limited};
 use loader::{Index, JvmOptions, Library, Location, Source, Unordered};
 use settings::{Overrides, Settings};
 
-use super::format::{self, LoaderRecord, SetRecord, SourceNumber, damaged};
+use super::format::{self, FaultRecord, LoaderRecord, SetRecord, SourceNumber, damaged};
 use crate::conf::Conf;
 use crate::files::ConfigFiles;
 use crate::installation::{Installation, platform};
@@ -65,7 +66,8 @@ pub(crate) fn restore(
     settings.apply_jvm_options(overrides, &mut options)?;
     let properties = Properties::new(description.properties, &options);
     let files = description.files.into_iter().map(|(path, xml)| (path, xml.into_bytes().into()));
-    let conf = Conf::read(&ConfigFiles::Stored(files.collect()), &base, &properties)?;
+    let mut conf = Conf::read(&ConfigFiles::Stored(files.collect()), &base, &properties)?;
+    restore_faults(&mut conf, &description.faults);
     if description.webapps.iter().any(|webapp| webapp.host >= conf.hosts.len()) {
         return Err(damaged(file));
     }
@@ -83,6 +85,21 @@ pub(crate) fn restore(
         known_webapps: description.webapps,
         problems: description.problems.into_iter().map(Into::into).collect(),
     })
+}
+
+/// Gives each descriptor that the server cannot read the error that it has there.
+fn restore_faults(conf: &mut Conf, faults: &BTreeMap<PathBuf, FaultRecord>) {
+    for host in &mut conf.hosts {
+        let descriptors = host.default_contexts.iter_mut().chain(host.descriptors.iter_mut().map(|(_, it)| it));
+        for error in descriptors.filter_map(|descriptor| descriptor.as_mut().err()) {
+            if let Some(place) = &mut error.place
+                && let Some(fault) = faults.get(&place.file.path)
+            {
+                (error.message, place.line) = (fault.message.clone(), fault.line);
+                error.excerpt.take_if(|_| !fault.in_text);
+            }
+        }
+    }
 }
 
 fn read(file: &Path) -> Result<Vec<u8>, InputError> {

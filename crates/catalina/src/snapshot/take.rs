@@ -4,16 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use deployment::{Container, InputError, Problem};
+use deployment::{Container, InputError, Place, Problem};
 use hosting::files::place_of;
 use hosting::problem::broken_archive;
 use hosting::problem::not_understood;
 use loader::{IndexWriter, Keep, LoaderId, Name, Source, World};
 use servlet::xml;
 
-use super::format::{self, Description, KnownWebapp, LoaderRecord, SetRecord, SourceNumber};
+use super::format::{self, Description, FaultRecord, KnownWebapp, LoaderRecord, SetRecord, SourceNumber};
 use super::redact;
 use crate::Tomcat;
+use crate::conf::{Descriptor, Host};
 use crate::context::EMBEDDED;
 use crate::discovery::Candidate;
 use crate::element::Element;
@@ -61,6 +62,7 @@ impl Tomcat {
             jvm_options: self.kept_options(keeps, &mut problems),
             properties: properties.map(|(name, value)| (name.clone(), value.clone())).collect(),
             files: self.redacted_files()?,
+            faults: self.descriptor_faults(),
             loaders: self.loader_records(world, &mut sources),
             tomcats_own: server.provided.iter().map(|source| sources.number(source)).collect(),
             resource_sets: sets
@@ -121,7 +123,7 @@ impl Tomcat {
         let entry = |root: &Element| (root.file.path.clone(), redact::to_xml(root));
         let mut files = BTreeMap::from_iter(conf.has_server_xml.then(|| entry(&conf.server)));
         for host in &conf.hosts {
-            for descriptor in host.default_contexts.iter().chain(host.descriptors.iter().map(|(_, it)| it)) {
+            for descriptor in host.all_descriptors() {
                 match descriptor {
                     Ok(root) => files.extend([entry(root)]),
                     // It stays unreadable.
@@ -133,6 +135,15 @@ impl Tomcat {
             }
         }
         Ok(files)
+    }
+
+    fn descriptor_faults(&self) -> BTreeMap<PathBuf, FaultRecord> {
+        let record = |descriptor: &Descriptor| {
+            let InputError { message, place, excerpt, .. } = descriptor.as_ref().err()?;
+            let Place { file, line, .. } = place.as_deref()?;
+            Some((file.path.clone(), FaultRecord { message: message.clone(), line: *line, in_text: excerpt.is_some() }))
+        };
+        self.server.conf.hosts.iter().flat_map(Host::all_descriptors).filter_map(record).collect()
     }
 
     fn loader_records(&self, world: &World, sources: &mut Sources) -> BTreeMap<String, LoaderRecord> {

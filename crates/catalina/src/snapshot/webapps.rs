@@ -20,7 +20,12 @@ pub(crate) fn placement(server: &Server, name: ContextName, path: &Path) -> (Con
 /// The webapps under `root`, each with its host: first those that the server has, in the order in which they start
 /// there. A copy of the server's base gets what the server does with it; any other folder has all its webapps deployed.
 pub(crate) fn webapps_under(root: &Path, is_base: bool, server: &Server) -> Vec<(Candidate, usize)> {
-    let (hosts, app_base) = (&server.conf.hosts, root.join("webapps"));
+    let hosts = &server.conf.hosts;
+    let app_base_of = |host: usize| {
+        let in_base = hosts[host].app_base.strip_prefix(&server.base).ok().filter(|_| is_base);
+        root.join(in_base.unwrap_or(Path::new("webapps")))
+    };
+    let app_base = app_base_of(0);
     let place = |(name, path): (ContextName, PathBuf)| (placement(server, name, &path), path);
     let present: Vec<_> = webapps_in(&app_base).into_iter().map(place).collect();
 
@@ -40,9 +45,7 @@ pub(crate) fn webapps_under(root: &Path, is_base: bool, server: &Server) -> Vec<
         if found.iter().all(|(earlier, its_host)| (&earlier.name, *its_host) != (&name, host)) {
             let mut candidate = Candidate::placed_on(&hosts[host], name, path);
             if is_base {
-                let local =
-                    hosts[host].app_base.strip_prefix(&server.base).map_or(app_base.clone(), |it| root.join(it));
-                candidate.unpacked = Some(local.join(candidate.name.base_name()));
+                candidate.unpacked = Some(app_base_of(host).join(candidate.name.base_name()));
                 candidate.legacy = known.is_some_and(|known: &KnownWebapp| known.legacy);
             }
             found.push((candidate, host));

@@ -72,7 +72,7 @@ fn only_a_copy_of_the_base_is_deployed_by_the_hosts_rules() {
     // The format's optional fields.
     let bytes = fs::read(ci.path("snapshot")).unwrap();
     let (text, index) = bytes.split_at(bytes.iter().position(|&byte| byte == 0).unwrap());
-    let optional = regex::Regex::new(r#",\s*"(doc_base|missing|legacy)": [^,\n]*"#).unwrap();
+    let optional = regex::Regex::new(r#",\s*"(doc_base|missing|legacy|faults)": [^,\n]*"#).unwrap();
     ci.file("snapshot", [optional.replace_all(str::from_utf8(text).unwrap(), "").as_bytes(), index].concat());
     assert_eq!(deployed(&ci), ["/z", "/a"]);
 }

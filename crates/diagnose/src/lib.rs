@@ -29,7 +29,7 @@ pub use explain::{
     explain_stream,
 };
 pub use finding::{Artifact, Crossing, EntryPoint, FilePlace, Finding, Route, RouteFrame, Severity, Side, SideRole};
-pub use fixes::{Edit, Fix};
+pub use fixes::{Edit, Fix, missing_option};
 pub use report::{Basis, Report, Suppressed};
 pub use rules::Rule;
 pub use simulation::{Performance, Stage};

@@ -10,6 +10,7 @@ mod engine;
 mod events;
 mod machine;
 mod models;
+mod properties;
 mod report;
 mod state;
 
@@ -18,4 +19,5 @@ pub use engine::{Rehearsal, Waiter};
 pub use events::{Event, Stage, Trigger};
 pub use machine::{Machine, Mode};
 pub use models::{Duty, Hold, HoldKind, listed_names};
+pub use properties::{PropertiesError, parse_properties};
 pub use report::{Doubt, DoubtKind, Escape, Frame, Sighting, SightingKind};

@@ -1,7 +1,6 @@
 //! What containers get from Java's own library, and so do alike.
 
 use deployment::{InputError, Place};
-use java_properties::{LineContent, PropertiesIter};
 use loader::Location;
 
 /// The bucket of `key` in a `java.util.HashMap` that has grown to hold `entries`. Such a map iterates by bucket, and
@@ -14,20 +13,8 @@ pub fn hash_map_bucket(key: &str, entries: usize) -> usize {
 
 /// The keys, values and lines of `bytes`, the contents of a `file` in the format of `java.util.Properties`.
 pub fn read_properties(bytes: &[u8], file: &Location) -> Result<Vec<(String, String, u32)>, InputError> {
-    let mut pairs = Vec::new();
-    // The reader panics on a file with a byte order mark that ends within a character, so it is given whole ones.
-    let text = encoding_rs::WINDOWS_1252.decode(bytes).0;
-    for line in PropertiesIter::new_with_encoding(text.as_bytes(), encoding_rs::UTF_8) {
-        let line = line.map_err(|error| {
-            let number = error.line_number().map(|number| number as u32);
-            InputError::new(error.to_string()).at(Place::new(file.clone(), number))
-        })?;
-        let number = line.line_number() as u32;
-        if let LineContent::KVPair(key, value) = line.consume_content() {
-            pairs.push((key, value, number));
-        }
-    }
-    Ok(pairs)
+    flow::parse_properties(bytes)
+        .map_err(|error| InputError::new(error.message).at(Place::new(file.clone(), error.line)))
 }
 
 /// `text` with each `${reference}` replaced once. One for which `value_of` has nothing stays as it is.

@@ -1,7 +1,7 @@
 //! Does again what a trace shows, to see whether this deployment fails in the same way.
 
 use deployment::{Action, Entry};
-use flow::{Escape, Machine, Mode};
+use flow::Escape;
 use loader::{Failure, LoaderId, Name, Vm};
 
 use super::log::Trace;
@@ -10,7 +10,7 @@ use super::stack::Stack;
 use super::symptom::{Symptom, is_same, possible_classes};
 use crate::failure::{Item, parties};
 use crate::scan::examine;
-use crate::simulation::Incident;
+use crate::simulation::{Incident, machine_for};
 use crate::survey::Survey;
 
 /// Instructions for following the method in which the trace ends.
@@ -95,8 +95,8 @@ impl Replay<'_> {
     /// Follows the code of the innermost frames, or the initialiser that the message names.
     fn follow(&self, survey: &Survey, stack: &Stack, symptom: &Symptom) -> Option<Escape> {
         let loader = self.loader(survey);
-        let mut machine = Machine::new(Vm::new(survey.world.clone()), Mode::Merging);
-        machine.never_follow(survey.deployment.provided.iter().cloned());
+        let mut machine = machine_for(survey.deployment, Vm::new(survey.world.clone()));
+        // The code that ran before the trace may have set any.
         machine.expect_other_properties();
         machine.allow_steps(0, STEPS);
         if let Some(container) = survey.deployment.driver_manager_loader {

@@ -1,7 +1,7 @@
 //! The changes that might cure an error, the likeliest first.
 
 use deployment::{Application, Change};
-use loader::{Cause, LoaderId, ModuleRef, Name, Origin, Source};
+use loader::{Cause, LoaderId, ModuleRef, Name, Origin, Source, World};
 
 use crate::failure::{holders, parties};
 use crate::incidents::Trouble;
@@ -18,13 +18,6 @@ pub(super) fn candidates(survey: &Survey, trouble: &Trouble) -> Vec<Vec<Change>>
     let (target, user) = parties(cause);
     let caller = trouble.incident.escape.route.last().map(|frame| &frame.class);
     match cause {
-        Cause::Encapsulated { target, user, module, needs_opening } => {
-            let (flag, package) = (if *needs_opening { "opens" } else { "exports" }, dotted(target.name.package()));
-            list.option(format!("--add-{flag}={module}/{package}={}", module_name(survey, user)));
-        }
-        Cause::Unread { target, user } => {
-            list.option(format!("--add-reads={}={}", module_name(survey, user), module_name(survey, target)));
-        }
         Cause::MissingClass { name, loader, .. } => list.supply(*name, *loader),
         Cause::Constraint { name, .. } => list.choose_another_copy(*name),
         Cause::Provider { service, provider, listed_in, .. } => {
@@ -32,7 +25,7 @@ pub(super) fn candidates(survey: &Survey, trouble: &Trouble) -> Vec<Vec<Change>>
             list.supply(*provider, application.map_or(service.loader, |application| application.loader));
             listed_in.iter().for_each(|source| list.remove(source));
         }
-        _ => {}
+        _ => missing_option(cause, survey.world).into_iter().for_each(|option| list.option(option)),
     }
     let involved: Vec<_> = [target, user, caller].into_iter().flatten().collect();
     involved.iter().for_each(|origin| list.choose_another_copy(origin.name));
@@ -62,10 +55,19 @@ pub(super) fn combine(first: &[Change], second: &[Change]) -> Option<Vec<Change>
     first.iter().all(|a| second.iter().all(|b| touches(a) != touches(b))).then(|| [first, second].concat())
 }
 
-fn module_name(survey: &Survey, class: &Origin) -> String {
-    match survey.world.modules().of(class.loader, class.name.package()) {
-        ModuleRef::Named(id) => survey.world.modules().get(id).name.to_string(),
-        ModuleRef::Unnamed(_) => "ALL-UNNAMED".to_owned(),
+/// The JVM option that grants the access between modules which `cause` is the refusal of.
+pub fn missing_option(cause: &Cause, world: &World) -> Option<String> {
+    let module_of = |class: &Origin| match world.modules().of(class.loader, class.name.package()) {
+        ModuleRef::Named(id) => world.modules().get(id).name.as_str(),
+        ModuleRef::Unnamed(_) => "ALL-UNNAMED",
+    };
+    match cause {
+        Cause::Encapsulated { target, user, module, needs_opening } => {
+            let (flag, package) = (if *needs_opening { "opens" } else { "exports" }, dotted(target.name.package()));
+            Some(format!("--add-{flag}={module}/{package}={}", module_of(user)))
+        }
+        Cause::Unread { target, user } => Some(format!("--add-reads={}={}", module_of(user), module_of(target))),
+        _ => None,
     }
 }
 

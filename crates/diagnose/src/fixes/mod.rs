@@ -15,6 +15,7 @@ use crate::survey::Survey;
 use crate::trials::{Outcome, Trials};
 use crate::{Finding, problems};
 use candidates::candidates;
+pub use candidates::missing_option;
 use moves::Moves;
 pub(crate) use rejected::offer_for_rejected_jars;
 

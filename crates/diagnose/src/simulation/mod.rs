@@ -74,6 +74,17 @@ pub(crate) fn simulate(deployment: &Deployment, scope: Scope, progress: &dyn Fn(
     result
 }
 
+/// A machine that knows what the container provides, and the properties that it sets.
+pub(crate) fn machine_for(deployment: &Deployment, vm: Vm) -> Machine {
+    let mut machine = Machine::new(vm, Mode::Merging);
+    machine.never_follow(deployment.provided.iter().cloned());
+    deployment.properties.iter().for_each(|(name, value)| machine.set_property(name, value));
+    if !deployment.options_known {
+        machine.expect_other_properties();
+    }
+    machine
+}
+
 struct Simulator<'a> {
     deployment: &'a Deployment,
     machine: Machine,
@@ -96,12 +107,7 @@ impl<'a> Simulator<'a> {
             cut_short: Vec::new(),
             vm: vm.clone(),
         };
-        let mut machine = Machine::new(vm, Mode::Merging);
-        machine.never_follow(deployment.provided.iter().cloned());
-        deployment.properties.iter().for_each(|(name, value)| machine.set_property(name, value));
-        if !deployment.options_known {
-            machine.expect_other_properties();
-        }
+        let machine = machine_for(deployment, vm);
         Self { deployment, machine, sessions, result, progress, entries_done: 0 }
     }
 

@@ -43,11 +43,8 @@ impl Machine {
             return None;
         }
         let bytes = found.source.read(path).ok()??;
-        // The reader panics on a file with a byte order mark that ends within a character, so it is given whole ones.
-        let text = encoding_rs::WINDOWS_1252.decode(&bytes).0;
-        let mut pairs = std::collections::BTreeMap::<String, String>::new();
-        let mut reader = java_properties::PropertiesIter::new_with_encoding(text.as_bytes(), encoding_rs::UTF_8);
-        reader.read_into(|key, value| _ = pairs.insert(key, value)).ok()?;
+        let lines = crate::parse_properties(&bytes).ok()?;
+        let pairs: std::collections::BTreeMap<_, _> = lines.into_iter().map(|(key, value, _)| (key, value)).collect();
         Some(pairs.iter().map(|(key, value)| (self.text(key), self.text(value))).collect())
     }
 }

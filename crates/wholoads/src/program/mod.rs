@@ -5,9 +5,10 @@ mod text;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use diagnose::missing_option;
 use flow::{Stage, Trigger};
 use launcher::{Ending, Run};
-use loader::{Cause, Failure, Jdk, ModuleRef, World};
+use loader::{Failure, Jdk, World};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -93,29 +94,15 @@ impl Report {
             exception: failure.map(|failure| failure.exception.to_string()),
             message: failure.and_then(|failure| failure.message.clone()).or(refusal),
             caused_by: inner.map(Failure::to_string),
-            missing_option: failure.zip(run.world.as_ref()).and_then(|(failure, world)| missing_option(failure, world)),
+            missing_option: failure
+                .zip(run.world.as_ref())
+                .and_then(|(failure, world)| missing_option(&failure.cause, world)),
             stopped,
             route: route.iter().map(ToString::to_string).collect(),
             exit_status,
             loaded: events.iter().filter(|event| event.stage == Step::Load).cloned().collect(),
             events,
         }
-    }
-}
-
-fn missing_option(failure: &Failure, world: &World) -> Option<String> {
-    let module_of = |class: &loader::Origin| match world.modules().of(class.loader, class.name.package()) {
-        ModuleRef::Named(id) => world.modules().get(id).name.as_str(),
-        ModuleRef::Unnamed(_) => "ALL-UNNAMED",
-    };
-    match &failure.cause {
-        Cause::Encapsulated { target, user, module, needs_opening } => {
-            let (flag, package) =
-                (if *needs_opening { "opens" } else { "exports" }, target.name.package().replace('/', "."));
-            Some(format!("--add-{flag}={module}/{package}={}", module_of(user)))
-        }
-        Cause::Unread { target, user } => Some(format!("--add-reads={}={}", module_of(user), module_of(target))),
-        _ => None,
     }
 }
 

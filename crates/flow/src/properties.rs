@@ -1,0 +1,29 @@
+//! The format of `java.util.Properties`.
+
+use java_properties::{LineContent, PropertiesIter};
+
+/// Why a properties file cannot be read.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct PropertiesError {
+    pub message: String,
+    pub line: Option<u32>,
+}
+
+/// The keys, values and lines of a properties file, in its order.
+pub fn parse_properties(file: &[u8]) -> Result<Vec<(String, String, u32)>, PropertiesError> {
+    let mut pairs = Vec::new();
+    // The reader panics on a file with a byte order mark that ends within a character, so it is given whole ones.
+    let text = encoding_rs::WINDOWS_1252.decode(file).0;
+    for line in PropertiesIter::new_with_encoding(text.as_bytes(), encoding_rs::UTF_8) {
+        let line = line.map_err(|error| PropertiesError {
+            message: error.to_string(),
+            line: error.line_number().map(|number| number as u32),
+        })?;
+        let number = line.line_number() as u32;
+        if let LineContent::KVPair(key, value) = line.consume_content() {
+            pairs.push((key, value, number));
+        }
+    }
+    Ok(pairs)
+}

@@ -66,6 +66,8 @@ pub(super) struct Activation {
     pub(super) serial: u64,
     /// Highest offset first.
     pending: Vec<Path>,
+    /// The regions that waiting paths had before they met, each with the offset at which they wait.
+    merged: Vec<(u32, RegionId)>,
     /// The regions of the paths that have left, and that the rest of the method is an alternative to.
     pub(super) exits: Vec<RegionId>,
     result: Option<(Value, RegionId)>,
@@ -115,6 +117,7 @@ impl Machine {
             entry,
             serial: self.steps,
             pending: vec![first],
+            merged: Vec::new(),
             exits: Vec::new(),
             result: None,
             escaping: Vec::new(),
@@ -123,6 +126,7 @@ impl Machine {
             untested_loop: None,
         };
         while let Some(mut path) = activation.pending.pop().filter(|_| self.halt.is_none()) {
+            activation.merged.retain(|&(pc, _)| pc != path.pc);
             self.settle_region(&activation, &mut path);
             self.follow(&mut activation, path);
         }
@@ -209,7 +213,12 @@ impl Machine {
             entered.merged_rounds = entered.merged_rounds.min(MERGED_ROUNDS - 1);
         }
         match activation.pending.binary_search_by(|waiting| path.pc.cmp(&waiting.pc)) {
-            Ok(index) => self.merge(&mut activation.pending[index], &path),
+            Ok(index) => {
+                if activation.merged.len() < MOST_PATHS_COMPARED && !activation.body.is_doomed(path.pc) {
+                    activation.merged.extend([&activation.pending[index], &path].map(|it| (it.pc, it.region)));
+                }
+                self.merge(&mut activation.pending[index], &path);
+            }
             Err(index) => activation.pending.insert(index, path),
         }
     }
@@ -297,7 +306,11 @@ impl Machine {
             let parent = regions.parent(path.region);
             let is_exceptional =
                 regions.strongest(path.region, parent).is_some_and(|doubt| doubt.kind >= DoubtKind::Handler);
-            if (is_exceptional && has_failed) || rivals().any(|rival| regions.contains(parent, rival)) {
+            // In `a && b`, the path on which `b` is false has joined that on which `a` is, and is a rival all the same.
+            let has_merged_rival = || activation.merged.iter().any(|&(_, rival)| regions.contains(parent, rival));
+            if (is_exceptional && (has_failed || has_merged_rival()))
+                || rivals().any(|rival| regions.contains(parent, rival))
+            {
                 break;
             }
             regions.absorb(path.region);

@@ -223,7 +223,16 @@ impl Machine {
                 .iter()
                 .map(|thrown| Thrown { object: thrown.object.filter(|_| thrown.failure.is_none()), ..thrown.clone() }),
         );
-        returns.map(|taint| Value::tainted(taint.max(skipped.taint())))
+        let result = returns.map(|taint| Value::tainted(taint.max(skipped.taint())))?;
+        Some(if self.returns_only_null(method) { Value::Unset } else { result })
+    }
+
+    /// Whether the type of the method's result is known to have no instances.
+    fn returns_only_null(&self, method: MethodId) -> bool {
+        let (loader, descriptor) = (self.vm.class(method.class).loader, self.vm.method(method).descriptor);
+        let classes = &self.guesses.without_instances;
+        let result = || MethodDescriptor::parse(descriptor.as_str()).ok()?.result()?.class_name();
+        !classes.is_empty() && result().is_some_and(|name| classes.contains(&(loader, Name::new(name))))
     }
 
     /// Passes over a call of the program's own code.

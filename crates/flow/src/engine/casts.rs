@@ -62,21 +62,21 @@ impl Machine {
     }
 
     pub(super) fn instance_of(&mut self, from: ClassId, name: Name, value: Value) -> Completion {
-        Some(match self.resolve_unless_null(from, name, value)? {
+        Some(match self.resolve_unless_null(from, name, value, false)? {
             Some(class) => Value::perhaps(self.is_instance(value, class), value.taint()),
             None => Value::boolean(false),
         })
     }
 
     pub(super) fn check_cast(&mut self, from: ClassId, name: Name, value: Value) -> Completion {
-        match self.resolve_unless_null(from, name, value)? {
+        match self.resolve_unless_null(from, name, value, true)? {
             Some(class) => self.cast(value, class, &|machine, actual| machine.vm.cast_failure(actual, class)),
             None => Some(if value.is_null() { value } else { Value::Unset }),
         }
     }
 
     /// The JVM does not resolve the class for a null reference. `Some(None)` is the path on which it is null.
-    fn resolve_unless_null(&mut self, from: ClassId, name: Name, value: Value) -> Option<Option<ClassId>> {
+    fn resolve_unless_null(&mut self, from: ClassId, name: Name, value: Value, casts: bool) -> Option<Option<ClassId>> {
         match (self.heap.is_null(value), value.is_null()) {
             (_, true) => Some(None),
             (Some(_), _) => {
@@ -86,7 +86,15 @@ impl Machine {
             (None, _) => match self.vm.resolve_class(from, name) {
                 Ok(class) => Some(Some(class)),
                 Err(failure) => {
-                    self.doubting(value.taint().unwrap_or(DoubtKind::Branch), |machine| machine.fail::<()>(failure));
+                    // A class that is there, and lacks a supertype, has no instances: what is cast to it is null unless
+                    // some test for that supertype has passed.
+                    let loader = self.vm.class(from).loader;
+                    let has_no_instances = casts
+                        && matches!(failure.cause, Cause::MissingClass { .. })
+                        && self.vm.world().locate(loader, name).is_some();
+                    self.guesses.without_instances.extend(has_no_instances.then_some((loader, name)));
+                    let kind = if has_no_instances { Some(DoubtKind::Probe) } else { value.taint() };
+                    self.doubting(kind.unwrap_or(DoubtKind::Branch), |machine| machine.fail::<()>(failure));
                     Some(None)
                 }
             },

@@ -1,7 +1,7 @@
 //! Calls on a receiver that is not known, which may be any instance that the program has made.
 
 use classfile::MethodDescriptor;
-use loader::{ClassId, LoaderId, ResolvedMethod};
+use loader::{ClassId, LoaderId, Name, ResolvedMethod};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Completion;
@@ -13,6 +13,10 @@ pub(crate) struct Guesses {
     /// For each of the program's types, one stand-in for every class or lambda below it that has instances.
     instances: FxHashMap<(ClassId, LoaderId), Vec<ObjectId>>,
     noted: FxHashSet<(ClassId, Option<Site>, LoaderId)>,
+    /// The classes whose instances have all been made behind a test for a class or member.
+    optional: FxHashSet<(ClassId, LoaderId)>,
+    /// The classes that a loader has, and that a cast has found to lack a supertype.
+    pub(super) without_instances: FxHashSet<(LoaderId, Name)>,
     calls: Vec<GuessedCall>,
     call_indices: FxHashMap<(ResolvedMethod, LoaderId), usize>,
 }
@@ -30,8 +34,16 @@ struct GuessedCall {
 
 impl Machine {
     pub(super) fn note_instance(&mut self, class: ClassId) {
-        if self.is_followed(class) && !self.is_exact() && self.guesses.noted.insert((class, None, self.tenant)) {
+        if !self.is_followed(class) || self.is_exact() {
+            return;
+        }
+        let (key, is_first) = ((class, self.tenant), self.guesses.noted.insert((class, None, self.tenant)));
+        if is_first {
             self.add_stand_in(class, Native::None);
+        }
+        if is_first || self.guesses.optional.remove(&key) {
+            let is_probed = self.heap.regions.doubts(self.region, RegionId::ROOT).any(|it| it.kind == DoubtKind::Probe);
+            self.guesses.optional.extend(is_probed.then_some(key));
         }
     }
 
@@ -113,8 +125,15 @@ impl Machine {
             self.guesses.calls[index].tried += 1;
             let mut arguments = arguments.to_vec();
             arguments[0] = Value::Object(receiver);
+            let mark = self.raised.len();
             let result = self.doubting(DoubtKind::Receiver, |machine| machine.dispatch_on(resolved, arguments));
             result.into_iter().for_each(|result| self.heap.escape(result));
+            // The test that guards the making of an object guards its methods too.
+            if self.guesses.optional.contains(&(self.heap.object(receiver).class, tenant)) {
+                for thrown in self.raised[mark..].iter_mut().filter(|thrown| thrown.failure.is_some()) {
+                    thrown.doubts.push(Doubted { kind: DoubtKind::Probe, site: thrown.route.last().copied() });
+                }
+            }
         }
         self.guesses.calls[index].tried > tried_before
     }

@@ -126,10 +126,7 @@ Start-Class: own.Shop
 
 #[test]
 fn spring_boot_scans_and_auto_configures_under_conditions() {
-    let initializer = "--- java start at /a:classes
-package own; public class Start extends org.springframework.boot.web.servlet.support.SpringBootServletInitializer {
-  Class<?> source() { return Shop.class; } }";
-    let mut lines = listed("boot", &format!("{SPRING_BOOT}{initializer}"));
+    let mut lines = listed("boot", &format!("{SPRING_BOOT}{BOOT_INITIALIZER}"));
     lines.retain(|line| !line.contains("Introspect"));
     assert_lines(
         &lines,
@@ -142,6 +139,113 @@ package own; public class Start extends org.springframework.boot.web.servlet.sup
             "Startup Fatal Spring bean auto.Web (sometimes) ClassPresent(\"auto/Mail\") perhaps",
         ],
     );
+}
+
+const BOOT_INITIALIZER: &str = "--- java start at /a:classes
+package own; public class Start extends org.springframework.boot.web.servlet.support.SpringBootServletInitializer {
+  Class<?> source() { return Shop.class; } }
+";
+
+#[test]
+fn spring_boots_conditions_load_their_classes() {
+    let conditions = r#"--- java absent
+package gone; public class Base {}
+--- java conditions at /a
+package org.springframework.boot.autoconfigure.condition; import java.lang.annotation.*;
+@Retention(RetentionPolicy.RUNTIME) public @interface ConditionalOnMissingClass { String[] value(); }
+package org.springframework.boot.autoconfigure.condition; import java.lang.annotation.*;
+@Retention(RetentionPolicy.RUNTIME) public @interface ConditionalOnBean { Class<?>[] value() default {}; String[] type() default {}; }
+package org.springframework.boot.autoconfigure.condition; import java.lang.annotation.*;
+@Retention(RetentionPolicy.RUNTIME) public @interface ConditionalOnSingleCandidate { Class<?> value(); }
+package half; public class Orphan extends gone.Base {}
+package half; public interface Reactive { gone.Base get(); }
+package half; public interface Sound { String get(); }
+package more; import org.springframework.boot.autoconfigure.condition.*;
+@ConditionalOnClass(name = "half.Orphan") public class OnOrphan {}
+package more; import org.springframework.boot.autoconfigure.condition.*;
+@ConditionalOnMissingClass("half.Orphan") public class WithoutOrphan {}
+package more; import org.springframework.boot.autoconfigure.condition.*;
+@ConditionalOnBean(type = "gone.Base") public class OnAbsentBean {}
+package more; import org.springframework.boot.autoconfigure.condition.*;
+@ConditionalOnSingleCandidate(half.Reactive.class) public class OnImpossibleBean {}
+package more; import org.springframework.boot.autoconfigure.condition.*;
+@ConditionalOnBean(half.Sound.class) public class OnPossibleBean {}
+@file META-INF/spring/org.springframework.boot.autoconfigure.AutoConfiguration.imports
+more.OnOrphan
+more.WithoutOrphan
+more.OnAbsentBean
+more.OnImpossibleBean
+more.OnPossibleBean
+"#;
+    let mut lines = listed("boot-conditions", &format!("{SPRING_BOOT}{BOOT_INITIALIZER}{conditions}"));
+    lines.retain(|line| !line.contains("Introspect"));
+    assert_lines(
+        &lines,
+        "more.",
+        &["Startup Fatal Spring bean more.WithoutOrphan ()", "Startup Fatal Spring bean more.OnPossibleBean ()"],
+    );
+}
+
+#[test]
+fn spring_needs_expressions_and_boot_a_yaml_parser_unless_told_otherwise() {
+    let own = "--- java internals at /a
+package org.springframework.context.expression; public class StandardBeanExpressionResolver {}
+package org.springframework.boot.env; class OriginTrackedYamlLoader {}
+";
+    let lines = |name, files: &str| listed(name, &format!("{SPRING_BOOT}{BOOT_INITIALIZER}{own}{files}"));
+    let yaml = "--- file webapps/a/WEB-INF/classes/application.yml\nshop: open\n";
+    let parser = "Startup Fatal YAML parser org.yaml.snakeyaml.Yaml Load";
+
+    let plain = lines("boot-yaml", yaml);
+    assert_lines(&plain, "YAML", &[parser]);
+    let resolver = "org.springframework.context.expression.StandardBeanExpressionResolver";
+    assert_lines(&plain, "resolver", &[&format!("Startup Fatal Spring's expression resolver {resolver} ()")]);
+
+    let without = lines("boot-bare", "--- file webapps/a/WEB-INF/classes/spring.properties\nspring.spel.ignore=true\n");
+    assert_lines(&without, "YAML", &[]);
+    assert_lines(&without, "resolver", &[]);
+
+    let renamed = "--- file webapps/a/WEB-INF/web.xml
+<web-app><context-param><param-name>spring.config.name</param-name><param-value>shop</param-value></context-param></web-app>";
+    assert_lines(&lines("boot-renamed", &format!("{yaml}{renamed}")), "YAML", &[&format!("{parser} perhaps")]);
+}
+
+#[test]
+fn jersey_needs_one_injection_manager() {
+    let lines = |name, factories: &str| {
+        let jersey = "--- file webapps/a/WEB-INF/web.xml
+<web-app><servlet><servlet-name>s</servlet-name><servlet-class>org.glassfish.jersey.servlet.ServletContainer</servlet-class>
+<load-on-startup>1</load-on-startup></servlet></web-app>
+--- java jersey at /a
+package org.glassfish.jersey.servlet; public class ServletContainer extends jakarta.servlet.http.HttpServlet {}
+package org.glassfish.jersey.internal.inject; public interface InjectionManagerFactory {}
+package org.glassfish.jersey.inject.hk2; public class Hk2InjectionManagerFactory {}
+@file META-INF/services/org.glassfish.jersey.internal.inject.InjectionManagerFactory";
+        listed(name, &format!("{jersey}\n{factories}\n"))
+    };
+    assert_lines(&lines("jersey-none", "# none"), "Injection", &["Broken: Jersey finds no InjectionManagerFactory"]);
+
+    let hk2 = "org.glassfish.jersey.inject.hk2.Hk2InjectionManagerFactory";
+    let locator =
+        "Startup Logged HK2's service locator org.jvnet.hk2.external.generator.ServiceLocatorGeneratorImpl Load";
+    assert_lines(&lines("jersey-one", hk2), "locator", &[locator]);
+    assert_lines(&lines("jersey-two", &format!("{hk2}\nown.Factory")), "locator", &[&format!("{locator} perhaps")]);
+}
+
+#[test]
+fn a_persistence_unit_may_need_its_driver_and_proxies() {
+    let lines = listed(
+        "jpa",
+        r#"--- java own at /a:classes
+package jakarta.persistence; public class Persistence {}
+package org.hibernate.bytecode.internal.bytebuddy; public class ByteBuddyState {}
+@file META-INF/persistence.xml
+<persistence><persistence-unit><properties><property name="jakarta.persistence.jdbc.user" value="own.user"/>
+<property name="jakarta.persistence.jdbc.driver" value="own.Driver"/></properties></persistence-unit></persistence>
+"#,
+    );
+    assert_lines(&lines, "own.", &["Startup Fatal JDBC driver own.Driver Initialise perhaps"]);
+    assert_lines(&lines, "Buddy", &["Startup Fatal Hibernate's proxy generator net.bytebuddy.ByteBuddy Load perhaps"]);
 }
 
 #[test]

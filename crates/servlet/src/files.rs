@@ -40,6 +40,10 @@ impl File {
         self.source.read(&self.path)?.ok_or_else(missing)
     }
 
+    pub(crate) fn mentions(&self, text: &str) -> bool {
+        self.bytes().is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains(text))
+    }
+
     pub(crate) fn xml(&self) -> Result<Element, InputError> {
         xml::parse(&self.bytes()?, &self.location())
     }

@@ -23,7 +23,7 @@ const FORMAT_VERSION: u32 = 1;
 pub struct Settings {
     /// The version of this file's format, which is 1.
     pub version: Option<Located<u32>>,
-    /// The container that runs the applications: `tomcat`, which is the default, `jetty`, `weblogic` or `jvm`.
+    /// The container that runs the applications: `tomcat`, which is the default, `jetty`, `weblogic`, `osgi` or `jvm`.
     pub container: Option<Located<String>>,
     /// The Java release whose built-in index stands for the JDK. The default is 17.
     pub java: Option<Located<JavaRelease>>,

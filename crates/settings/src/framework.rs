@@ -69,6 +69,7 @@ pub struct LoadRule {
     #[serde(default)]
     pub first_file_only: bool,
     /// Where XML files have names: `unit/provider` is an element's text, and `appender/@class` an attribute.
+    /// `property[@name='driver']` is only the elements with that attribute.
     #[serde(default)]
     pub xml: Vec<String>,
     /// The keys of properties files whose values list classes. `*` matches up to the next dot.
@@ -97,6 +98,10 @@ pub struct LoadRule {
     /// The methods that are called on a constructed class, by annotation.
     #[serde(default)]
     pub calls_annotated: Vec<String>,
+    /// Whether the framework needs one of the classes, and picks it. To find none is a failure, and of several, none is
+    /// sure to be used.
+    #[serde(default)]
+    pub needs_one: bool,
     /// Whether this waits for a request.
     #[serde(default)]
     pub on_request: bool,

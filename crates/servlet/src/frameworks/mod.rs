@@ -5,7 +5,7 @@ mod spring;
 
 use std::sync::LazyLock;
 
-use deployment::{Action, Call, Phase};
+use deployment::{Action, Call, Phase, Problem};
 use loader::Name;
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
@@ -86,16 +86,23 @@ impl<'a> Scanner<'a> {
         }
         let when = starter.map_or(When::STARTUP, |starter| starter.when.clone()).only_if_any(&framework.only_if);
         for rule in &framework.load {
-            self.apply(rule, starter, &when);
+            self.apply(framework, rule, starter, &when);
         }
         if let Some(context) = &framework.spring {
             self.open_spring_context(framework, context, starter, when);
         }
     }
 
-    fn apply(&mut self, rule: &LoadRule, starter: Option<&Starter<'_>>, when: &When) {
-        let when = if rule.on_request { when.later(Phase::Request) } else { when.clone() }.only_if_any(&rule.only_if);
-        for subject in self.subjects(rule, starter) {
+    fn apply(&mut self, framework: &Framework, rule: &LoadRule, starter: Option<&Starter<'_>>, when: &When) {
+        let mut when =
+            if rule.on_request { when.later(Phase::Request) } else { when.clone() }.only_if_any(&rule.only_if);
+        let subjects = self.subjects(rule, starter);
+        match subjects.len() {
+            0 if rule.needs_one => self.report_none_found(framework, rule, starter, &when),
+            2.. if rule.needs_one => when = when.only_if(format!("{} picks this {}", framework.name, *rule.role)),
+            _ => {}
+        }
+        for subject in subjects {
             let action = match rule.action {
                 LoadAction::Construct => Action::Use(self.calls_of(rule, subject.class)),
                 LoadAction::Initialise => Action::Initialise,
@@ -103,10 +110,30 @@ impl<'a> Scanner<'a> {
                 _ => Action::Load,
             };
             self.add(&subject, action, &when);
-            if rule.action == LoadAction::Construct {
+            if rule.action == LoadAction::Construct || rule.needs_one {
                 self.start_frameworks(&Starter::new(&subject, &when));
             }
         }
+    }
+
+    fn report_none_found(
+        &mut self,
+        framework: &Framework,
+        rule: &LoadRule,
+        starter: Option<&Starter<'_>>,
+        when: &When,
+    ) {
+        // Not all the files of a container are known, and it may set its own frameworks up in other ways.
+        let class = starter.and_then(|starter| self.classes.get(starter.subject.class));
+        let lineage = class.iter().flat_map(|class| self.classes.lineage(class.name));
+        let mut own = lineage.filter(|name| class_names(&framework.started_by).contains(name));
+        if own.any(|name| self.classes.get(name).is_some_and(|class| self.classes.is_provided(&class))) {
+            return;
+        }
+        let summary = format!("{} finds no {}", framework.name, *rule.role);
+        let mut problem = Problem::new(when.problem_kind(), summary, starter.and_then(|it| it.subject.place.clone()));
+        problem.details.extend(rule.files.iter().map(|file| format!("None is named in {file}.")));
+        self.keep(problem);
     }
 
     fn calls_of(&self, rule: &LoadRule, class: Name) -> Vec<Call> {

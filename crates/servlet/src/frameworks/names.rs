@@ -91,12 +91,25 @@ fn select(element: &Element, path: &str, found: &mut Vec<(String, u32)>) {
     let (step, rest) = path.split_once('/').unwrap_or((path, ""));
     if let Some(attribute) = step.strip_prefix('@') {
         found.extend(element.attribute(attribute).map(|value| (value.to_owned(), element.line())));
-    } else if !WildMatch::new(step).matches(element.name()) {
+    } else if !is_step(element, step) {
     } else if rest.is_empty() {
         found.push((element.text().to_owned(), element.line()));
     } else if rest.starts_with('@') {
         select(element, rest, found);
     } else {
         element.children().iter().for_each(|child| select(child, rest, found));
+    }
+}
+
+/// Whether the element is one that `name`, or `name[@attribute='value']`, stands for.
+fn is_step(element: &Element, step: &str) -> bool {
+    let matches = |pattern, text| WildMatch::new(pattern).matches(text);
+    match step.strip_suffix(']').and_then(|step| step.split_once("[@")) {
+        None => matches(step, element.name()),
+        Some((name, test)) => {
+            let (attribute, wanted) = test.split_once('=').unwrap_or((test, "*"));
+            let wanted = wanted.trim().trim_matches(['\'', '"']);
+            matches(name, element.name()) && element.attribute(attribute.trim()).is_some_and(|it| matches(wanted, it))
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Configuration by annotation: conditions, `@ComponentScan`, `@Import` and `@ImportResource`.
 
+use classfile::MethodDescriptor;
 use deployment::{Guard, Place};
 use loader::Name;
 
@@ -63,14 +64,25 @@ impl Context<'_, '_> {
             let named = ["value", "name"].into_iter().flat_map(|it| annotation.texts(it)).filter_map(class_named);
             let classes = annotation.classes("value").chain(named);
             match spring_name(annotation) {
+                // Spring loads the class, so one whose supertype is missing counts as absent.
                 "ConditionalOnClass" => {
                     for class in classes {
-                        when = self.scanner.classes.exists(class).then(|| when.guarded(Guard::ClassPresent(class)))?;
+                        when = self.scanner.classes.loads(class).then(|| when.guarded(Guard::ClassPresent(class)))?;
                     }
                 }
                 "ConditionalOnMissingClass" => {
                     for class in classes {
-                        when = (!self.scanner.classes.loads(class)).then(|| when.guarded(Guard::ClassAbsent(class)))?;
+                        if self.scanner.classes.loads(class) {
+                            return None;
+                        } else if !self.scanner.classes.exists(class) {
+                            when = when.guarded(Guard::ClassAbsent(class));
+                        }
+                    }
+                }
+                "ConditionalOnBean" | "ConditionalOnSingleCandidate" => {
+                    let mut types = annotation.classes("value").chain(annotation.texts("type").filter_map(class_named));
+                    if types.any(|class| !self.may_have_bean_of(class)) {
+                        return None;
                     }
                 }
                 "Profile" => when = self.in_profiles(annotation.texts("value"), &when)?,
@@ -86,6 +98,15 @@ impl Context<'_, '_> {
             }
         }
         Some(when)
+    }
+
+    /// Spring lists the methods of each bean, so there is none of a type whose methods name a class that does not load.
+    fn may_have_bean_of(&self, name: Name) -> bool {
+        let classes = &self.scanner.classes;
+        let Some(class) = classes.get(name).filter(|_| classes.loads(name)) else { return false };
+        let descriptors = class.methods.iter().filter_map(|it| MethodDescriptor::parse(it.descriptor.as_str()).ok());
+        let mut named = descriptors.flat_map(|it| it.parameters().chain(it.result())).filter_map(|it| it.class_name());
+        classes.is_provided(&class) || named.all(|name| classes.loads(Name::new(name)))
     }
 
     /// Follows the annotations of every bean, including the beans that this adds.

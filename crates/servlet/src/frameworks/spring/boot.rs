@@ -6,14 +6,36 @@ use loader::Name;
 use super::Context;
 use super::annotated::spring_name;
 use crate::annotations::Annotation;
-use crate::scanner::{Scanner, When, class_named, items};
+use crate::scanner::{Scanner, Subject, When, class_named, items};
 
 const FACTORIES: &str = "classpath*:META-INF/spring.factories";
 const FACTORIES_KEY: &str = "org.springframework.boot.autoconfigure.EnableAutoConfiguration";
 const IMPORTS: &str = "classpath*:META-INF/spring/org.springframework.boot.autoconfigure.AutoConfiguration.imports";
 const PROPERTIES: [&str; 2] = ["/WEB-INF/classes/application*", "/WEB-INF/classes/config/application*"];
+const YAML_FILES: [&str; 4] =
+    ["application.yml", "application.yaml", "config/application.yml", "config/application.yaml"];
+const YAML_PARSER: &str = "org/yaml/snakeyaml/Yaml";
+/// New in Boot 2, which is the first to refuse a YAML file that it has no parser for.
+const YAML_LOADER: &str = "org/springframework/boot/env/OriginTrackedYamlLoader";
+const CONFIG_SETTINGS: [&str; 2] = ["spring.config.name", "spring.config.location"];
 
 impl Context<'_, '_> {
+    /// Boot needs a parser for its YAML file. `strings` are the constants in the initializer's code.
+    pub(super) fn read_yaml(&mut self, strings: &[String], when: &When) {
+        let scanner = &mut *self.scanner;
+        let file = YAML_FILES.iter().find_map(|path| scanner.files_at(&format!("classpath:{path}")).pop());
+        let Some(file) = file.filter(|_| scanner.classes.exists(Name::new(YAML_LOADER))) else { return };
+        let is_set = |name: &&str| {
+            scanner.property(name).is_some()
+                || scanner.parameter(None, name).is_some()
+                || strings.iter().any(|text| text.contains(name))
+        };
+        let may_look_elsewhere = CONFIG_SETTINGS.iter().any(is_set);
+        let when = if may_look_elsewhere { when.only_if("Spring Boot reads this file") } else { when.clone() };
+        let subject = Subject::new("YAML parser", Name::new(YAML_PARSER), Place::new(file.location(), None));
+        scanner.add(&subject, Action::Load, &when);
+    }
+
     /// `annotations` are those of the class that enables auto-configuration.
     pub(super) fn auto_configure(&mut self, annotations: &[Annotation], when: &When) {
         let mut listed = Vec::new();
@@ -37,7 +59,7 @@ impl Context<'_, '_> {
         }
         let mut settings = PROPERTIES.iter().flat_map(|location| self.scanner.files_at(location));
         let may_exclude = self.scanner.property("spring.autoconfigure.exclude").is_some()
-            || settings.any(|file| file.bytes().is_ok_and(|it| String::from_utf8_lossy(&it).contains("autoconfigure")));
+            || settings.any(|file| file.mentions("autoconfigure"));
         let when = if may_exclude { when.only_if("no property excludes the auto-configuration") } else { when.clone() };
 
         // Boot 3 no longer reads the key in spring.factories, and is the first to need the jakarta namespace.

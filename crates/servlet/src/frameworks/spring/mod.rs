@@ -18,7 +18,10 @@ use bean::Bean;
 
 const ANNOTATION_CONTEXT: &str = "org/springframework/web/context/support/AnnotationConfigWebApplicationContext";
 const XML_CONTEXT: &str = "org/springframework/web/context/support/XmlWebApplicationContext";
+const EXPRESSION_RESOLVER: &str = "org/springframework/context/expression/StandardBeanExpressionResolver";
 const ACTIVE_PROFILES: &str = "spring.profiles.active";
+/// Spring 5.3 does without expressions if this is set, as a system property or in `spring.properties`.
+const IGNORE_EXPRESSIONS: &str = "spring.spel.ignore";
 
 struct Context<'s, 'a> {
     scanner: &'s mut Scanner<'a>,
@@ -62,6 +65,7 @@ impl Scanner<'_> {
             _ => context.read_locations(framework, settings, starter, &when),
         }
         context.read_annotations();
+        context.prepare_expressions();
         context.list_beans();
     }
 }
@@ -151,6 +155,9 @@ impl Context<'_, '_> {
         configurations.retain(|&class| classes.get(class).is_some_and(|class| self.is_configuration(&class)));
         let strings: Vec<_> = code.iter().flat_map(|class| classes.details(class).strings.clone()).collect();
 
+        if is_boot && !configurations.is_empty() {
+            self.read_yaml(&strings, when);
+        }
         for class in configurations {
             self.reads_annotations = true;
             self.add_class(class, code.first().map(|class| class.place()), when);
@@ -162,6 +169,18 @@ impl Context<'_, '_> {
             } else if self.is_own_package(text) {
                 self.scan(&[text.to_owned()], &scan::Filters::default(), &when);
             }
+        }
+    }
+
+    /// A context makes its resolver of `#{...}` before any bean, whether or not one has such an expression.
+    fn prepare_expressions(&mut self) {
+        let class = Name::new(EXPRESSION_RESOLVER);
+        let is_ignored = self.scanner.property(IGNORE_EXPRESSIONS).is_some()
+            || self.scanner.files_at("classpath:spring.properties").iter().any(|it| it.mentions(IGNORE_EXPRESSIONS));
+        let bean = self.beans.iter().min_by_key(|bean| !bean.when.is_sure());
+        if let Some((bean, resolver)) = bean.zip(self.scanner.classes.get(class)).filter(|_| !is_ignored) {
+            let subject = Subject::new("Spring's expression resolver", class, resolver.place());
+            self.scanner.add(&subject, Action::Use(Vec::new()), &bean.when);
         }
     }
 

@@ -12,13 +12,18 @@ fn sections(rule: &Rule) -> [(&'static str, &'static str); 3] {
 
 pub(crate) fn markdown(rule: &Rule) -> String {
     let sections = sections(rule).map(|(heading, text)| format!("\n## {heading}\n\n{text}\n"));
-    format!("{GENERATED}\n# {}\n\n{}\n{}", rule.id, rule.summary, sections.concat())
+    format!("# {}\n\n{}\n{}", rule.id, rule.summary, sections.concat())
 }
 
-pub(crate) fn markdown_index() -> String {
+/// The file in `docs/rules/` for a rule, or for the index.
+pub(crate) fn page(rule: Option<&Rule>) -> String {
+    format!("{GENERATED}\n{}", rule.map_or_else(markdown_index, markdown))
+}
+
+fn markdown_index() -> String {
     let rows: String = Rule::all().map(|rule| format!("| [{0}]({0}.md) | {1} |\n", rule.id, rule.summary)).collect();
     let introduction = "Each finding of `wholoads check` has one of these rules. `wholoads rule ID` shows its page.";
-    format!("{GENERATED}\n# Rules\n\n{introduction}\n\n| rule | what it finds |\n| --- | --- |\n{rows}")
+    format!("# Rules\n\n{introduction}\n\n| rule | what it finds |\n| --- | --- |\n{rows}")
 }
 
 pub(crate) fn print(rule: &Rule, out: &mut Output) {

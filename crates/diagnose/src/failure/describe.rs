@@ -11,6 +11,7 @@ use crate::{Crossing, Finding, Severity, Side, SideRole};
 /// Class file version 45 is Java 1.
 const MAJOR_BEFORE_JAVA_1: u16 = 44;
 const MOST_HIDDEN_COPIES: usize = 2;
+const BOM: char = '\u{feff}';
 
 /// A note on `failure`, which stands for all of `items`. `caller` is the class whose code runs, if that is known.
 pub(crate) fn describe(
@@ -37,6 +38,9 @@ pub(crate) fn describe(
     finding.message = failure.message.clone();
     finding.crossing = crossing(survey, &failure.cause, caller);
     Rows { survey, finding: &mut finding }.add(&failure.cause, caller);
+    if has_byte_order_mark(&failure.cause) {
+        finding.details.push("Java does not skip the mark. Save the file as UTF-8 without it.".to_owned());
+    }
     finding
 }
 
@@ -51,6 +55,12 @@ fn title(survey: &Survey, failure: &Failure) -> String {
         format!("{child} and {parent} each have their own {}", name.dotted())
     };
     match &failure.cause {
+        Cause::Provider { service, .. } if has_byte_order_mark(&failure.cause) => {
+            format!("the service file of {} starts with a byte order mark (BOM)", class(service))
+        }
+        Cause::MissingClass { name, .. } if has_byte_order_mark(&failure.cause) => {
+            format!("a byte order mark (BOM) is read as part of the class name \"{}\"", name.dotted().replace(BOM, ""))
+        }
         Cause::MissingClass { name, loader, .. } => format!("{} cannot find {}", survey.label(*loader), name.dotted()),
         Cause::MissingMember { member, owner, .. } => {
             format!("{} in {} lacks {}", class(owner), jar(owner), member_in_words(member))
@@ -127,6 +137,11 @@ fn title(survey: &Survey, failure: &Failure) -> String {
     }
 }
 
+/// Whether a class's name comes from the start of a file that has a byte order mark, which Java does not skip.
+fn has_byte_order_mark(cause: &Cause) -> bool {
+    matches!(cause, Cause::MissingClass { name, .. } | Cause::Provider { provider: name, .. } if name.starts_with(BOM))
+}
+
 fn splits_package(first: &Origin, second: &Origin) -> bool {
     first.loader != second.loader && first.name.package() == second.name.package()
 }
@@ -134,8 +149,8 @@ fn splits_package(first: &Origin, second: &Origin) -> bool {
 fn member_in_words(member: &MemberRef) -> String {
     match member.descriptor.starts_with('(') {
         true if member.name.starts_with('<') => "the constructor that is called".to_owned(),
-        true => format!("the method {} that is called", member.name),
-        false => format!("the field {}", member.name),
+        true => format!("the method `{}` that is called", member.name),
+        false => format!("the field `{}`", member.name),
     }
 }
 

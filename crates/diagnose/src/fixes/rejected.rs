@@ -19,7 +19,9 @@ pub(crate) fn offer_for_rejected_jars(
     for (index, application) in survey.deployment.applications.iter().enumerate() {
         let errors = application.problems.iter().filter(|problem| problems::is_error(problem));
         for place in errors.filter_map(|problem| problem.place.as_ref()) {
-            let Some(jar) = jar_around(survey, application, &place.file) else { continue };
+            // A bundle is itself a jar, and to remove what fails is no cure.
+            let jar = jar_around(survey, application, &place.file).filter(|jar| *jar != application.location);
+            let Some(jar) = jar else { continue };
             let changes = vec![Change::Remove(jar)];
             trials.run(STAGE, [&changes]);
             let Some(outcome) = trials.outcome(&changes) else { continue };

@@ -32,7 +32,7 @@ impl Run for Args {
             (Format::Text, Some(rule)) => rules::print(rule, out),
             (Format::Text, None) => rules::print_index(out),
             (Format::Markdown, rule) => {
-                let page = rule.map_or_else(rules::markdown_index, rules::markdown);
+                let page = rules::page(rule);
                 out.document(|writer| writer.write_all(page.as_bytes()));
             }
         }

@@ -83,6 +83,9 @@ fn sarif_and_annotations_point_at_the_entry_point() {
     let place = &result["locations"][0]["physicalLocation"];
     assert_eq!(place["artifactLocation"]["uri"], "webapps/shop/WEB-INF/web.xml");
 
+    let help = &sarif["runs"][0]["tool"]["driver"]["rules"][0]["help"]["markdown"];
+    assert!(help.as_str().unwrap().starts_with("# "), "{help}");
+
     let line = &place["region"]["startLine"];
     let start = format!("::error title=wholoads loader-constraint,file=webapps/shop/WEB-INF/web.xml,line={line}::");
     let annotations = run("check --format github").exits(1).stdout;
@@ -97,4 +100,19 @@ fn junit_has_a_suite_for_each_webapp() {
     let failures: Vec<_> =
         suites.map(|it| [it.attribute("name"), it.attribute("failures")].map(Option::unwrap)).collect();
     assert_eq!(failures, [["server", "0"], ["/blog", "0"], ["/admin", "0"], ["/shop", "1"]]);
+}
+
+#[test]
+fn a_title_quotes_the_member() {
+    let report = run("check --delegate").exits(1).stdout;
+    assert!(report.contains("`of`"), "{report}");
+}
+
+#[test]
+fn a_byte_order_mark_in_a_service_file_is_named() {
+    let sample = sample_copy();
+    let file = "webapps/blog/WEB-INF/classes/META-INF/services/jakarta.servlet.ServletContainerInitializer";
+    write(&sample.path().join(file), "\u{feff}blog.Start\n");
+    let report = run_in(&sample, "check").exits(1).stdout;
+    assert!(report.contains("a byte order mark (BOM) is read as part of the class name \"blog.Start\""), "{report}");
 }

@@ -180,3 +180,14 @@ fn weblogic_reports_what_it_refuses_and_what_is_not_modelled() {
     let printed = run_in(domain("", "<unclosed>"), "check").exits(1).stdout;
     assert!(printed.contains("WEB-INF/weblogic.xml cannot be read"), "{printed}");
 }
+
+#[test]
+fn removing_a_bundle_is_no_cure_for_its_own_failure() {
+    let folder = TempDir::new().unwrap();
+    let manifest = "Bundle-ManifestVersion: 2\nBundle-SymbolicName: shop\nImport-Package: money\n";
+    write(&folder.path().join("shop/META-INF/MANIFEST.MF"), manifest);
+    pack(&folder.path().join("shop"), &folder.path().join("shop.jar"));
+    write(&folder.path().join("wholoads.toml"), "container = \"osgi\"\n[osgi]\nbundles = [\"shop.jar\"]\n");
+    let report = run_in(&folder, "check").exits(1).stdout;
+    assert!(report.contains("does not resolve") && !report.contains("fix:"), "{report}");
+}

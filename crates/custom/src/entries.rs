@@ -81,7 +81,7 @@ fn is_identifier(text: &str) -> bool {
 /// Whether the method that `call` names is static, if the class has it.
 fn is_static(vm: &mut Vm, loader: LoaderId, class: Name, call: Call) -> Result<Option<bool>, Failure> {
     let class = vm.load(loader, class)?;
-    let types = vm.lineage(class).chain(vm.class(class).all_interfaces.iter().copied());
+    let types = vm.supertypes(class);
     let mut methods = types.flat_map(|id| vm.declared_methods(id)).map(|id| vm.method(id));
     let found = methods.find(|it| it.name == call.name && call.descriptor.is_none_or(|wanted| wanted == it.descriptor));
     Ok(found.map(|method| method.access.is_static()))

@@ -46,7 +46,7 @@ impl<'a> Survey<'a> {
 
     /// The application that runs in this loader, or in one of its parents.
     pub(crate) fn application_of(&self, loader: LoaderId) -> Option<&'a Application> {
-        self.lineage(loader).find_map(|id| self.deployment.applications.iter().find(|it| it.loader == id))
+        self.world.lineage(loader).find_map(|id| self.deployment.applications.iter().find(|it| it.loader == id))
     }
 
     pub(crate) fn webapp_of(&self, loader: LoaderId) -> Option<&'a str> {
@@ -55,12 +55,6 @@ impl<'a> Survey<'a> {
 
     pub(crate) fn webapp(&self, application: Option<usize>) -> Option<&'a str> {
         application.map(|index| self.deployment.applications[index].path.as_str())
-    }
-
-    /// The loader, then its parents.
-    pub(crate) fn lineage(&self, loader: LoaderId) -> impl Iterator<Item = LoaderId> + use<'a> {
-        let world = self.world;
-        std::iter::successors(Some(loader), move |&id| world.loader(id).parent)
     }
 
     pub(crate) fn packages(&self, loader: LoaderId) -> &Packages {
@@ -76,7 +70,7 @@ impl<'a> Survey<'a> {
     /// Whether the loader or a parent has a class in `package`, or in a package below it.
     pub(crate) fn has_anything_under(&self, loader: LoaderId, package: &str) -> bool {
         let below = format!("{package}/");
-        self.lineage(loader).map(|id| self.packages(id)).any(|packages| {
+        self.world.lineage(loader).map(|id| self.packages(id)).any(|packages| {
             let mut later = packages.range::<str, _>((Bound::Included(below.as_str()), Bound::Unbounded));
             packages.contains_key(package) || later.next().is_some_and(|(next, _)| next.starts_with(&below))
         })

@@ -10,7 +10,6 @@ mod engine;
 mod events;
 mod machine;
 mod models;
-mod properties;
 mod report;
 mod state;
 
@@ -19,5 +18,4 @@ pub use engine::{Rehearsal, Waiter};
 pub use events::{Event, Stage, Trigger};
 pub use machine::{Machine, Mode};
 pub use models::{Duty, Hold, HoldKind, listed_names};
-pub use properties::{PropertiesError, parse_properties};
 pub use report::{Doubt, DoubtKind, Escape, Frame, Sighting, SightingKind};

@@ -25,7 +25,10 @@ pub use module::{LayerId, LayerPlan, Module, ModuleId, ModuleRef, Modules};
 pub use name::Name;
 pub use policy::{Lookup, ParentFirst, Policy, Steps};
 pub use search::{Found, Search, SearchStep};
-pub use source::{Coordinates, Library, Location, Manifest, ReadError, Source, SourceKind, summarise_all};
+pub use source::{
+    Coordinates, Library, Location, Manifest, PropertiesError, ReadError, Source, SourceKind, parse_properties,
+    summarise_all,
+};
 pub use summary::{Access, ClassSummary, ClassVersion, Malformed, Member, MemberRef, MemberUse, References};
 pub use vm::{Class, ClassId, FieldId, MethodId, Milestone, ResolvedMethod, Vm};
 pub use world::World;

@@ -62,6 +62,11 @@ impl World {
         (0..).map(LoaderId).zip(self.loaders.iter().map(Arc::as_ref))
     }
 
+    /// The loader, then its parents. It ends even if they form a circle.
+    pub fn lineage(&self, id: LoaderId) -> impl Iterator<Item = LoaderId> {
+        std::iter::successors(Some(id), |&id| self.loader(id).parent).take(self.loaders.len())
+    }
+
     /// The newest loader of this name.
     pub fn loader_named(&self, name: &str) -> Option<LoaderId> {
         self.loaders().filter(|(_, loader)| loader.name == name).last().map(|(id, _)| id)

@@ -12,9 +12,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::WebApp;
 use crate::annotations::{Annotation, Details};
 
-/// The class file version of Java N is N + 44 (JVMS 4.1).
-const VERSION_OFFSET: u16 = 44;
-
 /// One well-formed class file.
 #[derive(Clone)]
 pub(crate) struct Class {
@@ -103,7 +100,7 @@ impl<'a> Classes<'a> {
 
     /// Whether the class and its supertypes are there, and not too new for this Java.
     pub(crate) fn loads(&self, name: Name) -> bool {
-        let newest = self.world.jdk().release() + VERSION_OFFSET;
+        let newest = self.world.jdk().release() + loader::ClassVersion::RELEASE_OFFSET;
         let is_sound = |name| self.get(name).is_some_and(|class| class.name == name && class.version.major <= newest);
         self.lineage(name).into_iter().all(is_sound)
     }

@@ -13,7 +13,7 @@ pub fn hash_map_bucket(key: &str, entries: usize) -> usize {
 
 /// The keys, values and lines of `bytes`, the contents of a `file` in the format of `java.util.Properties`.
 pub fn read_properties(bytes: &[u8], file: &Location) -> Result<Vec<(String, String, u32)>, InputError> {
-    flow::parse_properties(bytes)
+    loader::parse_properties(bytes)
         .map_err(|error| InputError::new(error.message).at(Place::new(file.clone(), error.line)))
 }
 

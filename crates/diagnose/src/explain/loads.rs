@@ -80,7 +80,8 @@ impl Loads {
 
 fn defined_twice(survey: &Survey, copies: Vec<(String, Option<LoaderId>, u64)>, classes: Vec<String>) -> DefinedTwice {
     let loaders: Vec<_> = copies.iter().filter_map(|copy| copy.1).collect();
-    let can_meet = loaders.iter().any(|&child| survey.lineage(child).skip(1).any(|parent| loaders.contains(&parent)));
+    let can_meet =
+        loaders.iter().any(|&child| survey.world.lineage(child).skip(1).any(|parent| loaders.contains(&parent)));
     let definition = |(source, loader, times): (_, Option<LoaderId>, _)| Definition {
         source,
         loader: loader.map(|loader| survey.loader_name(loader)),

@@ -65,7 +65,7 @@ impl<'a> Probe<'a> {
     /// Where the calling class is known, its own references decide.
     fn missing_method(&mut self, member: MemberRef) -> Option<Failure> {
         let owner = self.vm.load(self.loader, member.class).ok().filter(|_| self.caller().is_none())?;
-        let mut types = self.vm.lineage(owner).chain(self.vm.class(owner).all_interfaces.iter().copied());
+        let mut types = self.vm.supertypes(owner);
         let declares = |class: ClassId| self.vm.declared_method(class, member.name, member.descriptor).is_some();
         let is_present = if member.name.starts_with('<') { declares(owner) } else { types.any(declares) };
         self.as_logged(Cause::MissingMember { member, owner: self.vm.origin(owner), user: None })
@@ -102,7 +102,7 @@ impl<'a> Probe<'a> {
         let vm = &self.vm;
         let mut failures = Vec::new();
         for receiver in receivers.into_iter().filter(|&class| !vm.class(class).summary.access.is_abstract()) {
-            let types = vm.lineage(receiver).chain(vm.class(receiver).all_interfaces.iter().copied());
+            let types = vm.supertypes(receiver);
             let methods = types.flat_map(|class| vm.declared_methods(class));
             let abstracts = methods.filter(|&method| vm.method(method).access.is_abstract());
             failures.extend(abstracts.filter_map(|it| vm.select_method(receiver, ResolvedMethod::new(it)).err()));
@@ -112,12 +112,12 @@ impl<'a> Probe<'a> {
 
     /// The casts that fail only because a loader and its parent each have the expected class.
     fn casts(&mut self, actual: Name, expected: Name) -> Vec<Failure> {
-        let loaders: Vec<_> = [self.viewer()].into_iter().chain(self.survey.lineage(self.loader)).collect();
+        let loaders: Vec<_> = [self.viewer()].into_iter().chain(self.survey.world.lineage(self.loader)).collect();
         let mut copies = |class| loaders.iter().filter_map(|&it| self.vm.load(it, class).ok()).collect::<Vec<_>>();
         let (actuals, expecteds) = (copies(actual), copies(expected));
         let vm = &self.vm;
         let is_namesake = |&(actual, other): &(ClassId, ClassId)| {
-            let mut types = vm.lineage(actual).chain(vm.class(actual).all_interfaces.iter().copied());
+            let mut types = vm.supertypes(actual);
             !vm.is_subtype(actual, other) && types.any(|class| vm.class(class).name() == expected)
         };
         let pairs = expecteds.iter().flat_map(|&expected| actuals.iter().map(move |&actual| (actual, expected)));

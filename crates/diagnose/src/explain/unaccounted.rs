@@ -14,8 +14,6 @@ use crate::{Side, SideRole};
 
 const MOST_CLASSES: usize = 3;
 const MOST_COPIES: usize = 4;
-/// Class file version 45 is Java 1.
-const MAJOR_BEFORE_JAVA_1: u16 = 44;
 
 /// Fills in an explanation that has no finding.
 pub(super) fn describe(survey: &Survey, replay: Replay, symptom: &Symptom, explanation: &mut Explanation) {
@@ -59,7 +57,7 @@ pub(super) fn describe(survey: &Survey, replay: Replay, symptom: &Symptom, expla
     }
     let logged_release = thrown.message.split_once("versions up to ").and_then(|(_, rest)| words(rest).next());
     let logged_release = logged_release.and_then(|it| it.split('.').next()?.parse::<u16>().ok());
-    let release = logged_release.map(|major| major.saturating_sub(MAJOR_BEFORE_JAVA_1));
+    let release = logged_release.map(|major| major.saturating_sub(loader::ClassVersion::RELEASE_OFFSET));
     if let Some(release) = release.filter(|&release| release != survey.world.jdk().release()) {
         details.push(format!("The message is from Java {release}: try --java {release}."));
     }

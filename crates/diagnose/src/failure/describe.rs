@@ -8,8 +8,6 @@ use crate::survey::{Survey, same_class};
 use crate::words::{counted, dotted};
 use crate::{Crossing, Finding, Severity, Side, SideRole};
 
-/// Class file version 45 is Java 1.
-const MAJOR_BEFORE_JAVA_1: u16 = 44;
 const MOST_HIDDEN_COPIES: usize = 2;
 const BOM: char = '\u{feff}';
 
@@ -96,7 +94,8 @@ fn title(survey: &Survey, failure: &Failure) -> String {
         }
         Cause::Cast { actual, expected } => format!("{} is used as a {}, and is none", class(actual), class(expected)),
         Cause::Version { class: origin, major } => {
-            let (needed, release) = (major.saturating_sub(MAJOR_BEFORE_JAVA_1), survey.world.jdk().release());
+            let (needed, release) =
+                (major.saturating_sub(loader::ClassVersion::RELEASE_OFFSET), survey.world.jdk().release());
             match needed > release {
                 true => format!("{} needs Java {needed}, and this is Java {release}", jar(origin)),
                 false => format!("Java {release} does not accept the class file version of {}", class(origin)),

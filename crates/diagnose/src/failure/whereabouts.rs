@@ -50,7 +50,7 @@ pub(crate) fn holders<'a>(survey: &Survey<'a>, class: Name) -> impl Iterator<Ite
 /// Adds what is known of a class that `loader` does not find.
 pub(super) fn add_whereabouts(survey: &Survey, finding: &mut Finding, loader: LoaderId, class: Name) {
     let (seeker, release) = (survey.label(loader), survey.world.jdk().release());
-    let is_child = |holder| survey.lineage(holder).any(|parent| parent == loader);
+    let is_child = |holder| survey.world.lineage(holder).any(|parent| parent == loader);
     let holders = holders(survey, class).filter(|&(holder, _)| holder != loader);
     let nearest = holders.min_by_key(|&(holder, _)| survey.webapp_of(holder) != finding.webapp.as_deref());
     if let Some((holder, source)) = nearest {

@@ -164,7 +164,7 @@ impl<'a> Candidates<'a> {
     fn borrow_another_version(&mut self, class: &Origin) {
         let Some(present) = &class.source else { return };
         for (holder, source) in self.donors(class.name, class.loader) {
-            let in_sight = self.survey.lineage(class.loader).any(|parent| parent == holder);
+            let in_sight = self.survey.world.lineage(class.loader).any(|parent| parent == holder);
             if !in_sight && source.content_id() != present.content_id() {
                 self.add(source, class.loader, Some(present));
             }

@@ -17,7 +17,7 @@ impl Moves {
     pub(super) fn between(before: &Survey, after: &Survey, changes: &[Change]) -> Self {
         let (mut moved, mut lost) = (FxHashSet::<Name>::default(), FxHashSet::<Name>::default());
         for (changed, source) in changes.iter().flat_map(|change| sources_of(before, change)) {
-            let is_affected = |&(id, _): &(LoaderId, _)| before.lineage(id).any(|parent| parent == changed);
+            let is_affected = |&(id, _): &(LoaderId, _)| before.world.lineage(id).any(|parent| parent == changed);
             for (old, loader) in before.world.loaders().filter(is_affected) {
                 let Some(new) = after.world.loader_named(&loader.name) else { continue };
                 for &class in source.class_names() {

@@ -64,7 +64,7 @@ fn matters(path: &str) -> bool {
 pub(super) fn find(site: &Site) -> Vec<Finding> {
     let survey = site.survey;
     let resources = |loader| survey.user_sources(loader).flat_map(Source::entries).filter(|path| matters(path));
-    let mut seen: FxHashSet<_> = survey.lineage(site.loader).skip(1).flat_map(resources).collect();
+    let mut seen: FxHashSet<_> = survey.world.lineage(site.loader).skip(1).flat_map(resources).collect();
     let mut repeated: Vec<_> = resources(site.loader).filter(|path| !seen.insert(path)).collect();
     repeated.sort_unstable();
     repeated.dedup();

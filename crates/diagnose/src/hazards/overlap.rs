@@ -101,7 +101,7 @@ fn seen_from(survey: &Survey, viewer: LoaderId) -> Vec<Overlap> {
 /// The classes of `source` that another source of the loader or its parents has too.
 fn contested_classes<'a>(survey: &'a Survey, loader: LoaderId, source: &'a Source) -> impl Iterator<Item = Name> {
     let mut rivals: Vec<&Source> = Vec::new();
-    for (id, package) in survey.lineage(loader).flat_map(|id| source.packages().iter().map(move |it| (id, it))) {
+    for (id, package) in survey.world.lineage(loader).flat_map(|id| source.packages().iter().map(move |it| (id, it))) {
         for rival in survey.packages(id).get(package.as_str()).into_iter().flatten() {
             if (id != loader || rival != source) && !rivals.contains(&rival) {
                 rivals.push(rival);

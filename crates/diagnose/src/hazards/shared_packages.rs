@@ -58,7 +58,7 @@ pub(super) fn sharings(
         })
     };
     for (&package, own) in survey.packages(site.loader).iter().filter(|(package, _)| !package.is_empty()) {
-        let in_sight = survey.lineage(site.loader).flat_map(|id| {
+        let in_sight = survey.world.lineage(site.loader).flat_map(|id| {
             survey.packages(id).get(package).into_iter().flatten().map(move |source| (id == site.loader, source))
         });
         for (is_own, other) in in_sight.filter(|(_, source)| !survey.is_platform(source)) {

@@ -190,7 +190,7 @@ fn targets(vm: &mut Vm, entry: &Entry, class: ClassId, call: &Call) -> Vec<Metho
             }
         }
     };
-    let types = vm.lineage(named).chain(vm.class(named).all_interfaces.iter().copied());
+    let types = vm.supertypes(named);
     let mut descriptors = FxHashSet::default();
     let is_target = |&id: &MethodId| {
         let method = vm.method(id);

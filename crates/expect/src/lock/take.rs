@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use deployment::Deployment;
-use loader::{LoaderId, Name, Source, SourceKind, World};
+use loader::{LoaderId, Name, Source, SourceKind};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -32,7 +32,7 @@ impl Lock {
             live: BTreeMap::new(),
         };
         let mut loaders: Vec<_> = world.loaders().collect();
-        loaders.sort_by_key(|&(id, _)| lineage(world, id).count());
+        loaders.sort_by_key(|&(id, _)| world.lineage(id).count());
         for (id, loader) in loaders {
             let mut locked = taker.outline(id);
             let inherited = |package: &str| lock.package(locked.parent.as_ref()?, package);
@@ -84,7 +84,7 @@ impl<'a> Taker<'a> {
     /// Each package that `asked` may see, and whether it has classes in it itself.
     fn packages(&self, asked: LoaderId) -> Vec<(String, bool, Package)> {
         let world = &self.deployment.world;
-        let parents: Vec<_> = lineage(world, asked).collect();
+        let parents: Vec<_> = world.lineage(asked).collect();
         let mut candidates = FxHashMap::<&str, Vec<Name>>::default();
         for (id, by_package) in &self.classes {
             // A bundle or module may be wired to a loader that is no parent. One class tells for its package.
@@ -134,10 +134,6 @@ impl<'a> Taker<'a> {
 
 fn is_the_jvms(loader: LoaderId) -> bool {
     loader <= LoaderId::SYSTEM
-}
-
-fn lineage(world: &World, loader: LoaderId) -> impl Iterator<Item = LoaderId> {
-    std::iter::successors(Some(loader), |&id| world.loader(id).parent).take(world.loaders().count())
 }
 
 /// The shortest ends of the paths that tell a loader's sources apart. They are the same for a WAR and its folder, and

@@ -142,7 +142,6 @@ impl Play<'_> {
     /// A loader and those below it, parents first, which start and stop together.
     pub(super) fn family(&self, original: LoaderId) -> Vec<LoaderId> {
         let world = &self.on_disk.world;
-        let lineage = |id| std::iter::successors(Some(id), |&id| world.loader(id).parent).take(self.loaders.0.len());
-        world.loaders().map(|(id, _)| id).filter(|&id| lineage(id).any(|it| it == original)).collect()
+        world.loaders().map(|(id, _)| id).filter(|&id| world.lineage(id).any(|it| it == original)).collect()
     }
 }

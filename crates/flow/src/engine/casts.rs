@@ -140,7 +140,7 @@ impl Machine {
     }
 
     fn namesake(&self, actual: ClassId, expected: ClassId) -> Option<ClassId> {
-        let mut supertypes = self.vm.lineage(actual).chain(self.vm.class(actual).all_interfaces.iter().copied());
+        let mut supertypes = self.vm.supertypes(actual);
         supertypes.find(|&id| id != expected && self.vm.class(id).name() == self.vm.class(expected).name())
     }
 

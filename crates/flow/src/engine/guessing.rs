@@ -57,8 +57,7 @@ impl Machine {
 
     fn add_stand_in(&mut self, class: ClassId, native: Native) {
         let stand_in = self.stand_in(class, native);
-        let supertypes: Vec<_> =
-            self.vm.lineage(class).chain(self.vm.class(class).all_interfaces.iter().copied()).collect();
+        let supertypes: Vec<_> = self.vm.supertypes(class).collect();
         for supertype in supertypes {
             if self.is_followed(supertype) {
                 self.guesses.instances.entry((supertype, self.tenant)).or_default().push(stand_in);

@@ -99,7 +99,7 @@ impl Machine {
 
     /// The class, and with `inherited` all its supertypes.
     fn searched_types(&self, class: ClassId, inherited: bool) -> Vec<ClassId> {
-        let all = self.vm.lineage(class).chain(self.vm.class(class).all_interfaces.iter().copied());
+        let all = self.vm.supertypes(class);
         all.take(if inherited { usize::MAX } else { 1 }).collect()
     }
 

@@ -43,7 +43,7 @@ impl Machine {
             return None;
         }
         let bytes = found.source.read(path).ok()??;
-        let lines = crate::parse_properties(&bytes).ok()?;
+        let lines = loader::parse_properties(&bytes).ok()?;
         let pairs: std::collections::BTreeMap<_, _> = lines.into_iter().map(|(key, value, _)| (key, value)).collect();
         Some(pairs.iter().map(|(key, value)| (self.text(key), self.text(value))).collect())
     }

@@ -68,8 +68,7 @@ fn url_of(found: &Found, path: &str) -> String {
 impl Machine {
     pub(super) fn find_services(&mut self, service: ClassId, loader: LoaderId) -> Services {
         let (world, name) = (self.vm.world(), self.vm.class(service).name());
-        let chain = std::iter::successors(Some(loader), |&id| world.loader(id).parent);
-        let in_modules = chain.flat_map(|id| world.modules().providers_at(id, name));
+        let in_modules = world.lineage(loader).flat_map(|id| world.modules().providers_at(id, name));
         let mut providers: Vec<_> =
             in_modules.map(|(loader, name)| Provider { name, loader, listed_in: None, fault: None }).collect();
         let path = format!("META-INF/services/{}", name.dotted());

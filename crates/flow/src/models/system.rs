@@ -29,7 +29,7 @@ pub(super) fn initial_properties(world: &World) -> FxHashMap<Name, Cell> {
         ("java.version", world.jdk().version()),
         ("java.specification.version", &specification),
         ("java.vm.specification.version", &specification),
-        ("java.class.version", &format!("{}.0", release + 44)),
+        ("java.class.version", &format!("{}.0", release + loader::ClassVersion::RELEASE_OFFSET)),
     ];
     let all = world.options().properties().chain(standard);
     all.map(|(name, value)| (Name::new(name), Cell::new(Value::Text { text: Name::new(value), literal: false })))

@@ -12,6 +12,7 @@ pub(crate) mod limits;
 mod location;
 mod manifest;
 mod maven;
+mod properties;
 mod signature;
 mod store;
 
@@ -32,6 +33,7 @@ pub use self::library::Library;
 pub use self::location::Location;
 pub use self::manifest::Manifest;
 pub use self::maven::Coordinates;
+pub use self::properties::{PropertiesError, parse_properties};
 pub(crate) use self::store::{Catalogue, Nested, Paths, Store, Summary, summarise, unreadable};
 use crate::Name;
 

@@ -112,6 +112,11 @@ pub struct ClassVersion {
     pub minor: u16,
 }
 
+impl ClassVersion {
+    /// The major version of Java N is N plus this (JVMS 4.1).
+    pub const RELEASE_OFFSET: u16 = 44;
+}
+
 /// The facts of one well-formed class file, without its code.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

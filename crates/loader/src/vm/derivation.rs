@@ -133,7 +133,7 @@ impl Vm {
     }
 
     fn check_version(&self, origin: &Origin, ClassVersion { major, minor }: ClassVersion) -> Result<(), Failure> {
-        let newest = OLDEST_MAJOR - 1 + self.world.jdk().release();
+        let newest = ClassVersion::RELEASE_OFFSET + self.world.jdk().release();
         if minor == 0 && (OLDEST_MAJOR..=newest).contains(&major) {
             return Ok(());
         }

@@ -131,6 +131,11 @@ impl Vm {
         std::iter::successors(Some(id), |&id| self.class(id).superclass)
     }
 
+    /// The [`lineage`](Self::lineage), then every superinterface.
+    pub fn supertypes(&self, id: ClassId) -> impl Iterator<Item = ClassId> {
+        self.lineage(id).chain(self.class(id).all_interfaces.iter().copied())
+    }
+
     /// Whether `sub` is `sup`, or has it among its superclasses.
     pub fn is_subclass(&self, sub: ClassId, sup: ClassId) -> bool {
         self.lineage(sub).any(|id| id == sup)

@@ -159,7 +159,7 @@ package org.springframework.boot.autoconfigure.condition; import java.lang.annot
 @Retention(RetentionPolicy.RUNTIME) public @interface ConditionalOnSingleCandidate { Class<?> value(); }
 package half; public class Orphan extends gone.Base {}
 package half; public interface Reactive { gone.Base get(); }
-package half; public interface Sound { String get(); }
+package half; public interface Sound { String[] get(byte[] key); }
 package more; import org.springframework.boot.autoconfigure.condition.*;
 @ConditionalOnClass(name = "half.Orphan") public class OnOrphan {}
 package more; import org.springframework.boot.autoconfigure.condition.*;

@@ -105,7 +105,8 @@ impl Context<'_, '_> {
         let classes = &self.scanner.classes;
         let Some(class) = classes.get(name).filter(|_| classes.loads(name)) else { return false };
         let descriptors = class.methods.iter().filter_map(|it| MethodDescriptor::parse(it.descriptor.as_str()).ok());
-        let mut named = descriptors.flat_map(|it| it.parameters().chain(it.result())).filter_map(|it| it.class_name());
+        let types = descriptors.flat_map(|it| it.parameters().chain(it.result()));
+        let mut named = types.filter_map(|it| it.element_class());
         classes.is_provided(&class) || named.all(|name| classes.loads(Name::new(name)))
     }
 

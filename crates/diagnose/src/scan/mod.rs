@@ -22,7 +22,7 @@ pub(crate) fn notes(survey: &Survey, progress: &(dyn Fn(Progress) + Sync)) -> Ve
     let loaders: Vec<_> = survey.world.loaders().map(|(id, _)| id).collect();
     let own_code = |id| sharing::own_code(survey, id);
     let libraries = |id| -> Vec<&Source> { survey.user_sources(id).filter(|it| !own_code(id).contains(it)).collect() };
-    let size = |sources: &[&Source]| sources.iter().map(|source| source.class_names().len()).sum::<usize>();
+    let size = |sources: &[&Source]| sources.par_iter().map(|source| source.class_names().len()).sum::<usize>();
 
     let scanned: Vec<_> = loaders.iter().filter(|id| !models.contains_key(id)).map(|&id| (id, libraries(id))).collect();
     let (done, total) = (AtomicUsize::new(0), scanned.iter().map(|(_, sources)| size(sources)).sum());

@@ -116,15 +116,14 @@ pub(super) fn find_all(keys: &[Key], missing: impl Fn(Key) -> NonZeroU32) -> Vec
     let tables: [_; SHARDS] = std::array::from_fn(|shard| IDS[shard].table());
     let first_slot = |key: &Key| probes(tables[key.shard], key.hash).next().map_or(0, |it| it.load(Ordering::Relaxed));
     black_box(keys.iter().fold(0, |all, key| all | first_slot(key)));
-    let candidate = |key: &Key| key.candidates(tables[key.shard]).next().map(|id| (id, text(id).as_bytes()));
-    let candidates: Vec<_> = keys.iter().map(candidate).collect();
-    let texts = candidates.iter().flatten().map(|(_, text)| text);
-    black_box(texts.fold(0, |all, text| all | text.first().unwrap_or(&0) | text.last().unwrap_or(&0)));
-    let confirm = |(&key, candidate): (&Key, Option<(NonZeroU32, &[u8])>)| match candidate {
-        Some((id, text)) if text == key.bytes => id,
-        _ => missing(key),
+    let candidates: Vec<_> = keys.iter().map(|key| key.candidates(tables[key.shard]).next()).collect();
+    let texts = || candidates.iter().flatten().map(|&id| text(id).as_bytes());
+    black_box(texts().fold(0, |all, text| all | text.len()));
+    black_box(texts().fold(0, |all, text| all | text.first().unwrap_or(&0) | text.last().unwrap_or(&0)));
+    let confirm = |(candidate, &key): (Option<NonZeroU32>, &Key)| {
+        candidate.filter(|&id| text(id).as_bytes() == key.bytes).unwrap_or_else(|| missing(key))
     };
-    keys.iter().zip(candidates).map(confirm).collect()
+    candidates.into_iter().zip(keys).map(confirm).collect()
 }
 
 impl Shard {

@@ -1,15 +1,19 @@
 //! The entries of a zip file, inflated on demand.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use libdeflater::{DecompressionError, Decompressor};
 use rustc_hash::FxHashMap;
 
+use super::bytes::front;
 use super::directory::{Entry, LOCAL_HEADER, RawDirectory, number};
 use super::limits::{self, Limit};
-use super::{Bytes, Catalogue, Fault, Nested, Store, hash_of, lock};
+use super::store::summarise;
+use super::{Bytes, Catalogue, Fault, Nested, Store, Summary, hash_of, lock};
+use crate::Name;
+use crate::summary::Depth;
 
 const LOCAL_HEADER_SIZE: usize = 30;
 /// libdeflate leaves its fast loop this far before the end of the room that it is given.
@@ -25,6 +29,13 @@ struct Contents {
     checksum: OnceLock<Option<u32>>,
     /// The room that entries have needed beyond their stated sizes.
     understated: AtomicU64,
+}
+
+/// Buffers that one entry after another can use, so that they stay in the processor's cache.
+#[derive(Default)]
+struct Room {
+    packed: Vec<u8>,
+    unpacked: Vec<u8>,
 }
 
 type SameDirectory = Arc<Mutex<Vec<Weak<Contents>>>>;
@@ -70,20 +81,21 @@ impl Archive {
         Ok(Self { bytes, contents })
     }
 
-    fn unpack(&self, index: usize, limit: &Limit) -> Result<Vec<u8>, Fault> {
+    /// Leaves the entry at the start of `room.unpacked`, and returns its size.
+    fn unpack(&self, index: usize, limit: &Limit, room: &mut Room) -> Result<usize, Fault> {
         let entry = &self.contents.entries[index];
         let (size, compressed_size) = (limit.admit(entry.size)?, limit.admit(entry.compressed_size)?);
         // One read nearly always covers the local header, whose length is not known yet, and the data.
         let guess = LOCAL_HEADER_SIZE + self.catalogue().paths.get(index).len() + 64 + compressed_size;
         let available = self.bytes.len().saturating_sub(entry.header);
-        let mut raw = self.bytes.read(entry.header, available.min(guess as u64) as usize)?;
-        let mut start = data_offset(&raw)?;
+        let mut raw = self.bytes.read_into(entry.header, available.min(guess as u64) as usize, &mut room.packed)?;
+        let mut start = data_offset(raw)?;
         if raw.len() < start + compressed_size {
-            (raw, start) = (self.bytes.read(entry.header + start as u64, compressed_size)?, 0);
+            (raw, start) = (self.bytes.read_into(entry.header + start as u64, compressed_size, &mut room.packed)?, 0);
         }
         let data = &raw[start..start + compressed_size];
         if !entry.is_stored {
-            return inflate_growing(data, size, |wanted| {
+            return inflate_growing(data, size, &mut room.unpacked, |wanted| {
                 let size = limit.admit(wanted)?;
                 limits::UNDERSTATED.admit(self.contents.understated.fetch_add(wanted, Ordering::Relaxed) + wanted)?;
                 Ok(size)
@@ -93,7 +105,8 @@ impl Archive {
         if libdeflater::crc32(data) != entry.crc && self.bytes.has_changed() {
             return Err(Fault::changed());
         }
-        Ok(data.to_vec())
+        front(&mut room.unpacked, data.len()).copy_from_slice(data);
+        Ok(data.len())
     }
 }
 
@@ -106,22 +119,23 @@ fn data_offset(header: &[u8]) -> Result<usize, Fault> {
 
 /// Inflates raw deflate data. Like the JDK, it takes `size` as a hint only.
 pub(crate) fn inflate(data: &[u8], size: usize, limit: &Limit) -> Result<Vec<u8>, Fault> {
-    inflate_growing(data, size, |wanted| limit.admit(wanted))
+    let mut inflated = Vec::new();
+    let size = inflate_growing(data, size, &mut inflated, |wanted| limit.admit(wanted))?;
+    inflated.truncate(size);
+    Ok(inflated)
 }
 
 fn inflate_growing(
     data: &[u8],
     mut size: usize,
+    buffer: &mut Vec<u8>,
     admit: impl Fn(u64) -> Result<usize, Fault>,
-) -> Result<Vec<u8>, Fault> {
+) -> Result<usize, Fault> {
     thread_local!(static INFLATER: RefCell<Decompressor> = RefCell::new(Decompressor::new()));
     loop {
-        let mut inflated = vec![0; size + FAST_LOOP_MARGIN];
-        match INFLATER.with_borrow_mut(|inflater| inflater.deflate_decompress(data, &mut inflated)) {
-            Ok(size) => {
-                inflated.truncate(size);
-                return Ok(inflated);
-            }
+        let inflated = front(buffer, size + FAST_LOOP_MARGIN);
+        match INFLATER.with_borrow_mut(|inflater| inflater.deflate_decompress(data, inflated)) {
+            Ok(size) => return Ok(size),
             Err(DecompressionError::InsufficientSpace) => size = admit((size as u64 + 256) * 4)?,
             Err(DecompressionError::BadData) => return Err(Fault::new("the compressed data is damaged")),
         }
@@ -134,7 +148,19 @@ impl Store for Archive {
     }
 
     fn read(&self, entry: usize, limit: &Limit) -> Result<Vec<u8>, Fault> {
-        self.unpack(entry, limit).map_err(|fault| self.bytes.explain(fault))
+        let mut room = Room::default();
+        let size = self.unpack(entry, limit, &mut room).map_err(|fault| self.bytes.explain(fault))?;
+        room.unpacked.truncate(size);
+        Ok(room.unpacked)
+    }
+
+    fn summarise(&self, entry: usize, name: Name, depth: Depth) -> Summary {
+        thread_local!(static ROOM: Cell<Room> = Cell::default());
+        let mut room = ROOM.take();
+        let size = self.unpack(entry, &limits::CLASS, &mut room);
+        let summary = summarise(size.map(|size| &room.unpacked[..size]), name, depth);
+        ROOM.set(room);
+        summary
     }
 
     fn fingerprint(&self, entry: usize) -> Option<(u32, u64)> {

@@ -115,10 +115,14 @@ impl Bytes {
     }
 
     pub(crate) fn read(&self, offset: u64, len: usize) -> Result<Vec<u8>, Fault> {
-        let part = self.part(offset, len as u64)?;
-        let mut buffer = vec![0; len];
-        part.fill(0, &mut buffer)?;
+        let mut buffer = Vec::new();
+        self.read_into(offset, len, &mut buffer)?;
         Ok(buffer)
+    }
+
+    pub(super) fn read_into<'b>(&self, offset: u64, len: usize, buffer: &'b mut Vec<u8>) -> Result<&'b [u8], Fault> {
+        self.part(offset, len as u64)?.fill(0, front(buffer, len))?;
+        Ok(&buffer[..len])
     }
 
     fn fill(&self, offset: u64, buffer: &mut [u8]) -> Result<(), Fault> {
@@ -165,6 +169,14 @@ impl Bytes {
         }
         (!self.has_changed()).then(|| crc.sum())
     }
+}
+
+/// The first `len` bytes of `buffer`, to be overwritten. A buffer that is too short is replaced.
+pub(super) fn front(buffer: &mut Vec<u8>, len: usize) -> &mut [u8] {
+    if buffer.len() < len {
+        *buffer = vec![0; len];
+    }
+    &mut buffer[..len]
 }
 
 #[cfg(unix)]

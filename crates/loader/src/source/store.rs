@@ -63,9 +63,9 @@ pub(crate) trait Store: Send + Sync {
     }
 }
 
-pub(crate) fn summarise(bytes: Result<Vec<u8>, Fault>, name: Name, depth: Depth) -> Summary {
+pub(crate) fn summarise(bytes: Result<impl AsRef<[u8]>, Fault>, name: Name, depth: Depth) -> Summary {
     let bytes = bytes.map_err(|_| unreadable(name))?;
-    ClassSummary::read(&bytes, name, depth).map(Arc::new).map_err(Arc::new)
+    ClassSummary::read(bytes.as_ref(), name, depth).map(Arc::new).map_err(Arc::new)
 }
 
 /// A loader that cannot read a class file reports the class as not found.

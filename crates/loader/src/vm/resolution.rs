@@ -27,6 +27,9 @@ impl ResolvedMethod {
 impl Vm {
     /// Class and interface resolution (JVMS 5.4.3.1).
     pub fn resolve_class(&mut self, from: ClassId, name: Name) -> Result<ClassId, Failure> {
+        if name == self.class(from).name() {
+            return Ok(from);
+        }
         let id = self.load_for(from, name)?;
         let element = self.element_of(id);
         self.class_access(from, element).map_err(|denial| self.class_denied(from, element, denial))?;
@@ -180,8 +183,10 @@ impl Vm {
         }
         // Most of the work is for calls into the JDK, and every class makes the same ones.
         let (loader, is_unnamed) = (self.class(from).loader, matches!(self.class(from).module, ModuleRef::Unnamed(_)));
-        let may_share =
-            self.order_free && is_unnamed && (usage != MemberUse::InvokeSpecial || reference.name == name!("<init>"));
+        let may_share = self.order_free
+            && is_unnamed
+            && reference.class != self.class(from).name()
+            && (usage != MemberUse::InvokeSpecial || reference.name == name!("<init>"));
         let key = (loader, usage, *reference);
         if may_share && self.open_to_all.contains(&key) {
             return Ok(());

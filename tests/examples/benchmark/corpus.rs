@@ -21,6 +21,8 @@ pub(crate) struct Jar {
     pub(crate) name: String,
     /// Binary names.
     pub(crate) classes: Vec<String>,
+    /// The inflated size of the classes.
+    class_bytes: u64,
     pub(crate) is_module: bool,
 }
 
@@ -41,7 +43,7 @@ impl Corpus {
             let classes = entries.iter().filter(|entry| is_class(entry));
             let classes = classes.map(|entry| entry.trim_end_matches(".class").replace('/', ".")).collect();
             let is_module = entries.iter().any(|entry| entry.ends_with("module-info.class"));
-            jars.push(Jar { path, name, classes, is_module });
+            jars.push(Jar { class_bytes: class_bytes_in(&path)?, path, name, classes, is_module });
         }
         Ok(Self { jars, scratch })
     }
@@ -57,13 +59,17 @@ impl Corpus {
         Ok(file)
     }
 
-    /// Jars from all over the list that hold up to a tenth of the classes.
+    /// Jars from all over the list that hold up to a tenth of the classes, and whose classes are as large on average.
     pub(crate) fn tenth(&self) -> Vec<&Jar> {
         let (all, mut seen, mut taken) = (classes_in(&self.jars), 0, 0);
+        let (mean_size, mut surplus) = (bytes_in(&self.jars) as f64 / all as f64, 0.0);
         let is_taken = |jar: &&Jar| {
             seen += jar.classes.len();
-            let fits = 10 * taken <= seen && 10 * (taken + jar.classes.len()) <= all;
-            taken += if fits { jar.classes.len() } else { 0 };
+            let own_surplus = jar.class_bytes as f64 - mean_size * jar.classes.len() as f64;
+            let fits = 10 * taken <= seen && 10 * (taken + jar.classes.len()) <= all && surplus * own_surplus <= 0.0;
+            if fits {
+                (taken, surplus) = (taken + jar.classes.len(), surplus + own_surplus);
+            }
             fits
         };
         self.jars.iter().filter(is_taken).collect()
@@ -89,6 +95,20 @@ impl Corpus {
 
 pub(crate) fn classes_in<'a>(jars: impl IntoIterator<Item = &'a Jar>) -> usize {
     jars.into_iter().map(|jar| jar.classes.len()).sum()
+}
+
+pub(crate) fn bytes_in<'a>(jars: impl IntoIterator<Item = &'a Jar>) -> u64 {
+    jars.into_iter().map(|jar| jar.class_bytes).sum()
+}
+
+fn class_bytes_in(jar: &Path) -> Result<u64> {
+    let mut archive = ZipArchive::new(Cursor::new(fs::read(jar)?))?;
+    let mut total = 0;
+    for index in 0..archive.len() {
+        let entry = archive.by_index_raw(index)?;
+        total += if is_class(entry.name()) { entry.size() } else { 0 };
+    }
+    Ok(total)
 }
 
 fn is_class(entry: &str) -> bool {

@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Parser, ValueEnum};
-use corpus::{Corpus, Jar, classes_in};
+use corpus::{Corpus, Jar, bytes_in, classes_in};
 use measure::{Cost, Table};
 use wholoads_tests::{Jdk, Tomcat, files, sample, toolbox, wholoads};
 
@@ -77,7 +77,8 @@ fn main() -> Result<()> {
     }
     let (corpus, jdk) = (Corpus::copy_of(&args.jars)?, Jdk::find(17)?);
     let cores = std::thread::available_parallelism()?;
-    println!("{} jars, {} classes, {cores} cores.\n", corpus.jars.len(), corpus.names().len());
+    let megabytes = bytes_in(&corpus.jars) / 1_000_000;
+    println!("{} jars, {} classes of {megabytes} MB, {cores} cores.\n", corpus.jars.len(), corpus.names().len());
     let mut benchmark = Benchmark { args: &args, corpus: &corpus, jdk, table: Table::start() };
     let is_asked = |part| args.parts.is_empty() || args.parts.contains(&part);
     let is_needed = |&&part: &&Part| {
@@ -126,7 +127,8 @@ impl Benchmark<'_> {
             }
             Part::Classes => {
                 let tenth = corpus.tenth();
-                let label = format!("`check` of {} jars with {} classes", tenth.len(), classes_in(tenth.clone()));
+                let (classes, megabytes) = (classes_in(tenth.clone()), bytes_in(tenth.clone()) / 1_000_000);
+                let label = format!("`check` of {} jars with {classes} classes of {megabytes} MB", tenth.len());
                 self.check("tenth", &label, 1, &tenth, &[])
             }
             Part::Sample => self.sample(),

@@ -256,7 +256,11 @@ impl Source {
     fn numbered_entries(&self) -> impl Iterator<Item = (usize, &str)> {
         let folder = self.0.place.folder.as_str();
         let paths = self.0.store.catalogue().paths.iter().enumerate();
-        paths.filter_map(move |(entry, path)| Some((entry, path.strip_prefix(folder).filter(|it| !it.is_empty())?)))
+        paths.filter_map(move |(entry, path)| {
+            // An empty `String` points at no memory, which makes glibc's `memcmp` for AVX-512 very slow.
+            let below = if folder.is_empty() { path } else { path.strip_prefix(folder)? };
+            (!below.is_empty()).then_some((entry, below))
+        })
     }
 
     fn find(&self, path: &str) -> Option<usize> {

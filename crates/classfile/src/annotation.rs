@@ -68,6 +68,14 @@ impl<'a> ClassFile<'a> {
         self.decode_list(attributes, "RuntimeVisibleAnnotations", |reader| self.read_annotation(reader, 0))
     }
 
+    /// The classes of the [`annotations`](Self::annotations). Their values, which may be long, are not decoded.
+    pub fn annotation_classes(&self, attributes: Attributes<'a>) -> Result<Vec<Cow<'a, str>>> {
+        self.decode_list(attributes, "RuntimeVisibleAnnotations", |reader| {
+            let class = self.read_type(reader)?;
+            skip_elements(reader, 0).map(|()| class)
+        })
+    }
+
     fn read_annotation(&self, reader: &mut Reader<'a>, depth: usize) -> Result<Annotation<'a>> {
         let class = self.read_type(reader)?;
         let elements = reader.list(|reader| Ok((self.read_text(reader)?, self.read_value(reader, depth)?)))?;
@@ -103,5 +111,20 @@ impl<'a> ClassFile<'a> {
             Cow::Borrowed(descriptor) => unwrapped(descriptor).into(),
             Cow::Owned(descriptor) => unwrapped(&descriptor).to_owned().into(),
         })
+    }
+}
+
+fn skip_elements(reader: &mut Reader, depth: usize) -> Result<()> {
+    (0..reader.u16()?).try_for_each(|_| reader.u16().and_then(|_| skip_value(reader, depth)))
+}
+
+fn skip_value(reader: &mut Reader, depth: usize) -> Result<()> {
+    match reader.u8()? {
+        _ if depth > MAX_NESTING => Err(Error::Annotation),
+        b'@' => reader.u16().and_then(|_| skip_elements(reader, depth + 1)),
+        b'[' => (0..reader.u16()?).try_for_each(|_| skip_value(reader, depth + 1)),
+        b'e' => reader.u32().map(drop),
+        b's' | b'c' | b'Z' | b'B' | b'C' | b'S' | b'I' | b'J' | b'F' | b'D' => reader.u16().map(drop),
+        _ => Err(Error::Annotation),
     }
 }

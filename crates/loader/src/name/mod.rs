@@ -35,10 +35,15 @@ impl Name {
         key.find().map_or_else(|| Self::decode(key), Self)
     }
 
-    /// As [`from_modified_utf8`](Self::from_modified_utf8) for each text, but faster.
-    pub(crate) fn all_from_modified_utf8<'a>(texts: impl Iterator<Item = &'a [u8]>) -> impl Iterator<Item = Self> {
+    /// As [`from_modified_utf8`](Self::from_modified_utf8) for each text, but faster. `found` is told the position of
+    /// each, its name, and what has been [noted](Self::add_notes) of it.
+    #[inline]
+    pub(crate) fn all_from_modified_utf8<'a>(
+        texts: impl Iterator<Item = &'a [u8]>,
+        mut found: impl FnMut(usize, Self, u32),
+    ) {
         let keys: Vec<_> = texts.map(Key::new).collect();
-        table::find_all(&keys, |key| Self::decode(key).0).into_iter().map(Self)
+        table::find_all(&keys, |key| Self::decode(key).0, |position, id, notes| found(position, Self(id), notes));
     }
 
     fn decode(key: Key) -> Self {
@@ -74,18 +79,10 @@ impl Name {
         self.0.get() & ARRAY != 0
     }
 
-    /// Bits that any thread has noted as true of the text.
-    #[inline]
-    pub(crate) fn notes(self) -> u32 {
-        table::notes(self.0).load(Relaxed)
-    }
-
+    /// Notes bits that are true of the text, for all threads.
     #[inline]
     pub(crate) fn add_notes(self, bits: u32) {
-        // Writing would take the entry out of the other cores' caches.
-        if bits & !self.notes() != 0 {
-            table::notes(self.0).fetch_or(bits, Relaxed);
-        }
+        table::notes(self.0).fetch_or(bits, Relaxed);
     }
 
     pub(crate) fn is_method_descriptor(self) -> bool {
@@ -182,8 +179,9 @@ mod tests {
             assert_eq!(Name::new(text).as_str(), text);
         }
         assert_eq!(Name::from_modified_utf8(b"a\xc0\x80"), Name::new("a\0"));
-        let together = Name::all_from_modified_utf8([&b""[..], b"together", b"a\xc0\x80", b"together"].into_iter());
-        assert!(together.eq(["", "together", "a\0", "together"].map(Name::new)));
+        let (texts, mut together) = ([&b""[..], b"together", b"a\xc0\x80", b"together"], Vec::new());
+        Name::all_from_modified_utf8(texts.into_iter(), |_, name, _| together.push(name));
+        assert_eq!(together, ["", "together", "a\0", "together"].map(Name::new));
         assert!(Name::new("[I").is_array() && !Name::new("(I)V").is_array());
     }
 }

@@ -24,6 +24,13 @@ struct Entry {
     notes: AtomicU32,
 }
 
+impl Entry {
+    #[inline]
+    fn text(&self) -> &'static str {
+        self.text.get().expect("a text is stored before its id is handed out")
+    }
+}
+
 /// By number.
 static TEXTS: [OnceLock<Chunk>; (1 << NUMBER_BITS) / CHUNK] = [const { OnceLock::new() }; _];
 static NEXT_NUMBER: AtomicU32 = AtomicU32::new(1);
@@ -52,7 +59,7 @@ fn entry(id: NonZeroU32) -> &'static Entry {
 
 #[inline]
 pub(super) fn text(id: NonZeroU32) -> &'static str {
-    entry(id).text.get().expect("a text is stored before its id is handed out")
+    entry(id).text()
 }
 
 #[inline]
@@ -110,20 +117,28 @@ impl<'a> Key<'a> {
     }
 }
 
-/// The id of each key, or else what `missing` makes of it. A look-up waits for memory three times in a row; taking
-/// each of those steps for all the keys together lets the waits overlap.
-pub(super) fn find_all(keys: &[Key], missing: impl Fn(Key) -> NonZeroU32) -> Vec<NonZeroU32> {
+/// Tells `found` the position, the id and the notes of each key; a key that is not there gets the id that `missing`
+/// makes of it. A look-up waits for memory three times in a row; taking each of those steps for all the keys together
+/// lets the waits overlap.
+#[inline]
+pub(super) fn find_all(keys: &[Key], missing: impl Fn(Key) -> NonZeroU32, mut found: impl FnMut(usize, NonZeroU32, u32)) {
     let tables: [_; SHARDS] = std::array::from_fn(|shard| IDS[shard].table());
     let first_slot = |key: &Key| probes(tables[key.shard], key.hash).next().map_or(0, |it| it.load(Ordering::Relaxed));
     black_box(keys.iter().fold(0, |all, key| all | first_slot(key)));
-    let candidates: Vec<_> = keys.iter().map(|key| key.candidates(tables[key.shard]).next()).collect();
-    let texts = || candidates.iter().flatten().map(|&id| text(id).as_bytes());
-    black_box(texts().fold(0, |all, text| all | text.len()));
-    black_box(texts().fold(0, |all, text| all | text.first().unwrap_or(&0) | text.last().unwrap_or(&0)));
-    let confirm = |(candidate, &key): (Option<NonZeroU32>, &Key)| {
-        candidate.filter(|&id| text(id).as_bytes() == key.bytes).unwrap_or_else(|| missing(key))
-    };
-    candidates.into_iter().zip(keys).map(confirm).collect()
+    let mut candidates: Vec<_> = keys.iter().map(|key| (key.candidates(tables[key.shard]).next(), 0, "")).collect();
+    for (id, notes, text) in &mut candidates {
+        if let Some(entry) = id.map(entry) {
+            (*notes, *text) = (entry.notes.load(Ordering::Relaxed), entry.text());
+        }
+    }
+    let ends = |text: &[u8]| text.first().unwrap_or(&0) | text.last().unwrap_or(&0);
+    black_box(candidates.iter().fold(0, |all, (.., text)| all | ends(text.as_bytes())));
+    for (position, (&(id, notes, text), &key)) in candidates.iter().zip(keys).enumerate() {
+        match id.filter(|_| text.as_bytes() == key.bytes) {
+            Some(id) => found(position, id, notes),
+            None => found(position, missing(key), 0),
+        }
+    }
 }
 
 impl Shard {

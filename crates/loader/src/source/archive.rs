@@ -11,6 +11,7 @@ use super::bytes::front;
 use super::directory::{Entry, LOCAL_HEADER, RawDirectory, number};
 use super::limits::{self, Limit};
 use super::store::summarise;
+use super::window::Window;
 use super::{Bytes, Catalogue, Fault, Nested, Store, Summary, hash_of, lock};
 use crate::Name;
 use crate::summary::Depth;
@@ -34,7 +35,7 @@ struct Contents {
 /// Buffers that one entry after another can use, so that they stay in the processor's cache.
 #[derive(Default)]
 struct Room {
-    packed: Vec<u8>,
+    packed: Window,
     unpacked: Vec<u8>,
 }
 
@@ -88,10 +89,10 @@ impl Archive {
         // One read nearly always covers the local header, whose length is not known yet, and the data.
         let guess = LOCAL_HEADER_SIZE + self.catalogue().paths.get(index).len() + 64 + compressed_size;
         let available = self.bytes.len().saturating_sub(entry.header);
-        let mut raw = self.bytes.read_into(entry.header, available.min(guess as u64) as usize, &mut room.packed)?;
+        let mut raw = room.packed.read(&self.bytes, entry.header, available.min(guess as u64) as usize)?;
         let mut start = data_offset(raw)?;
         if raw.len() < start + compressed_size {
-            (raw, start) = (self.bytes.read_into(entry.header + start as u64, compressed_size, &mut room.packed)?, 0);
+            (raw, start) = (room.packed.read(&self.bytes, entry.header + start as u64, compressed_size)?, 0);
         }
         let data = &raw[start..start + compressed_size];
         if !entry.is_stored {

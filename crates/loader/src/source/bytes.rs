@@ -84,6 +84,15 @@ pub(crate) struct Bytes {
     len: u64,
 }
 
+/// Recognises a [`Bytes`] and its clones, without keeping them alive.
+pub(super) struct Identity(Weak<Backing>, u64, u64);
+
+impl Identity {
+    pub(super) fn is(&self, bytes: &Bytes) -> bool {
+        (self.0.as_ptr(), self.1, self.2) == (Arc::as_ptr(&bytes.backing), bytes.start, bytes.len)
+    }
+}
+
 impl Bytes {
     pub(crate) fn of_file(path: &Path) -> Result<Self, Fault> {
         let stamp = Stamp::of_file(path)?;
@@ -105,6 +114,10 @@ impl Bytes {
 
     pub(crate) fn len(&self) -> u64 {
         self.len
+    }
+
+    pub(super) fn identity(&self) -> Identity {
+        Identity(Arc::downgrade(&self.backing), self.start, self.len)
     }
 
     pub(crate) fn part(&self, offset: u64, len: u64) -> Result<Self, Fault> {

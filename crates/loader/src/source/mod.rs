@@ -15,6 +15,7 @@ mod maven;
 mod properties;
 mod signature;
 mod store;
+mod window;
 
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};

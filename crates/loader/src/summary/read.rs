@@ -18,7 +18,7 @@ impl ClassSummary {
             }
             Depth::Code => format::check(bytes, requested)?,
         };
-        Self::of(&file, Symbols::new(&file.pool, &names), depth).map_err(|error| Malformed {
+        Self::of(&file, Symbols::new(&file.pool, names), depth).map_err(|error| Malformed {
             version: Some(ClassVersion { major: file.major_version, minor: file.minor_version }),
             name: None,
             interfaces: Box::default(),
@@ -32,7 +32,7 @@ impl ClassSummary {
         let name = |text: Cow<str>| Name::new(&text);
         let names = |texts: Vec<Cow<str>>| texts.into_iter().map(name).collect();
         // The JVM defines a class whose annotations are malformed.
-        let annotations = since(major::JAVA_5).then(|| file.annotations(file.attributes).ok()).flatten();
+        let annotations = since(major::JAVA_5).then(|| file.annotation_classes(file.attributes).ok()).flatten();
         let mut summary = Self {
             version: ClassVersion { major: file.major_version, minor: file.minor_version },
             access: Access(format::class_flags(file.access, file.major_version)),
@@ -44,7 +44,7 @@ impl ClassSummary {
             nest_host: if since(major::JAVA_11) { file.nest_host()?.map(name) } else { None },
             nest_members: if since(major::JAVA_11) { names(file.nest_members()?) } else { Box::default() },
             permitted: if since(major::JAVA_17) { file.permitted_subclasses()?.map(names) } else { None },
-            annotations: annotations.into_iter().flatten().map(|annotation| name(annotation.class)).collect(),
+            annotations: annotations.map(names).unwrap_or_default(),
             references: References::default(),
             obligations: Obligations::default(),
         };

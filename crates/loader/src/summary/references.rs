@@ -154,19 +154,23 @@ struct Collector<'s, 'a> {
 }
 
 impl Collector<'_, '_> {
+    #[inline(never)]
     fn code(&mut self, code: &[u8], marks: &mut [Mark]) -> Option<u32> {
         let (shapes, mut referring) = (&*SHAPES, std::mem::take(&mut self.referring));
         referring.resize(referring.len().max(code.len()), 0);
+        let (marks, room) = (&mut marks[..code.len()], &mut referring[..code.len()]);
         let (mut offset, mut count) = (0, 0);
         // The next opcode is hard to predict, so this loop does not branch on it.
         while let Some(&opcode) = code.get(offset) {
             let shape = shapes[usize::from(opcode)];
             let next = match shape.length {
-                0 => end_of_instruction(code, offset),
-                length => Some(offset + usize::from(length)),
+                0 => end_of_instruction(code, offset).unwrap_or(usize::MAX),
+                length => offset + usize::from(length),
             };
-            let Some(next) = next.filter(|&next| next <= code.len()) else { break };
-            (marks[offset], referring[count]) = (shape.mark, offset as u32);
+            if next > code.len() {
+                break;
+            }
+            (marks[offset], room[count]) = (shape.mark, offset as u32);
             (offset, count) = (next, count + usize::from(shape.operand_bytes > 0));
         }
         for &at in &referring[..count] {
@@ -186,14 +190,17 @@ impl Collector<'_, '_> {
         (offset < code.len()).then_some(offset as u32)
     }
 
-    #[inline]
+    #[inline(always)]
     fn member(&mut self, usage: MemberUse, index: MemberIndex) {
-        let bit = 1 << usage as u8;
-        if self.constants.get(usize::from(index.0)).is_some_and(|used| used.as_member & bit == 0)
-            && let Ok(member) = self.member_ref(index)
-        {
+        if self.constants.get(usize::from(index.0)).is_some_and(|used| used.as_member & 1 << usage as u8 == 0) {
+            self.list_member(usage, index);
+        }
+    }
+
+    fn list_member(&mut self, usage: MemberUse, index: MemberIndex) {
+        if let Ok(member) = self.member_ref(index) {
             let used = &mut self.constants[usize::from(index.0)];
-            used.as_member |= bit;
+            used.as_member |= 1 << usage as u8;
             used.position = self.members.len() as u32;
             self.members.push((usage, member));
         }
@@ -257,10 +264,10 @@ impl Collector<'_, '_> {
             return;
         }
         let signature = self.symbols.signature(index);
-        for position in 0..self.symbols.types.parameters(signature).len() {
+        for position in 0..signature.parameter_slots() {
             self.class(self.symbols.types.parameters(signature)[position]);
         }
-        if let Some(&result) = self.symbols.types.results(signature).first() {
+        if let Some(result) = signature.result() {
             self.class(result);
         }
     }

@@ -2,13 +2,13 @@
 
 use classfile::{ClassIndex, ConstantPool, Utf8Index};
 
+use super::format::Interned;
 use super::vocabulary::{Signature, Vocabulary};
 use crate::Name;
 use crate::verify::Type;
 
 #[derive(Clone, Copy)]
 struct Cached {
-    name: Option<Name>,
     /// `Type::TOP` until it is known.
     class: Type,
     signature: Signature,
@@ -17,6 +17,7 @@ struct Cached {
 /// The constants of a well-formed class file.
 pub(crate) struct Symbols<'a> {
     pub(crate) pool: &'a ConstantPool<'a>,
+    names: Interned,
     cache: Vec<Cached>,
     pub(crate) types: Vocabulary,
 }
@@ -28,10 +29,10 @@ impl Drop for Symbols<'_> {
 }
 
 impl<'a> Symbols<'a> {
-    pub(crate) fn new(pool: &'a ConstantPool<'a>, names: &[(Utf8Index, Name)]) -> Self {
-        let mut cache = vec![Cached { name: None, class: Type::TOP, signature: Signature::default() }; pool.count()];
-        names.iter().for_each(|&(index, name)| cache[usize::from(index.0)].name = Some(name));
-        Self { pool, cache, types: Vocabulary::take() }
+    pub(crate) fn new(pool: &'a ConstantPool<'a>, mut names: Interned) -> Self {
+        names.resize(pool.count(), None);
+        let cache = vec![Cached { class: Type::TOP, signature: Signature::default() }; pool.count()];
+        Self { pool, names, cache, types: Vocabulary::take() }
     }
 
     #[inline]
@@ -42,12 +43,16 @@ impl<'a> Symbols<'a> {
     /// The interned text of a `Utf8` constant.
     #[inline]
     pub(crate) fn name(&mut self, index: Utf8Index) -> classfile::Result<Name> {
-        self.cache.get(usize::from(index.0)).and_then(|cached| cached.name).map_or_else(|| self.read_name(index), Ok)
+        match self.names.get(usize::from(index.0)) {
+            Some(&Some(name)) => Ok(name),
+            _ => self.read_name(index),
+        }
     }
 
+    #[cold]
     fn read_name(&mut self, index: Utf8Index) -> classfile::Result<Name> {
         let name = Name::from_modified_utf8(self.pool.utf8(index)?.0);
-        Ok(*self.cache[usize::from(index.0)].name.insert(name))
+        Ok(*self.names[usize::from(index.0)].insert(name))
     }
 
     /// The interned name of a `Class` constant.
@@ -57,12 +62,13 @@ impl<'a> Symbols<'a> {
     }
 
     /// The type that a `Class` constant stands for, if there is one at `index`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn class(&mut self, index: ClassIndex) -> Option<Type> {
         let known = self.cache.get(usize::from(index.0))?.class;
         if known != Type::TOP { Some(known) } else { self.read_class(index) }
     }
 
+    #[inline(never)]
     fn read_class(&mut self, index: ClassIndex) -> Option<Type> {
         let name = self.class_name(index).ok()?;
         let class = self.types.class(name)?;

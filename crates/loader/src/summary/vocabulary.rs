@@ -15,12 +15,32 @@ const MOST_KEPT: usize = 1700;
 thread_local!(static KEPT: Cell<Option<Vocabulary>> = const { Cell::new(None) });
 
 /// A descriptor as the types of the slots that it takes and gives. A field's descriptor only gives.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) struct Signature {
     start: u32,
     parameters: u16,
-    results: u8,
     pub(super) is_known: bool,
+    /// `Type::TOP` for `void`.
+    result: Type,
+}
+
+impl Default for Signature {
+    fn default() -> Self {
+        Self { start: 0, parameters: 0, is_known: false, result: Type::TOP }
+    }
+}
+
+impl Signature {
+    #[inline]
+    pub(crate) fn parameter_slots(self) -> usize {
+        self.parameters.into()
+    }
+
+    /// The first slot of what it gives.
+    #[inline]
+    pub(crate) fn result(self) -> Option<Type> {
+        (self.result != Type::TOP).then_some(self.result)
+    }
 }
 
 struct Class {
@@ -123,11 +143,6 @@ impl Vocabulary {
         &self.slots[signature.start as usize..][..signature.parameters.into()]
     }
 
-    #[inline]
-    pub(crate) fn results(&self, signature: Signature) -> &[Type] {
-        &self.slots[signature.start as usize + usize::from(signature.parameters)..][..signature.results.into()]
-    }
-
     fn read_signature(&mut self, descriptor: Name) -> Signature {
         let start = self.slots.len();
         let mut rest = descriptor.as_str();
@@ -137,9 +152,8 @@ impl Vocabulary {
         // No stack holds more slots than this.
         self.slots.truncate(start + usize::from(u16::MAX));
         let parameters = self.slots.len() - start;
-        self.push_types(rest);
-        let results = (self.slots.len() - start - parameters) as u8;
-        let signature = Signature { start: start as u32, parameters: parameters as u16, results, is_known: true };
+        let result = self.field_type(rest).map_or(Type::TOP, |(result, _)| result);
+        let signature = Signature { start: start as u32, parameters: parameters as u16, is_known: true, result };
         self.signatures.insert(descriptor, signature);
         signature
     }

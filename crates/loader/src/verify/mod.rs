@@ -102,7 +102,7 @@ fn with_code(vm: &mut Vm, class: ClassId, verifier: impl FnOnce(&mut Subject) ->
     let bytes = vm.class(class).source.as_ref()?.class_bytes(summary.name)?;
     // A file in a folder may have changed since it was summarised.
     let (file, names) = crate::summary::check_format(&bytes, summary.name).ok()?;
-    let mut symbols = Symbols::new(&file.pool, &names);
+    let mut symbols = Symbols::new(&file.pool, names);
     let (scan, references) = Scan::new(&file, &mut symbols).ok()?;
     let is_same = file.methods.len() == summary.methods.len() && references.members == summary.references.members;
     is_same.then(|| verifier(&mut Subject::new(&file, &summary, &scan, symbols, Some((vm, class)))))

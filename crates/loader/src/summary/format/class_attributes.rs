@@ -131,7 +131,8 @@ impl<'a> Checker<'a> {
             entries.push([inner, outer, name, flags]);
         }
         // Two entries for one class make HotSpot drop the attribute, unless they are identical.
-        if let Some(repeated) = first_repeated(entries.iter().map(|entry| entry[0])) {
+        let classes: SmallVec<[_; 32]> = entries.iter().map(|entry| entry[0]).collect();
+        if let Some(&repeated) = first_repeated(&classes) {
             let mut same_class = entries.iter().filter(|entry| entry[0] == repeated);
             let is_tolerated = same_class.next() != same_class.next() || self.major < major::JAVA_5;
             ensure!(self, is_tolerated, "Duplicate entry in InnerClasses attribute");

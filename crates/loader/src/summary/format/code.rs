@@ -5,14 +5,9 @@ use rustc_hash::FxHashSet;
 use super::attributes::{Attribute, Place};
 use super::{Checked, Checker, Fault, first_repeated, major, text};
 
-/// What makes an entry of a local variable table distinct.
+/// What makes an entry of a local variable table distinct: its start, length and slot, above the index of its name.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Variable {
-    start: u16,
-    length: u16,
-    name: u16,
-    slot: u16,
-}
+struct Variable(u64);
 
 /// The entries of one method's `LocalVariableTable`s and `LocalVariableTypeTable`s.
 #[derive(Default)]
@@ -87,7 +82,7 @@ impl Checker<'_> {
             let is_wide = !is_generic && matches!(self.bytes(descriptor), b"J" | b"D");
             ensure!(self, slot.saturating_add(is_wide.into()) < max_locals, "Invalid index {slot} in {table:?}");
             let list = if is_generic { &mut variables.generic } else { &mut variables.declared };
-            list.push(Variable { start, length, name, slot });
+            list.push(Variable([start, length, slot, name].iter().fold(0, |all, &word| all << 16 | u64::from(word))));
         }
         Ok(())
     }
@@ -96,8 +91,8 @@ impl Checker<'_> {
         if declared.is_empty() || self.major < major::JAVA_5 {
             return Ok(());
         }
-        let name = |variable: &Variable| text(self.bytes(variable.name));
-        let distinct = |variables: &[Variable], table: Attribute| match first_repeated(variables.iter()) {
+        let name = |variable: &Variable| text(self.bytes(variable.0 as u16));
+        let distinct = |variables: &[Variable], table: Attribute| match first_repeated(variables) {
             Some(twice) => Err(self.fault(format_args!("Duplicated {table:?} attribute entry for '{}'", name(twice)))),
             None => Ok(()),
         };

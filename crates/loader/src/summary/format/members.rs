@@ -9,10 +9,10 @@ use super::{Checked, Checker, Fault, first_repeated, major, text};
 
 const MAX_ARGUMENT_SLOTS: u16 = 255;
 
-/// The name and the descriptor of a member.
-type Key<'a> = (&'a [u8], &'a [u8]);
+/// The indexes of the name and the descriptor of a member.
+type Key = [u16; 2];
 
-impl<'a> Checker<'a> {
+impl Checker<'_> {
     pub(super) fn fields(&mut self) -> Checked {
         self.members("field", Self::field)
     }
@@ -22,18 +22,23 @@ impl<'a> Checker<'a> {
         self.members("method", |checker| checker.method(&mut variables))
     }
 
-    fn members(&mut self, what: &str, mut member: impl FnMut(&mut Self) -> Checked<Key<'a>>) -> Checked {
+    fn members(&mut self, what: &str, mut member: impl FnMut(&mut Self) -> Checked<Key>) -> Checked {
         let count = self.reader.u16()?;
         let mut keys = Vec::with_capacity(count.into());
         for _ in 0..count {
             keys.push(member(self)?);
         }
-        let Some((name, descriptor)) = first_repeated(keys.iter().copied()) else { return Ok(()) };
+        // Numbers compare faster, but texts that Rust cannot hold may share one.
+        let interned = |index: u16| self.names[usize::from(index)];
+        let names: Vec<_> = keys.iter().map(|&[name, descriptor]| (interned(name), interned(descriptor))).collect();
+        let texts = || keys.iter().map(|key| key.map(|index| self.bytes(index)));
+        let repeated = first_repeated(&names).and_then(|_| first_repeated(&texts().collect::<Vec<_>>()).copied());
+        let Some([name, descriptor]) = repeated else { return Ok(()) };
         let (name, descriptor) = (text(name), text(descriptor).replace('/', "."));
         Err(self.fault(format_args!("Duplicate {what} name \"{name}\" with signature \"{descriptor}\"")))
     }
 
-    fn field(&mut self) -> Checked<Key<'a>> {
+    fn field(&mut self) -> Checked<Key> {
         let [flags, name, descriptor, attribute_count] = self.words()?;
         let flags = flags & OF_FIELD;
         if !self.are_field_modifiers(flags) {
@@ -51,7 +56,7 @@ impl<'a> Checker<'a> {
             ensure!(checker, length == 2, "Invalid ConstantValue field attribute length {length}");
             checker.constant_value(descriptor)
         })?;
-        Ok((self.bytes(name), self.bytes(descriptor)))
+        Ok([name, descriptor])
     }
 
     fn are_field_modifiers(&self, flags: u16) -> bool {
@@ -79,7 +84,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn method(&mut self, variables: &mut Variables) -> Checked<Key<'a>> {
+    fn method(&mut self, variables: &mut Variables) -> Checked<Key> {
         let [flags, name_index, descriptor, attribute_count] = self.words()?;
         ensure!(self, self.is_utf8(name_index), "Illegal constant pool index {name_index} for method name");
         self.legal_method_name(name_index)?;
@@ -112,7 +117,7 @@ impl<'a> Checker<'a> {
         let has_code = seen.contains(Attribute::Code);
         ensure!(self, has_code || !needs_code, "Absent Code attribute in method that is not native or abstract");
         self.distinct_variables(variables)?;
-        Ok((name, self.bytes(descriptor)))
+        Ok([name_index, descriptor])
     }
 
     /// Returns the flags that count: those of a static initialiser do not.

@@ -1,9 +1,9 @@
 //! Most names and descriptors have been found legal in an earlier class file, and are not scanned again.
 
-use classfile::{ClassFile, Utf8Index};
+use classfile::ClassFile;
 
 use super::names::Legal;
-use super::{Checker, major};
+use super::{Checked, Checker, major};
 use crate::Name;
 
 impl Checker<'_> {
@@ -15,28 +15,30 @@ impl Checker<'_> {
             is_wanted.get_mut(usize::from(index.0)).into_iter().for_each(|it| *it = true);
         }
         // Without a branch, which could not be predicted.
-        let (mut wanted, mut count) = (vec![Utf8Index(0); is_wanted.len()], 0);
+        let (mut wanted, mut count) = (vec![0; is_wanted.len()], 0);
         for (index, is_wanted) in is_wanted.into_iter().enumerate() {
-            wanted[count] = Utf8Index(index as u16);
+            wanted[count] = index as u16;
             count += usize::from(is_wanted);
         }
         wanted.truncate(count);
-        wanted.retain(|index| self.is_utf8(index.0));
+        wanted.retain(|&index| self.is_utf8(index));
 
-        let names = Name::all_from_modified_utf8(wanted.iter().map(|index| self.bytes(index.0)));
-        self.names = wanted.iter().copied().zip(names).collect();
-        self.legal = vec![Legal::default(); self.pool.count()];
-        if self.has_modern_names() {
-            for &(index, name) in &self.names {
-                self.legal[usize::from(index.0)] = Legal(name.notes());
-            }
-        }
+        let (mut names, mut legal) = (vec![None; self.pool.count()], vec![Legal::default(); self.pool.count()]);
+        let trusts_notes = self.has_modern_names();
+        Name::all_from_modified_utf8(wanted.iter().map(|&index| self.bytes(index)), |position, name, notes| {
+            let index = usize::from(wanted[position]);
+            (names[index], legal[index]) = (Some(name), Legal(if trusts_notes { notes } else { 0 }));
+        });
+        (self.names, self.legal) = (names, legal);
     }
 
-    pub(super) fn remember_names(&self) {
-        if self.has_modern_names() {
-            self.names.iter().for_each(|&(index, name)| name.add_notes(self.legal[usize::from(index.0)].0));
+    /// Records that the text at `index` is good for `usage`.
+    pub(super) fn learn(&mut self, index: u16, usage: u32) -> Checked {
+        self.legal[usize::from(index)].0 |= usage;
+        if let Some(name) = self.names[usize::from(index)].filter(|_| self.has_modern_names()) {
+            name.add_notes(usage);
         }
+        Ok(())
     }
 
     /// Older class files have other rules.

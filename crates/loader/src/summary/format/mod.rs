@@ -21,6 +21,7 @@ mod pool;
 use std::fmt;
 
 use classfile::{ClassFile, ClassIndex, ConstantPool, Reader, Utf8Index};
+use smallvec::SmallVec;
 
 use super::{Access, ClassVersion, Malformed};
 use crate::{Exception, Name};
@@ -81,8 +82,8 @@ impl From<classfile::Error> for Fault {
 
 type Checked<T = ()> = Result<T, Fault>;
 
-/// The texts that have been interned on the way.
-pub(crate) type Interned = Vec<(Utf8Index, Name)>;
+/// By index in the constant pool, the texts that have been interned on the way.
+pub(crate) type Interned = Vec<Option<Name>>;
 
 struct Checker<'a> {
     reader: Reader<'a>,
@@ -172,7 +173,6 @@ impl<'a> Checker<'a> {
             !self.access.is_interface() || super_class == 0 || self.class_name(super_class) == b"java/lang/Object",
             "Interfaces must have java.lang.Object as superclass"
         );
-        self.remember_names();
         let mut file = outline?;
         file.pool = std::mem::take(&mut self.pool);
         Ok((file, std::mem::take(&mut self.names)))
@@ -185,7 +185,8 @@ impl<'a> Checker<'a> {
             ensure!(self, !self.is_array(index), "Bad interface name");
             self.interfaces.push(ClassIndex(index));
         }
-        match first_repeated(self.interfaces.iter().map(|index| self.class_name(index.0))) {
+        let names: SmallVec<[_; 8]> = self.interfaces.iter().map(|index| self.class_name(index.0)).collect();
+        match first_repeated(&names) {
             Some(name) => Err(self.fault(format_args!("Duplicate interface name \"{}\"", text(name)))),
             None => Ok(()),
         }
@@ -257,14 +258,12 @@ fn text(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
 }
 
 /// The first item that equals an earlier one.
-fn first_repeated<T: Copy + Eq + std::hash::Hash>(mut items: impl Iterator<Item = T> + Clone) -> Option<T> {
-    const FEW: usize = 12;
-    let count = items.size_hint().0;
+fn first_repeated<T: Eq + std::hash::Hash>(items: &[T]) -> Option<&T> {
+    const FEW: usize = 16;
+    let count = items.len();
     if count <= FEW {
-        let earlier = |position| items.clone().take(position);
-        let mut numbered = items.clone().enumerate();
-        return numbered.find(|&(position, item)| earlier(position).any(|other| other == item)).map(|(_, item)| item);
+        return (1..count).find(|&position| items[..position].contains(&items[position])).map(|at| &items[at]);
     }
     let mut seen = rustc_hash::FxHashSet::with_capacity_and_hasher(count, Default::default());
-    items.find(|&item| !seen.insert(item))
+    items.iter().find(|&item| !seen.insert(item))
 }

@@ -21,11 +21,6 @@ impl Checker<'_> {
         self.legal[usize::from(index)].0 & usage != 0
     }
 
-    fn learn(&mut self, index: u16, usage: u32) -> Checked {
-        self.legal[usize::from(index)].0 |= usage;
-        Ok(())
-    }
-
     #[inline]
     pub(super) fn legal_class_name(&mut self, index: u16) -> Checked {
         if self.is_known(index, CLASS_NAME) { Ok(()) } else { self.scan_class_name(index) }

@@ -178,6 +178,7 @@ fn is_modified_utf8(bytes: &[u8], allow_overlong: bool) -> bool {
     loop {
         rest = match *rest {
             [] => return true,
+            _ if rest.first_chunk::<8>().is_some_and(|word| is_plain(word)) => &rest[8..],
             [0x01..=0x7f, ..] => &rest[1..],
             [0xc0, 0x80, ..] | [0xc2..=0xdf, 0x80..=0xbf, ..] => &rest[2..],
             [0xc0..=0xc1, 0x80..=0xbf, ..] if allow_overlong => &rest[2..],

@@ -1,6 +1,6 @@
 //! The rule for each instruction (JVMS 4.10.1.9).
 
-use classfile::{ClassIndex, Constant, ConstantIndex, Element, Instruction, Kind, Switch};
+use classfile::{ClassIndex, Constant, ConstantIndex, Element, Instruction, Kind, MemberIndex, Switch};
 
 use super::Checker;
 use super::errors::{Place, Reason};
@@ -8,12 +8,69 @@ use super::frame::ANY_REFERENCE;
 use crate::summary::major;
 use crate::verify::{Step, Type, effects};
 
-const WIDE: u8 = 0xc4;
+const ICONST_M1: u8 = 2;
+const ICONST_5: u8 = 8;
+const ILOAD: u8 = 21;
+const ALOAD: u8 = 25;
+const ILOAD_0: u8 = 26;
+const ILOAD_3: u8 = 29;
+const ALOAD_0: u8 = 42;
+const ALOAD_3: u8 = 45;
+const DUP: u8 = 89;
+const ARETURN: u8 = 176;
+const GETFIELD: u8 = 180;
+const INVOKEVIRTUAL: u8 = 182;
+const INVOKESPECIAL: u8 = 183;
+const INVOKESTATIC: u8 = 184;
+const INVOKEINTERFACE: u8 = 185;
+const WIDE: u8 = 196;
 
 impl Checker<'_, '_, '_> {
+    /// Applies the instruction at the present offset. Returns whether the next one can follow it, and where that is.
+    /// Three in four are one of a few, and decoding those in full would cost as much as checking them.
+    #[inline(always)]
+    pub(super) fn step(&mut self, code: &[u8]) -> Step<(bool, u32)> {
+        let member = |high, low| MemberIndex(u16::from_be_bytes([high, low]));
+        let length = match code[self.offset as usize..] {
+            [opcode @ ALOAD_0..=ALOAD_3, ..] => self.load(Kind::Reference, (opcode - ALOAD_0).into()).map(|()| 1),
+            [opcode @ ILOAD_0..=ILOAD_3, ..] => self.load(Kind::Int, (opcode - ILOAD_0).into()).map(|()| 1),
+            [ALOAD, local, ..] => self.load(Kind::Reference, local.into()).map(|()| 2),
+            [ILOAD, local, ..] => self.load(Kind::Int, local.into()).map(|()| 2),
+            [ICONST_M1..=ICONST_5, ..] => self.push(Type::INT).map(|()| 1),
+            [DUP, ..] => self.duplicate().map(|()| 1),
+            [GETFIELD, high, low, ..] => self.get_field(member(high, low)).map(|()| 3),
+            [INVOKEVIRTUAL, high, low, ..] => self.invoke_virtual(member(high, low)).map(|()| 3),
+            [INVOKESPECIAL, high, low, ..] => self.invoke_special(member(high, low)).map(|()| 3),
+            [INVOKESTATIC, high, low, ..] => self.invoke_static(member(high, low)).map(|()| 3),
+            [INVOKEINTERFACE, high, low, ..] => self.invoke_interface(member(high, low)).map(|()| 5),
+            [ARETURN, ..] => return self.leave(Some(Kind::Reference)).map(|()| (false, self.offset + 1)),
+            _ => return self.decode_and_apply(code),
+        }?;
+        Ok((true, self.offset + length))
+    }
+
+    #[inline(never)]
+    fn decode_and_apply(&mut self, code: &[u8]) -> Step<(bool, u32)> {
+        let Ok((instruction, next)) = Instruction::decode(code, self.offset) else {
+            return Err(self.bad_instruction(self.offset));
+        };
+        Ok((self.instruction(instruction)?, next))
+    }
+
+    #[inline(always)]
+    fn load(&mut self, kind: Kind, local: u16) -> Step {
+        let value = self.read_local(kind, local.into())?;
+        if kind.slots() == 2 { self.push_value(value) } else { self.push(value) }
+    }
+
+    #[inline(always)]
+    fn duplicate(&mut self) -> Step {
+        self.pop_single().and_then(|top| self.push_all([top, top]))
+    }
+
     /// Applies the instruction to the current frame. Returns whether the next one can follow it.
     #[inline(always)]
-    pub(super) fn instruction(&mut self, instruction: Instruction) -> Step<bool> {
+    fn instruction(&mut self, instruction: Instruction) -> Step<bool> {
         use Instruction::*;
         match instruction {
             Nop => {}
@@ -21,7 +78,7 @@ impl Checker<'_, '_, '_> {
             PushInt(_) => self.push(Type::INT)?,
             PushConstant(index) => self.push_constant(index, false)?,
             PushWideConstant(index) => self.push_constant(index, true)?,
-            Load(kind, local) => self.read_local(kind, local.into()).and_then(|value| self.push_value(value))?,
+            Load(kind, local) => self.load(kind, local)?,
             Store(Kind::Reference, local) => {
                 self.pop_reference().and_then(|value| self.write_local(local.into(), value))?
             }
@@ -34,7 +91,7 @@ impl Checker<'_, '_, '_> {
             },
             ArrayStore(element) => _ = self.pop_value(element.kind()).and_then(|()| self.pop_array(element))?,
             Pop => _ = self.pop_single()?,
-            Dup => self.pop_single().and_then(|top| self.push_all([top, top]))?,
+            Dup => self.duplicate()?,
             Pop2 | DupX1 | DupX2 | Dup2 | Dup2X1 | Dup2X2 | Swap => self.shuffle(instruction)?,
             If(_, target) => self.pop(Type::INT).and_then(|_| self.jump(target))?,
             IfCompare(_, target) => {
@@ -120,10 +177,7 @@ impl Checker<'_, '_, '_> {
         let pool = &self.subject.file.pool;
         let value = match pool.get(index) {
             Ok(Constant::Dynamic { name_and_type, .. }) => {
-                pool.name_and_type(name_and_type).ok().and_then(|(_, descriptor)| {
-                    let signature = self.subject.symbols.signature(descriptor);
-                    self.subject.symbols.types.results(signature).first().copied()
-                })
+                pool.name_and_type(name_and_type).ok().and_then(|(_, text)| self.subject.symbols.signature(text).result())
             }
             constant => constant.ok().and_then(effects::constant_type),
         };
@@ -164,7 +218,7 @@ impl Checker<'_, '_, '_> {
     }
 
     fn leave(&mut self, kind: Option<Kind>) -> Step {
-        let declared = self.subject.symbols.types.results(self.signature).first().copied();
+        let declared = self.signature.result();
         let value = match kind {
             None if declared.is_some() => return Err(self.bad_code("Method expects a return value")),
             None if self.this_is_uninitialised

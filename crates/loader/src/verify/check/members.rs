@@ -19,25 +19,26 @@ impl<'a> Checker<'_, '_, 'a> {
         [3, 4].map(|after| self.body.code.bytes[self.offset as usize + after])
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn push_results(&mut self, signature: Signature) -> Step {
-        self.subject.symbols.types.results(signature).first().copied().map_or(Ok(()), |value| self.push_value(value))
+        signature.result().map_or(Ok(()), |value| self.push_value(value))
     }
 
     #[inline(always)]
     fn pop_arguments(&mut self, signature: Signature) -> Step {
-        for slot in (0..self.subject.symbols.types.parameters(signature).len()).rev() {
+        for slot in (0..signature.parameter_slots()).rev() {
             self.pop(self.subject.symbols.types.parameters(signature)[slot])?;
         }
         Ok(())
     }
 
     pub(super) fn pop_field_value(&mut self, signature: Signature) -> Step {
-        let count = self.subject.symbols.types.results(signature).len();
-        (0..count).rev().try_for_each(|slot| self.pop(self.subject.symbols.types.results(signature)[slot]).map(drop))
+        let Some(value) = signature.result() else { return Ok(()) };
+        value.second_half().map(|half| self.pop(half)).transpose()?;
+        self.pop(value).map(drop)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn field(&mut self, index: MemberIndex, is_static: bool) -> Step<Site<'a>> {
         let site = self.operand(index, [MemberKind::Field; 2])?;
         if !is_static && site.class.is_array() {
@@ -69,7 +70,7 @@ impl<'a> Checker<'_, '_, 'a> {
         self.check_protected(&site, object, "putfield")
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_protected(&mut self, site: &Site, object: Type, instruction: &str) -> Step {
         if self.subject.require_access(site, object)? {
             return Ok(());
@@ -108,7 +109,7 @@ impl<'a> Checker<'_, '_, 'a> {
     pub(super) fn invoke_interface(&mut self, index: MemberIndex) -> Step {
         let site = self.operand(index, [MemberKind::InterfaceMethod; 2])?;
         let [count, zero] = self.extra_operands();
-        if usize::from(count) != 1 + self.subject.symbols.types.parameters(site.signature).len() {
+        if usize::from(count) != 1 + site.signature.parameter_slots() {
             return Err(self.bad_code("Inconsistent args count operand in invokeinterface"));
         }
         if zero != 0 {

@@ -85,8 +85,8 @@ impl<'s, 'a> Checker<'_, 's, 'a> {
                 self.check_handlers(false)?;
             }
             let was_uninitialised = self.this_is_uninitialised;
-            let Ok((instruction, next)) = Instruction::decode(code, self.offset) else { break };
-            falls_through = self.instruction(instruction)?;
+            let next;
+            (falls_through, next) = self.step(code)?;
             if is_covered && !is_covered_store {
                 self.check_handlers(was_uninitialised)?;
             }

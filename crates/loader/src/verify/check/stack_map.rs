@@ -237,7 +237,9 @@ impl Checker<'_, '_, '_> {
             return Ok(Some((self.offset, Reason::StackSize)));
         }
         self.subject.spend(frame.locals.len() + frame.stack.len())?;
-        for (index, slot) in frame.locals.range().enumerate() {
+        let wanted = &self.map.slots[frame.locals.range()];
+        let same = self.locals.iter().zip(wanted).take_while(|(found, wanted)| found == wanted).count();
+        for (index, slot) in frame.locals.range().enumerate().skip(same) {
             let (found, wanted) = (self.local(index), self.map.slots[slot]);
             if !self.is_assignable(found, wanted)? {
                 let reason = Reason::Mismatch((found, Place::Local(index)), (wanted, Place::MapLocal(index)));

@@ -129,7 +129,8 @@ impl Inference<'_, '_, '_> {
     }
 
     fn push_result(&mut self, site: &Site) {
-        self.stack.extend_from_slice(self.subject.symbols.types.results(site.signature));
+        let result = site.signature.result();
+ self.stack.extend(result.into_iter().chain(result.and_then(Type::second_half)));
     }
 
     #[inline]
@@ -258,15 +259,15 @@ impl Inference<'_, '_, '_> {
         self.ensure(kind.is_some() || !frame.is_unconstructed, "Constructor must call super() or this()")?;
         self.ensure(!frame.must_throw, "Cannot return normally")?;
         let value = kind.map(|kind| self.pop(kind)).transpose()?;
-        match (value, self.subject.symbols.types.results(self.signature).first()) {
-            (Some(value), Some(&declared)) => self.require(value, declared, WRONG_TYPE),
+        match (value, self.signature.result()) {
+            (Some(value), Some(declared)) => self.require(value, declared, WRONG_TYPE),
             (value, declared) => self.ensure(value.is_none() && declared.is_none(), WRONG_TYPE),
         }
     }
 
     fn put(&mut self, index: MemberIndex, is_static: bool) -> Step {
         let site = self.site(index, MemberKind::Field)?;
-        let declared = self.subject.symbols.types.results(site.signature).first().copied().unwrap_or(Type::TOP);
+        let declared = site.signature.result().unwrap_or(Type::TOP);
         let value = if is_static { self.pop_for(declared)? } else { self.pop_for_field(&site, declared)? };
         if !is_static {
             self.pop_for_field(&site, site.class).and_then(|object| self.require_holder(&site, object))?;
@@ -296,7 +297,7 @@ impl Inference<'_, '_, '_> {
 
     fn pop_arguments(&mut self, site: &Site) -> Step<Arguments> {
         let mut references = Arguments::new();
-        for slot in (0..self.subject.symbols.types.parameters(site.signature).len()).rev() {
+        for slot in (0..site.signature.parameter_slots()).rev() {
             let wanted = self.subject.symbols.types.parameters(site.signature)[slot];
             if !wanted.is_second_half() {
                 let value = self.pop_for(wanted)?;

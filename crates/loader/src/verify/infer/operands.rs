@@ -67,7 +67,7 @@ impl<'a> Inference<'_, '_, 'a> {
             InvokeInterface(index) => {
                 let site = self.ordinary_method(index, MemberKind::InterfaceMethod)?;
                 let [count, zero] = [3, 4].map(|after| self.body.code.bytes[offset as usize + after]);
-                let slots = 1 + self.subject.symbols.types.parameters(site.signature).len();
+                let slots = 1 + site.signature.parameter_slots();
                 self.ensure(usize::from(count) == slots, "Inconsistent args_size for invokeinterface")?;
                 self.ensure(zero == 0, "Fourth operand byte of invokeinterface must be zero")
             }

@@ -121,7 +121,11 @@ impl<'a> Key<'a> {
 /// makes of it. A look-up waits for memory three times in a row; taking each of those steps for all the keys together
 /// lets the waits overlap.
 #[inline]
-pub(super) fn find_all(keys: &[Key], missing: impl Fn(Key) -> NonZeroU32, mut found: impl FnMut(usize, NonZeroU32, u32)) {
+pub(super) fn find_all(
+    keys: &[Key],
+    missing: impl Fn(Key) -> NonZeroU32,
+    mut found: impl FnMut(usize, NonZeroU32, u32),
+) {
     let tables: [_; SHARDS] = std::array::from_fn(|shard| IDS[shard].table());
     let first_slot = |key: &Key| probes(tables[key.shard], key.hash).next().map_or(0, |it| it.load(Ordering::Relaxed));
     black_box(keys.iter().fold(0, |all, key| all | first_slot(key)));

@@ -7,7 +7,9 @@ use deployment::{Container, Deployment, InputError};
 use loader::{Exception, LoaderId, Name, Vm, World};
 use rayon::prelude::*;
 use schemars::JsonSchema;
+use serde::ser::{Error, SerializeSeq};
 use serde::{Serialize, Serializer};
+use serde_json::value::to_raw_value;
 
 use super::{Run, Status, TextOrJson};
 use crate::open::{DeploymentFlags, PATH_HELP, loader_named};
@@ -16,7 +18,7 @@ use crate::report::{Basis, ProblemReport};
 use crate::runtime::until_exit;
 use crate::which::{self, Answer, Answerer, Outcome};
 
-/// How many names are parsed ahead of those that are being loaded.
+/// How many names are parsed ahead of those that are being loaded, and how many answers are made together.
 const BATCH: usize = 4096;
 
 /// Say who loads a class or resource, from which jar, by which steps, and which copies lose
@@ -61,15 +63,22 @@ pub(super) struct Report<'a> {
     results: Answers<'a>,
 }
 
-/// Answers that are made one by one as they are written, since there may be hundreds of thousands.
+/// Answers that are made batch by batch as they are written, since there may be hundreds of thousands.
 struct Answers<'a> {
     count: usize,
-    make: &'a dyn Fn(usize) -> Answer<'a>,
+    make: &'a (dyn Fn(usize) -> Answer<'a> + Sync),
 }
 
 impl Serialize for Answers<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq((0..self.count).map(self.make))
+        let mut list = serializer.serialize_seq(Some(self.count))?;
+        for start in (0..self.count).step_by(BATCH) {
+            let batch = (start..self.count.min(start + BATCH)).into_par_iter();
+            for answer in batch.map(|index| to_raw_value(&(self.make)(index))).collect::<Vec<_>>() {
+                list.serialize_element(&answer.map_err(S::Error::custom)?)?;
+            }
+        }
+        list.end()
     }
 }
 
@@ -186,7 +195,11 @@ fn has_failed(outcomes: &[(Name, Outcome)]) -> bool {
 fn parse(world: &World, asked: &[LoaderId], names: &[&str]) -> Vec<Name> {
     let parse_one = |typed: &&str| {
         let name = which::class_named(world, typed);
-        asked.iter().filter_map(|&loader| world.locate(loader, name)).for_each(|copy| _ = copy.source.class(name));
+        let mut copies = world.loaders().flat_map(|(_, loader)| loader.sources_with_class(name));
+        match (copies.next(), copies.next()) {
+            (Some(only), None) => _ = only.class(name),
+            _ => asked.iter().filter_map(|&id| world.locate(id, name)).for_each(|copy| _ = copy.source.class(name)),
+        }
         name
     };
     names.par_iter().with_max_len(16).map(parse_one).collect()

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use deployment::Deployment;
-use loader::{ClassId, Failure, Found, LoaderId, Location, Lookup, Name, Search, SearchStep, Source, Vm, World};
+use loader::{ClassId, Failure, Found, LoaderId, Lookup, Name, Search, SearchStep, Source, Vm, World};
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -98,14 +98,14 @@ pub(crate) type Outcome = Result<ClassId, Failure>;
 pub(crate) struct Answerer<'a> {
     deployment: &'a Deployment,
     /// Each source's path, worked out once.
-    paths: FxHashMap<&'a Location, String>,
+    paths: FxHashMap<&'a Source, String>,
     with_steps: bool,
 }
 
 impl<'a> Answerer<'a> {
     pub(crate) fn new(deployment: &'a Deployment, with_steps: bool) -> Self {
         let sources = deployment.world.loaders().flat_map(|(_, loader)| loader.sources());
-        let paths = sources.map(Source::location).map(|at| (at, at.relative_to(&deployment.root))).collect();
+        let paths = sources.map(|source| (source, source.location().relative_to(&deployment.root))).collect();
         Self { deployment, paths, with_steps }
     }
 
@@ -225,7 +225,7 @@ impl<'a> Answerer<'a> {
     }
 
     fn path_of(&self, source: &Source) -> Cow<'_, str> {
-        let known = self.paths.get(source.location()).map(|path| Cow::Borrowed(path.as_str()));
+        let known = self.paths.get(source).map(|path| Cow::Borrowed(path.as_str()));
         known.unwrap_or_else(|| source.location().relative_to(&self.deployment.root).into())
     }
 }

@@ -176,9 +176,10 @@ impl Checker<'_, '_, '_> {
     fn push_constant(&mut self, index: ConstantIndex, is_wide: bool) -> Step {
         let pool = &self.subject.file.pool;
         let value = match pool.get(index) {
-            Ok(Constant::Dynamic { name_and_type, .. }) => {
-                pool.name_and_type(name_and_type).ok().and_then(|(_, text)| self.subject.symbols.signature(text).result())
-            }
+            Ok(Constant::Dynamic { name_and_type, .. }) => pool
+                .name_and_type(name_and_type)
+                .ok()
+                .and_then(|(_, text)| self.subject.symbols.signature(text).result()),
             constant => constant.ok().and_then(effects::constant_type),
         };
         match value {

@@ -130,7 +130,7 @@ impl Inference<'_, '_, '_> {
 
     fn push_result(&mut self, site: &Site) {
         let result = site.signature.result();
- self.stack.extend(result.into_iter().chain(result.and_then(Type::second_half)));
+        self.stack.extend(result.into_iter().chain(result.and_then(Type::second_half)));
     }
 
     #[inline]

@@ -128,3 +128,31 @@ fn skip_value(reader: &mut Reader, depth: usize) -> Result<()> {
         _ => Err(Error::Annotation),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A class file with nothing but this `RuntimeVisibleAnnotations`. Its constants 2 and 3 are types, and 4 is an int.
+    fn annotated(attribute: &[u8]) -> Vec<u8> {
+        let text = |text: &str| [&[1, 0, text.len() as u8], text.as_bytes()].concat();
+        let pool = [text("RuntimeVisibleAnnotations"), text("Lp/A;"), text("Lp/B;"), vec![3, 0, 0, 0, 7]].concat();
+        let header = [0, 1, 0, 1, 0, 0, 0, attribute.len() as u8];
+        [&ClassFile::MAGIC.to_be_bytes()[..], &[0, 0, 0, 61, 0, 5], &pool, &[0; 12], &header, attribute].concat()
+    }
+
+    #[test]
+    fn the_classes_are_found_behind_every_kind_of_value() {
+        let nested = [b'@', 0, 3, 0, 1, 0, 1, b'I', 0, 4];
+        let array = [&[b'[', 0, 4, b's', 0, 1, b'c', 0, 2, b'e', 0, 2, 0, 1][..], &nested].concat();
+        let attribute = [&[0, 2, 0, 2, 0, 1, 0, 1][..], &array, &[0, 3, 0, 0]].concat();
+        let bytes = annotated(&attribute);
+        let file = ClassFile::parse(&bytes).unwrap();
+        assert_eq!(file.annotation_classes(file.attributes).unwrap(), ["p/A", "p/B"]);
+        assert_eq!(file.annotations(file.attributes).unwrap()[0].elements[0].1.items().len(), 4);
+
+        let bytes = annotated(&attribute[..attribute.len() - 5]);
+        let file = ClassFile::parse(&bytes).unwrap();
+        assert_eq!(file.annotation_classes(file.attributes), Err(Error::Truncated));
+    }
+}

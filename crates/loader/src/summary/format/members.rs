@@ -28,12 +28,14 @@ impl Checker<'_> {
         for _ in 0..count {
             keys.push(member(self)?);
         }
-        // Numbers compare faster, but texts that Rust cannot hold may share one.
+        // Numbers compare faster. But texts that Rust cannot hold may share one, and in a cut file some have none.
         let interned = |index: u16| self.names[usize::from(index)];
-        let names: Vec<_> = keys.iter().map(|&[name, descriptor]| (interned(name), interned(descriptor))).collect();
-        let texts = || keys.iter().map(|key| key.map(|index| self.bytes(index)));
-        let repeated = first_repeated(&names).and_then(|_| first_repeated(&texts().collect::<Vec<_>>()).copied());
-        let Some([name, descriptor]) = repeated else { return Ok(()) };
+        let names: Vec<_> = keys.iter().map(|&[name, descriptor]| interned(name).zip(interned(descriptor))).collect();
+        if !names.contains(&None) && first_repeated(&names).is_none() {
+            return Ok(());
+        }
+        let texts: Vec<_> = keys.iter().map(|key| key.map(|index| self.bytes(index))).collect();
+        let Some(&[name, descriptor]) = first_repeated(&texts) else { return Ok(()) };
         let (name, descriptor) = (text(name), text(descriptor).replace('/', "."));
         Err(self.fault(format_args!("Duplicate {what} name \"{name}\" with signature \"{descriptor}\"")))
     }

@@ -27,7 +27,7 @@ const WIDE: u8 = 196;
 
 impl Checker<'_, '_, '_> {
     /// Applies the instruction at the present offset. Returns whether the next one can follow it, and where that is.
-    /// Three in four are one of a few, and decoding those in full would cost as much as checking them.
+    /// The commonest are picked out by their opcodes, which costs less than decoding them in full.
     #[inline(always)]
     pub(super) fn step(&mut self, code: &[u8]) -> Step<(bool, u32)> {
         let member = |high, low| MemberIndex(u16::from_be_bytes([high, low]));

@@ -1,5 +1,7 @@
 //! Bytecode (JVMS 6.5).
 
+use std::ops::RangeInclusive;
+
 use crate::{ClassIndex, ConstantIndex, DynamicIndex, Error, MemberIndex, Reader, Result};
 
 /// What a value is on the operand stack or in a local variable.
@@ -244,6 +246,39 @@ const CONDITIONS: [Condition; 6] = {
     [Equal, NotEqual, Less, GreaterOrEqual, Greater, LessOrEqual]
 };
 
+/// The runs of opcodes that are decoded alike.
+const RUNS: [RangeInclusive<u8>; 18] = [
+    2..=8,
+    9..=10,
+    11..=13,
+    14..=15,
+    21..=25,
+    26..=45,
+    46..=53,
+    54..=58,
+    59..=78,
+    79..=86,
+    96..=115,
+    116..=119,
+    120..=131,
+    133..=147,
+    149..=152,
+    153..=158,
+    159..=164,
+    172..=176,
+];
+/// For each opcode, the first of its run. Matching on that is one jump, where matching on ranges is a chain of tests.
+const FIRST_OF_RUN: [u8; 256] = {
+    let (mut firsts, mut opcode, mut run) = ([0; 256], 0, 0);
+    while opcode < firsts.len() {
+        let is_in_run = run < RUNS.len() && opcode as u8 >= *RUNS[run].start();
+        firsts[opcode] = if is_in_run { *RUNS[run].start() } else { opcode as u8 };
+        run += (is_in_run && opcode as u8 == *RUNS[run].end()) as usize;
+        opcode += 1;
+    }
+    firsts
+};
+
 impl<'a> Instruction<'a> {
     /// The instruction at `offset` in `code`, and the offset of the next.
     #[inline(always)]
@@ -258,24 +293,24 @@ impl<'a> Instruction<'a> {
         let opcode = reader.u8()?;
         let from = |first: u8| usize::from(opcode - first);
         let near = |reader: &mut Reader| Ok(offset.wrapping_add_signed((reader.u16()? as i16).into()));
-        Ok(match opcode {
+        Ok(match FIRST_OF_RUN[usize::from(opcode)] {
             0 => Self::Nop,
             1 => Self::PushNull,
-            2..=8 => Self::PushInt(i32::from(opcode) - 3),
-            9..=10 => Self::PushLong((opcode - 9).into()),
-            11..=13 => Self::PushFloat((opcode - 11).into()),
-            14..=15 => Self::PushDouble((opcode - 14).into()),
+            2 => Self::PushInt(i32::from(opcode) - 3),
+            9 => Self::PushLong((opcode - 9).into()),
+            11 => Self::PushFloat((opcode - 11).into()),
+            14 => Self::PushDouble((opcode - 14).into()),
             16 => Self::PushInt((reader.u8()? as i8).into()),
             17 => Self::PushInt((reader.u16()? as i16).into()),
             18 => Self::PushConstant(ConstantIndex(reader.u8()?.into())),
             19 => Self::PushConstant(ConstantIndex(reader.u16()?)),
             20 => Self::PushWideConstant(ConstantIndex(reader.u16()?)),
-            21..=25 => Self::Load(KINDS[from(21)], reader.u8()?.into()),
-            26..=45 => Self::Load(KINDS[from(26) / 4], from(26) as u16 % 4),
-            46..=53 => Self::ArrayLoad(ELEMENTS[from(46)]),
-            54..=58 => Self::Store(KINDS[from(54)], reader.u8()?.into()),
-            59..=78 => Self::Store(KINDS[from(59) / 4], from(59) as u16 % 4),
-            79..=86 => Self::ArrayStore(ELEMENTS[from(79)]),
+            21 => Self::Load(KINDS[from(21)], reader.u8()?.into()),
+            26 => Self::Load(KINDS[from(26) / 4], from(26) as u16 % 4),
+            46 => Self::ArrayLoad(ELEMENTS[from(46)]),
+            54 => Self::Store(KINDS[from(54)], reader.u8()?.into()),
+            59 => Self::Store(KINDS[from(59) / 4], from(59) as u16 % 4),
+            79 => Self::ArrayStore(ELEMENTS[from(79)]),
             87 => Self::Pop,
             88 => Self::Pop2,
             89 => Self::Dup,
@@ -285,22 +320,22 @@ impl<'a> Instruction<'a> {
             93 => Self::Dup2X1,
             94 => Self::Dup2X2,
             95 => Self::Swap,
-            96..=115 => Self::Binary(OPERATORS[from(96) / 4], KINDS[from(96) % 4]),
-            116..=119 => Self::Negate(KINDS[from(116)]),
-            120..=131 => Self::Binary(OPERATORS[5 + from(120) / 2], KINDS[from(120) % 2]),
+            96 => Self::Binary(OPERATORS[from(96) / 4], KINDS[from(96) % 4]),
+            116 => Self::Negate(KINDS[from(116)]),
+            120 => Self::Binary(OPERATORS[5 + from(120) / 2], KINDS[from(120) % 2]),
             132 => Self::Increment { local: reader.u8()?.into(), by: (reader.u8()? as i8).into() },
-            133..=147 => Self::Convert { from: KINDS[from(133) / 3 % 4], to: CONVERSIONS[from(133)] },
+            133 => Self::Convert { from: KINDS[from(133) / 3 % 4], to: CONVERSIONS[from(133)] },
             148 => Self::Compare { kind: Kind::Long, unordered: 0 },
-            149..=152 => Self::Compare { kind: KINDS[2 + from(149) / 2], unordered: [-1, 1][from(149) % 2] },
-            153..=158 => Self::If(CONDITIONS[from(153)], near(reader)?),
-            159..=164 => Self::IfCompare(CONDITIONS[from(159)], near(reader)?),
+            149 => Self::Compare { kind: KINDS[2 + from(149) / 2], unordered: [-1, 1][from(149) % 2] },
+            153 => Self::If(CONDITIONS[from(153)], near(reader)?),
+            159 => Self::IfCompare(CONDITIONS[from(159)], near(reader)?),
             165 => Self::IfSame(near(reader)?),
             166 => Self::IfNotSame(near(reader)?),
             167 => Self::Goto(near(reader)?),
             168 => Self::Jsr(near(reader)?),
             169 => Self::Ret(reader.u8()?.into()),
             170 | 171 => Self::Switch(Switch::read(reader, offset, opcode == 170)?),
-            172..=176 => Self::Return(Some(KINDS[from(172)])),
+            172 => Self::Return(Some(KINDS[from(172)])),
             177 => Self::Return(None),
             178 => Self::GetStatic(MemberIndex(reader.u16()?)),
             179 => Self::PutStatic(MemberIndex(reader.u16()?)),

@@ -135,16 +135,51 @@ const LENGTHS: [u8; 21] = [0, 0, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4,
 #[derive(Clone, Copy, Debug, Default)]
 struct Entry<'a> {
     tag: u8,
+    /// The index of the last constant with this tag before this one, or 0.
+    previous: u16,
     /// Of a text, a long or a double.
     bytes: &'a [u8],
     /// Of other constants: the four bytes after the tag.
     data: u32,
 }
 
+impl<'a> Entry<'a> {
+    #[inline(always)]
+    fn constant(self) -> Option<Constant<'a>> {
+        let Self { tag, data, bytes, .. } = self;
+        let (first, second) = ((data >> 16) as u16, data as u16);
+        let name_and_type = NameAndTypeIndex(second);
+        let member = |kind| Constant::Member { kind, class: ClassIndex(first), name_and_type };
+        let eight_bytes = || Reader::new(bytes).array().ok();
+        Some(match tag {
+            UTF8 => Constant::Utf8(Utf8(bytes)),
+            3 => Constant::Integer(data as i32),
+            4 => Constant::Float(f32::from_bits(data)),
+            LONG => Constant::Long(i64::from_be_bytes(eight_bytes()?)),
+            DOUBLE => Constant::Double(f64::from_be_bytes(eight_bytes()?)),
+            CLASS => Constant::Class(Utf8Index(first)),
+            8 => Constant::String(Utf8Index(first)),
+            FIELD => member(MemberKind::Field),
+            10 => member(MemberKind::Method),
+            11 => member(MemberKind::InterfaceMethod),
+            NAME_AND_TYPE => Constant::NameAndType { name: Utf8Index(first), descriptor: Utf8Index(second) },
+            15 => Constant::MethodHandle { kind: (data >> 24) as u8, member: MemberIndex((data >> 8) as u16) },
+            16 => Constant::MethodType(Utf8Index(first)),
+            17 => Constant::Dynamic { bootstrap: first, name_and_type },
+            18 => Constant::InvokeDynamic { bootstrap: first, name_and_type },
+            19 => Constant::Module(Utf8Index(first)),
+            20 => Constant::Package(Utf8Index(first)),
+            _ => return None,
+        })
+    }
+}
+
 /// The constants of one class file.
 #[derive(Clone, Debug, Default)]
 pub struct ConstantPool<'a> {
     entries: Vec<Entry<'a>>,
+    /// By tag, the index of the last constant that has it, or 0.
+    last: [u16; LENGTHS.len()],
 }
 
 impl<'a> ConstantPool<'a> {
@@ -164,26 +199,30 @@ impl<'a> ConstantPool<'a> {
         let count = usize::from(reader.u16()?);
         let mut entries = Vec::with_capacity(count.min(reader.rest().len()) + 1);
         entries.push(Entry::default());
+        let mut last = [0; LENGTHS.len()];
         while entries.len() < count {
-            let tag = reader.u8()?;
-            check_tag(ConstantIndex(entries.len() as u16), tag)?;
+            let (index, tag) = (entries.len() as u16, reader.u8()?);
+            check_tag(ConstantIndex(index), tag)?;
+            let previous = std::mem::replace(last.get_mut(usize::from(tag)).ok_or(Error::ConstantTag(tag))?, index);
             if tag == UTF8 {
                 let length = reader.u16()?;
                 let bytes = reader.take(length.into())?;
-                entries.push(Entry { tag, bytes, data: 0 });
+                entries.push(Entry { tag, previous, bytes, data: 0 });
                 check_text(Utf8(bytes))?;
-            } else if tag == LONG || tag == DOUBLE {
-                entries.extend([Entry { tag, bytes: reader.take(8)?, data: 0 }, Entry::default()]);
-            } else {
-                let length =
-                    LENGTHS.get(usize::from(tag)).filter(|&&length| length > 0).ok_or(Error::ConstantTag(tag))?;
-                // More of the class file always follows, so looking ahead spares a branch on the length.
-                entries.push(Entry { tag, bytes: &[], data: { reader }.u32()? });
-                reader.take((*length).into())?;
+                continue;
+            }
+            match LENGTHS[usize::from(tag)] {
+                length @ 1..=4 => {
+                    // More of the class file always follows, so looking ahead spares a branch on the length.
+                    entries.push(Entry { tag, previous, bytes: &[], data: { reader }.u32()? });
+                    reader.take(length.into())?;
+                }
+                8 => entries.extend([Entry { tag, previous, bytes: reader.take(8)?, data: 0 }, Entry::default()]),
+                _ => return Err(Error::ConstantTag(tag).into()),
             }
         }
         *outer = reader;
-        Ok(Self { entries })
+        Ok(Self { entries, last })
     }
 
     /// One more than the highest index.
@@ -199,28 +238,34 @@ impl<'a> ConstantPool<'a> {
         indexes.filter_map(|index| Some((index, self.get(index).ok()?)))
     }
 
+    /// The constants with this tag (JVMS table 4.4-B), the last first.
+    #[inline(always)]
+    pub fn with_tag(&self, tag: u8) -> impl Iterator<Item = (ConstantIndex, Constant<'a>)> {
+        let mut next = self.last.get(usize::from(tag)).copied().unwrap_or(0);
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                let entry = self.entry(next, tag).ok()?;
+                Some((ConstantIndex(std::mem::replace(&mut next, entry.previous)), Entry { tag, ..*entry }.constant()?))
+            },
+        )
+    }
+
     /// The constants that refer to others, in order.
     pub fn referring(&self) -> Vec<ConstantIndex> {
-        // Without a branch, which could not be predicted.
-        let (mut indexes, mut count) = (vec![ConstantIndex(0); self.count()], 0);
-        for (index, entry) in self.entries.iter().enumerate() {
-            indexes[count] = ConstantIndex(index as u16);
-            count += usize::from(entry.tag >= CLASS);
-        }
-        indexes.truncate(count);
-        indexes
+        let indexes = self.iter().map(|(index, _)| index);
+        indexes.filter(|index| self.entries[usize::from(index.0)].tag >= CLASS).collect()
     }
 
     /// For each index, whether a `Class` or `NameAndType` constant refers to it.
     pub fn linked_texts(&self) -> Vec<bool> {
         let mut is_linked = vec![false; self.count().max(1)];
-        // Without branches on the tags, which could not be predicted: other constants mark index 0.
-        for &Entry { tag, data, .. } in &self.entries {
-            let first = (data >> 16) * u32::from((tag == CLASS) | (tag == NAME_AND_TYPE));
-            for index in [first, (data & 0xffff) * u32::from(tag == NAME_AND_TYPE)] {
-                is_linked.get_mut(index as usize).into_iter().for_each(|it| *it = true);
-            }
-        }
+        let texts = self.iter().flat_map(|(_, constant)| match constant {
+            Constant::Class(name) => [name.0, 0],
+            Constant::NameAndType { name, descriptor } => [name.0, descriptor.0],
+            _ => [0, 0],
+        });
+        texts.for_each(|index| is_linked.get_mut(usize::from(index)).into_iter().for_each(|it| *it = true));
         is_linked[0] = false;
         is_linked
     }
@@ -228,31 +273,7 @@ impl<'a> ConstantPool<'a> {
     /// The constant at `index`.
     #[inline(always)]
     pub fn get(&self, index: ConstantIndex) -> Result<Constant<'a>> {
-        let Entry { tag, data, bytes } = *self.entries.get(usize::from(index.0)).ok_or(Error::Constant(index.0))?;
-        let (first, second) = ((data >> 16) as u16, data as u16);
-        let name_and_type = NameAndTypeIndex(second);
-        let member = |kind| Constant::Member { kind, class: ClassIndex(first), name_and_type };
-        let eight_bytes = || Reader::new(bytes).array();
-        Ok(match tag {
-            UTF8 => Constant::Utf8(Utf8(bytes)),
-            3 => Constant::Integer(data as i32),
-            4 => Constant::Float(f32::from_bits(data)),
-            LONG => Constant::Long(i64::from_be_bytes(eight_bytes()?)),
-            DOUBLE => Constant::Double(f64::from_be_bytes(eight_bytes()?)),
-            CLASS => Constant::Class(Utf8Index(first)),
-            8 => Constant::String(Utf8Index(first)),
-            FIELD => member(MemberKind::Field),
-            10 => member(MemberKind::Method),
-            11 => member(MemberKind::InterfaceMethod),
-            NAME_AND_TYPE => Constant::NameAndType { name: Utf8Index(first), descriptor: Utf8Index(second) },
-            15 => Constant::MethodHandle { kind: (data >> 24) as u8, member: MemberIndex((data >> 8) as u16) },
-            16 => Constant::MethodType(Utf8Index(first)),
-            17 => Constant::Dynamic { bootstrap: first, name_and_type },
-            18 => Constant::InvokeDynamic { bootstrap: first, name_and_type },
-            19 => Constant::Module(Utf8Index(first)),
-            20 => Constant::Package(Utf8Index(first)),
-            _ => return Err(Error::Constant(index.0)),
-        })
+        self.entries.get(usize::from(index.0)).and_then(|entry| entry.constant()).ok_or(Error::Constant(index.0))
     }
 
     #[inline]

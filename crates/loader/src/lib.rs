@@ -4,12 +4,14 @@
 //! [`Policy`]. A [`Vm`] holds the ordered state on top of it: what has loaded, and the loader constraints.
 
 mod class_loader;
+mod column;
 mod failure;
 mod index;
 mod jdk;
 mod module;
 mod name;
 mod policy;
+mod scratch;
 mod search;
 mod source;
 mod summary;

@@ -6,9 +6,11 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::num::NonZeroU32;
 use std::ops::Deref;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::Once;
+use std::sync::atomic::AtomicU32;
 
-use table::{Key, NUMBER_BITS};
+use crate::scratch::scratch;
+use table::{ByNumber, Key, NUMBER_BITS};
 
 // The linker asks these of nearly every name, and looking at the text would cost two cache misses.
 const ARRAY: u32 = 1 << NUMBER_BITS;
@@ -22,35 +24,81 @@ const INITIALISER: u32 = 4 << NUMBER_BITS;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Name(NonZeroU32);
 
+/// What has been worked out from a text, for all threads. Zero until it has.
+#[derive(Default)]
+pub(crate) struct Notes {
+    /// For the format check.
+    pub(crate) legal_uses: AtomicU32,
+    /// For the verifier.
+    pub(crate) signature: AtomicU32,
+}
+
+static NOTES: ByNumber<Notes> = ByNumber::new();
+
+macro_rules! well_known {
+    ($($constant:ident = $text:literal,)*) => {
+        /// Interned before all others, so that their numbers are known to the compiler.
+        const WELL_KNOWN: &[&str] = &[$($text),*];
+
+        #[expect(non_camel_case_types, clippy::upper_case_acronyms)]
+        enum Position { $($constant),* }
+
+        impl Name {
+            $(pub(crate) const $constant: Self = {
+                let id = traits($text.as_bytes()) | (Position::$constant as u32 + 1);
+                Self(NonZeroU32::new(id).unwrap())
+            };)*
+        }
+    };
+}
+
+well_known! {
+    OBJECT = "java/lang/Object",
+    THROWABLE = "java/lang/Throwable",
+    STRING = "java/lang/String",
+    CLASS = "java/lang/Class",
+    METHOD_HANDLE = "java/lang/invoke/MethodHandle",
+    METHOD_TYPE = "java/lang/invoke/MethodType",
+    CLONEABLE = "java/lang/Cloneable",
+    SERIALIZABLE = "java/io/Serializable",
+    CONSTRUCTOR = "<init>",
+    CLASS_INITIALISER = "<clinit>",
+    CLONE = "clone",
+    FINALIZE = "finalize",
+}
+
 impl Name {
     /// Interns `text` as it is.
     pub fn new(text: &str) -> Self {
-        let key = Key::new(text.as_bytes());
-        Self(key.find().unwrap_or_else(|| key.insert(traits(key.bytes))))
+        Self::from_modified_utf8(text.as_bytes())
     }
 
-    /// Interns a constant of a class file. Only a text that is new needs decoding.
+    /// Interns a constant of a class file. Only a text that is not UTF-8 needs decoding.
     pub(crate) fn from_modified_utf8(bytes: &[u8]) -> Self {
         let key = Key::new(bytes);
-        key.find().map_or_else(|| Self::decode(key), Self)
+        key.find().map_or_else(|| Self::add(key, bytes), Self)
     }
 
-    /// As [`from_modified_utf8`](Self::from_modified_utf8) for each text, but faster. `found` is told the position of
-    /// each, its name, and what has been [noted](Self::add_notes) of it.
+    /// As [`from_modified_utf8`](Self::from_modified_utf8) for the text of each item, but faster.
     #[inline]
-    pub(crate) fn all_from_modified_utf8<'a>(
-        texts: impl Iterator<Item = &'a [u8]>,
-        mut found: impl FnMut(usize, Self, u32),
+    pub(crate) fn all_from_modified_utf8<'a, T: Copy>(
+        items: &[T],
+        text: impl Fn(T) -> &'a [u8],
+        mut found: impl FnMut(T, Self),
     ) {
-        let keys: Vec<_> = texts.map(Key::new).collect();
-        table::find_all(&keys, |key| Self::decode(key).0, |position, id, notes| found(position, Self(id), notes));
+        let mut keys = scratch!(Key);
+        keys.extend(items.iter().map(|&item| Key::new(text(item))));
+        for ((id, &key), &item) in table::find_all(&keys).zip(keys.iter()).zip(items) {
+            found(item, id.map_or_else(|| Self::add(key, text(item)), Self));
+        }
     }
 
-    fn decode(key: Key) -> Self {
-        match key.bytes.is_ascii() || str::from_utf8(key.bytes).is_ok() {
-            true => Self(key.insert(traits(key.bytes))),
-            false => Self::new(&classfile::Utf8(key.bytes).to_str()),
-        }
+    #[inline(never)]
+    fn add(key: Key, bytes: &[u8]) -> Self {
+        static FIRST: Once = Once::new();
+        let insert = |key: Key, bytes| key.insert(bytes, traits(bytes));
+        FIRST.call_once(|| WELL_KNOWN.iter().for_each(|text| _ = insert(Key::new(text.as_bytes()), text.as_bytes())));
+        insert(key, bytes).map_or_else(|| Self::new(&classfile::Utf8(bytes).to_str()), Self)
     }
 
     /// Interns a class or package name that is written with dots, as in Java source.
@@ -79,10 +127,20 @@ impl Name {
         self.0.get() & ARRAY != 0
     }
 
-    /// Notes bits that are true of the text, for all threads.
     #[inline]
-    pub(crate) fn add_notes(self, bits: u32) {
-        table::notes(self.0).fetch_or(bits, Relaxed);
+    pub(crate) fn notes(self) -> &'static Notes {
+        NOTES.get(table::number(self.0))
+    }
+
+    #[inline]
+    pub(crate) const fn bits(self) -> u32 {
+        self.0.get()
+    }
+
+    /// The name that has these [`bits`](Self::bits).
+    #[inline]
+    pub(crate) fn from_bits(bits: u32) -> Self {
+        Self(NonZeroU32::new(bits).expect("they come from a name"))
     }
 
     pub(crate) fn is_method_descriptor(self) -> bool {
@@ -95,7 +153,7 @@ impl Name {
     }
 }
 
-fn traits(text: &[u8]) -> u32 {
+const fn traits(text: &[u8]) -> u32 {
     match text.first() {
         Some(b'[') => ARRAY,
         Some(b'(') => METHOD_DESCRIPTOR,
@@ -174,13 +232,21 @@ mod tests {
     }
 
     #[test]
+    fn the_constants_are_the_names_of_their_texts() {
+        assert_eq!(
+            [Name::OBJECT, Name::CONSTRUCTOR, Name::FINALIZE],
+            ["java/lang/Object", "<init>", "finalize"].map(Name::new)
+        );
+    }
+
+    #[test]
     fn any_text_comes_back_as_it_was() {
         for text in ["", "é\0😀", &"long".repeat(20_000)] {
             assert_eq!(Name::new(text).as_str(), text);
         }
         assert_eq!(Name::from_modified_utf8(b"a\xc0\x80"), Name::new("a\0"));
         let (texts, mut together) = ([&b""[..], b"together", b"a\xc0\x80", b"together"], Vec::new());
-        Name::all_from_modified_utf8(texts.into_iter(), |_, name, _| together.push(name));
+        Name::all_from_modified_utf8(&texts, |text| text, |_, name| together.push(name));
         assert_eq!(together, ["", "together", "a\0", "together"].map(Name::new));
         assert!(Name::new("[I").is_array() && !Name::new("(I)V").is_array());
     }

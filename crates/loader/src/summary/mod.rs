@@ -3,15 +3,14 @@
 mod format;
 mod read;
 mod references;
+mod repeats;
 mod symbols;
-mod vocabulary;
 
 use crate::verify::Obligations;
 use crate::{Exception, Name};
 pub(crate) use format::{check as check_format, major};
-pub(crate) use references::{Body, Mark, Scan};
+pub(crate) use references::{Body, Mark, Scan, Site};
 pub(crate) use symbols::Symbols;
-pub(crate) use vocabulary::Signature;
 
 /// The access flags of a class or member (JVMS 4.1, 4.5, 4.6).
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]

@@ -6,6 +6,7 @@ use classfile::ClassFile;
 
 use super::format::{self, flag};
 use super::{Access, ClassSummary, ClassVersion, Depth, Malformed, Member, References, Scan, Symbols, major};
+use crate::scratch::scratch;
 use crate::verify::Obligations;
 use crate::{Exception, Name};
 
@@ -13,9 +14,9 @@ impl ClassSummary {
     /// Summarises `bytes`, which a loader found under the name `requested`.
     pub(crate) fn read(bytes: &[u8], requested: Name, depth: Depth) -> Result<Self, Malformed> {
         let (file, names) = match depth {
-            Depth::Signatures => {
-                ClassFile::parse(bytes).map(|file| (file, Vec::new())).or_else(|_| format::check(bytes, requested))?
-            }
+            Depth::Signatures => ClassFile::parse(bytes)
+                .map(|file| (file, scratch!(Option<Name>)))
+                .or_else(|_| format::check(bytes, requested))?,
             Depth::Code => format::check(bytes, requested)?,
         };
         Self::of(&file, Symbols::new(&file.pool, names), depth).map_err(|error| Malformed {
@@ -48,7 +49,7 @@ impl ClassSummary {
             references: References::default(),
             obligations: Obligations::default(),
         };
-        for method in summary.methods.iter_mut().filter(|method| method.name == crate::name!("<clinit>")) {
+        for method in summary.methods.iter_mut().filter(|method| method.name == Name::CLASS_INITIALISER) {
             method.access = Access(flag::STATIC);
         }
         if depth == Depth::Code {

@@ -7,9 +7,11 @@ use classfile::{
     MemberKind, Utf8Index,
 };
 
+use super::repeats::drop_repeated;
 use super::{MemberRef, MemberUse, References, Symbols};
 use crate::Name;
-use crate::verify::Type;
+use crate::scratch::{Scratch, scratch};
+use crate::verify::{Signature, Type};
 
 /// What is at one offset of the code.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,8 +34,22 @@ pub(crate) struct Body<'a> {
 /// What the verifier needs of the first pass.
 pub(crate) struct Scan<'a> {
     pub(crate) bodies: Vec<Body<'a>>,
-    marks: Vec<Mark>,
-    constants: Vec<Used>,
+    marks: Scratch<Mark>,
+    constants: Scratch<Used>,
+    sites: Scratch<Site>,
+}
+
+/// The operand of a field or invoke instruction.
+#[derive(Clone, Copy)]
+pub(crate) struct Site {
+    pub(crate) index: MemberIndex,
+    /// Where it is in [`References::members`].
+    pub(crate) position: u32,
+    pub(crate) kind: MemberKind,
+    pub(crate) class: Type,
+    pub(crate) name: Name,
+    pub(crate) descriptor: Name,
+    pub(crate) signature: Signature,
 }
 
 /// How one constant has been used.
@@ -43,8 +59,8 @@ struct Used {
     as_member: u8,
     as_operand: bool,
     by_new: bool,
-    /// Where it is in [`References::members`].
-    position: u32,
+    /// How many sites there are up to and including its own; zero if it has none.
+    site: u16,
 }
 
 impl<'a> Scan<'a> {
@@ -56,12 +72,12 @@ impl<'a> Scan<'a> {
             } else {
                 Vec::new()
             },
-            constants: vec![Used::default(); file.pool.count()],
-            referring: Vec::new(),
-            pending: Vec::new(),
-            classes: Vec::with_capacity(32),
-            instantiated: Vec::with_capacity(16),
-            members: Vec::with_capacity(file.pool.count() / 4),
+            constants: scratch!(Used).filled(file.pool.count(), Used::default()),
+            sites: scratch!(Site),
+            pending: scratch!(ConstantIndex),
+            classes: scratch!(Name),
+            instantiated: scratch!(Name),
+            members: scratch!((MemberUse, MemberRef)),
         };
         let (mut bodies, mut length) = (Vec::with_capacity(file.methods.len()), 0);
         for (method, member) in file.methods.iter().enumerate() {
@@ -70,17 +86,19 @@ impl<'a> Scan<'a> {
                 length += code.bytes.len();
             }
         }
-        let mut marks = vec![Mark::Operand; length];
+        let (mut marks, mut referring) = (scratch!(Mark).filled(length, Mark::Operand), scratch!(u32));
+        referring.resize(bodies.iter().map(|body| body.code.bytes.len()).max().unwrap_or(0), 0);
         for body in &mut bodies {
-            body.undecodable = collector.code(body.code.bytes, &mut marks[body.first_mark..]);
+            body.undecodable = collector.code(body.code.bytes, &mut marks[body.first_mark..], &mut referring);
         }
-        let Collector { constants, classes, instantiated, members, .. } = collector;
+        let Collector { constants, sites, mut classes, instantiated, members, .. } = collector;
+        drop_repeated(&mut classes);
         let references = References {
             classes: classes[..].into(),
             instantiated: instantiated[..].into(),
             members: members[..].into(),
         };
-        Ok((Self { bodies, marks, constants }, references))
+        Ok((Self { bodies, marks, constants, sites }, references))
     }
 
     /// One mark for each byte of the code.
@@ -88,9 +106,10 @@ impl<'a> Scan<'a> {
         &self.marks[body.first_mark..][..body.code.bytes.len()]
     }
 
-    /// Where the operand of a field or invoke instruction is in [`References::members`].
-    pub(crate) fn member_position(&self, index: MemberIndex) -> u32 {
-        self.constants[usize::from(index.0)].position
+    /// The operand of a field or invoke instruction, if it is a member.
+    #[inline]
+    pub(crate) fn site(&self, index: MemberIndex) -> Option<&Site> {
+        self.sites.get(usize::from(self.constants.get(usize::from(index.0))?.site).wrapping_sub(1))
     }
 }
 
@@ -143,21 +162,20 @@ fn end_of_instruction(code: &[u8], offset: usize) -> Option<usize> {
 struct Collector<'s, 'a> {
     symbols: &'s mut Symbols<'a>,
     bootstrap_methods: Vec<BootstrapMethod>,
-    constants: Vec<Used>,
-    /// Room for the offsets of the instructions that refer to a constant.
-    referring: Vec<u32>,
+    constants: Scratch<Used>,
+    sites: Scratch<Site>,
     /// Dynamic constants nest to any depth, so they are followed without recursion.
-    pending: Vec<ConstantIndex>,
-    classes: Vec<Name>,
-    instantiated: Vec<Name>,
-    members: Vec<(MemberUse, MemberRef)>,
+    pending: Scratch<ConstantIndex>,
+    classes: Scratch<Name>,
+    instantiated: Scratch<Name>,
+    members: Scratch<(MemberUse, MemberRef)>,
 }
 
 impl Collector<'_, '_> {
+    /// `referring` is room for the offsets of the instructions that refer to a constant.
     #[inline(never)]
-    fn code(&mut self, code: &[u8], marks: &mut [Mark]) -> Option<u32> {
-        let (shapes, mut referring) = (&*SHAPES, std::mem::take(&mut self.referring));
-        referring.resize(referring.len().max(code.len()), 0);
+    fn code(&mut self, code: &[u8], marks: &mut [Mark], referring: &mut [u32]) -> Option<u32> {
+        let shapes = &*SHAPES;
         let (marks, room) = (&mut marks[..code.len()], &mut referring[..code.len()]);
         let (mut offset, mut count) = (0, 0);
         // The next opcode is hard to predict, so this loop does not branch on it.
@@ -186,35 +204,31 @@ impl Collector<'_, '_> {
                 None => self.operand(index),
             }
         }
-        self.referring = referring;
         (offset < code.len()).then_some(offset as u32)
     }
 
     #[inline(always)]
     fn member(&mut self, usage: MemberUse, index: MemberIndex) {
         if self.constants.get(usize::from(index.0)).is_some_and(|used| used.as_member & 1 << usage as u8 == 0) {
-            self.list_member(usage, index);
+            _ = self.list_member(usage, index);
         }
     }
 
-    fn list_member(&mut self, usage: MemberUse, index: MemberIndex) {
-        if let Ok(member) = self.member_ref(index) {
-            let used = &mut self.constants[usize::from(index.0)];
-            used.as_member |= 1 << usage as u8;
-            used.position = self.members.len() as u32;
-            self.members.push((usage, member));
+    fn list_member(&mut self, usage: MemberUse, index: MemberIndex) -> Option<()> {
+        let (kind, class, name_and_type) = self.symbols.pool.member_indexes(index).ok()?;
+        let (name, descriptor) = self.symbols.pool.name_and_type(name_and_type).ok()?;
+        let class = self.symbols.class_name(class).ok()?;
+        let (name, descriptor) = (self.symbols.name(name).ok()?, self.symbols.name(descriptor).ok()?);
+        let (used, position) = (&mut self.constants[usize::from(index.0)], self.members.len() as u32);
+        used.as_member |= 1 << usage as u8;
+        self.members
+            .push((usage, MemberRef { class, name, descriptor, on_interface: kind == MemberKind::InterfaceMethod }));
+        if used.site == 0 {
+            let (class, signature) = (Symbols::class_named(class)?, Signature::of(descriptor));
+            self.sites.push(Site { index, position, kind, class, name, descriptor, signature });
+            used.site = self.sites.len() as u16;
         }
-    }
-
-    fn member_ref(&mut self, index: MemberIndex) -> classfile::Result<MemberRef> {
-        let (kind, class, name_and_type) = self.symbols.pool.member_indexes(index)?;
-        let (name, descriptor) = self.symbols.pool.name_and_type(name_and_type)?;
-        Ok(MemberRef {
-            class: self.symbols.class_name(class)?,
-            name: self.symbols.name(name)?,
-            descriptor: self.symbols.name(descriptor)?,
-            on_interface: kind == MemberKind::InterfaceMethod,
-        })
+        Some(())
     }
 
     fn instantiate(&mut self, class: ClassIndex) {
@@ -239,7 +253,7 @@ impl Collector<'_, '_> {
         let pool = self.symbols.pool;
         match pool.get(index)? {
             Constant::Class(_) => {
-                self.symbols.class(ClassIndex(index.0)).into_iter().for_each(|class| self.class(class))
+                self.classes.extend(self.symbols.class(ClassIndex(index.0)).and_then(Type::element_class))
             }
             Constant::MethodType(descriptor) => self.descriptor(descriptor),
             Constant::MethodHandle { kind, member } => {
@@ -264,18 +278,7 @@ impl Collector<'_, '_> {
             return;
         }
         let signature = self.symbols.signature(index);
-        for position in 0..signature.parameter_slots() {
-            self.class(self.symbols.types.parameters(signature)[position]);
-        }
-        if let Some(result) = signature.result() {
-            self.class(result);
-        }
-    }
-
-    fn class(&mut self, class: Type) {
-        if class.has_element_class() && self.symbols.types.is_unlisted(class) {
-            self.classes.push(self.symbols.types.element_name(class));
-        }
+        self.classes.extend(signature.parameters().chain(signature.result()).filter_map(Type::element_class));
     }
 }
 

@@ -1,43 +1,20 @@
-//! The names and types of one class file, each worked out once and only when it is needed.
+//! The constants of one class file as names and types.
 
 use classfile::{ClassIndex, ConstantPool, Utf8Index};
 
 use super::format::Interned;
-use super::vocabulary::{Signature, Vocabulary};
 use crate::Name;
-use crate::verify::Type;
-
-#[derive(Clone, Copy)]
-struct Cached {
-    /// `Type::TOP` until it is known.
-    class: Type,
-    signature: Signature,
-}
+use crate::verify::{Signature, Type};
 
 /// The constants of a well-formed class file.
 pub(crate) struct Symbols<'a> {
     pub(crate) pool: &'a ConstantPool<'a>,
     names: Interned,
-    cache: Vec<Cached>,
-    pub(crate) types: Vocabulary,
-}
-
-impl Drop for Symbols<'_> {
-    fn drop(&mut self) {
-        std::mem::take(&mut self.types).give_back();
-    }
 }
 
 impl<'a> Symbols<'a> {
-    pub(crate) fn new(pool: &'a ConstantPool<'a>, mut names: Interned) -> Self {
-        names.resize(pool.count(), None);
-        let cache = vec![Cached { class: Type::TOP, signature: Signature::default() }; pool.count()];
-        Self { pool, names, cache, types: Vocabulary::take() }
-    }
-
-    #[inline]
-    pub(crate) fn bytes(&self, index: Utf8Index) -> &'a [u8] {
-        self.pool.utf8(index).map_or(&[], |text| text.0)
+    pub(crate) fn new(pool: &'a ConstantPool<'a>, names: Interned) -> Self {
+        Self { pool, names: names.filled(pool.count(), None) }
     }
 
     /// The interned text of a `Utf8` constant.
@@ -62,33 +39,24 @@ impl<'a> Symbols<'a> {
     }
 
     /// The type that a `Class` constant stands for, if there is one at `index`.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn class(&mut self, index: ClassIndex) -> Option<Type> {
-        let known = self.cache.get(usize::from(index.0))?.class;
-        if known != Type::TOP { Some(known) } else { self.read_class(index) }
+        self.class_name(index).ok().and_then(Self::class_named)
     }
 
-    #[inline(never)]
-    fn read_class(&mut self, index: ClassIndex) -> Option<Type> {
-        let name = self.class_name(index).ok()?;
-        let class = self.types.class(name)?;
-        self.cache[usize::from(index.0)].class = class;
-        Some(class)
+    /// The class, interface or array class of this name.
+    #[inline]
+    pub(super) fn class_named(name: Name) -> Option<Type> {
+        if name.is_array() { array_named(name) } else { Some(Type::class(name)) }
     }
 
     /// The descriptor at `index`.
-    #[inline]
     pub(crate) fn signature(&mut self, index: Utf8Index) -> Signature {
-        match self.cache.get(usize::from(index.0)) {
-            Some(cached) if cached.signature.is_known => cached.signature,
-            Some(_) => self.read_signature(index),
-            None => Signature::default(),
-        }
+        self.name(index).map(Signature::of).unwrap_or_default()
     }
+}
 
-    fn read_signature(&mut self, index: Utf8Index) -> Signature {
-        let signature = self.name(index).map(|descriptor| self.types.signature(descriptor)).unwrap_or_default();
-        self.cache[usize::from(index.0)].signature = signature;
-        signature
-    }
+#[inline(never)]
+fn array_named(name: Name) -> Option<Type> {
+    Signature::of(name).result()
 }

@@ -1,7 +1,7 @@
 //! The questions that verification asks about other classes, and their answers under one loader.
 
 use super::{Rejection, Step, Stop};
-use crate::{ClassId, Exception, Failure, MemberRef, Name, Vm, name};
+use crate::{ClassId, Exception, Failure, MemberRef, Name, Vm};
 
 /// Something that must hold for a class to verify. A class that is `None` stands for any array.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -26,7 +26,7 @@ impl Obligation {
                 match from {
                     // Java 8 takes an array for any interface.
                     None if vm.world().jdk().release() <= 8 => Ok(vm.class(target).is_interface()),
-                    None => Ok(to == name!("java/lang/Cloneable") || to == name!("java/io/Serializable")),
+                    None => Ok(to == Name::CLONEABLE || to == Name::SERIALIZABLE),
                     Some(_) if vm.class(target).is_interface() => Ok(true),
                     Some(from) => vm.load_for(class, from).map(|value| vm.is_subclass(value, target)),
                 }
@@ -38,7 +38,7 @@ impl Obligation {
                 }
                 match receiver {
                     None => Ok(false),
-                    Some(receiver) if vm.class(class).is_interface() => Ok(receiver != name!("java/lang/Object")),
+                    Some(receiver) if vm.class(class).is_interface() => Ok(receiver != Name::OBJECT),
                     Some(receiver) => vm.load_for(class, receiver).map(|value| vm.is_subclass(value, class)),
                 }
             }

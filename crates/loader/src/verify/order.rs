@@ -1,21 +1,23 @@
 //! The order in which HotSpot verifies the methods of a class.
 
 use super::Subject;
-use crate::name;
+use crate::Name;
+use crate::scratch::scratch;
 use crate::summary::Body;
 
 /// HotSpot sorts methods by where their names are in its memory. The names of initialisers are there from the start,
 /// and new names mostly follow in the order of the constant pool; the rest is up to the C library's allocator.
-pub(super) fn methods<'s, 'a>(subject: &Subject<'s, 'a>) -> Vec<&'s Body<'a>> {
-    let (constructor, initialiser) = (name!("<init>"), name!("<clinit>"));
+pub(super) fn methods<'s, 'a>(
+    subject: &Subject<'s, 'a>,
+) -> impl DoubleEndedIterator<Item = &'s Body<'a>> + use<'s, 'a> {
     let rank = |body: &Body| match subject.summary.methods[body.method].name {
-        name if name == constructor => 0,
-        name if name == initialiser => 1,
+        Name::CONSTRUCTOR => 0,
+        Name::CLASS_INITIALISER => 1,
         _ => 2 + u64::from(subject.file.methods[body.method].name.0),
     };
     // Plain numbers sort fastest: the position is in the low half.
-    let bodies = &subject.scan.bodies;
-    let mut order: Vec<u64> = bodies.iter().zip(0..).map(|(body, position)| rank(body) << 32 | position).collect();
+    let (bodies, mut order) = (&subject.scan.bodies, scratch!(u64));
+    order.extend(bodies.iter().zip(0..).map(|(body, position)| rank(body) << 32 | position));
     order.sort_unstable();
-    order.into_iter().map(|key| &bodies[key as u32 as usize]).collect()
+    (0..order.len()).map(move |rank| &bodies[order[rank] as u32 as usize])
 }

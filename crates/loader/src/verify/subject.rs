@@ -1,11 +1,12 @@
 //! The class that is being verified: what both verifiers know of it, and how they ask about other classes.
 
-use classfile::{ClassFile, MemberIndex, MemberKind, Utf8Index};
+use classfile::ClassFile;
 use rustc_hash::FxHashSet;
 
-use super::{Obligation, Type};
-use crate::summary::{Body, Scan, Signature, Symbols};
-use crate::{ClassId, ClassSummary, Exception, Failure, Name, Vm};
+use super::{Obligation, Signature, Type};
+use crate::scratch::{Scratch, scratch};
+use crate::summary::{Body, Scan, Site, Symbols};
+use crate::{ClassId, ClassSummary, Exception, Failure, Member, Name, Vm};
 
 /// How many slots and handlers the verification of one class may look at.
 const WORK_LIMIT: usize = 1 << 28;
@@ -54,21 +55,10 @@ impl From<Failure> for Box<Stop> {
 
 pub(super) type Step<T = ()> = Result<T, Box<Stop>>;
 
-/// The operand of a field or invoke instruction.
-#[derive(Clone, Copy)]
-pub(super) struct Site<'a> {
-    pub(super) index: MemberIndex,
-    pub(super) kind: MemberKind,
-    pub(super) class: Type,
-    pub(super) name: &'a [u8],
-    descriptor: Utf8Index,
-    pub(super) signature: Signature,
-}
-
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Question {
     Assignable(Type, Type),
-    Protected(MemberIndex, Type),
+    Protected(u32, Type),
     Superclass(Type),
 }
 
@@ -81,7 +71,7 @@ pub(super) struct Subject<'s, 'a> {
     pub(super) superclass: Option<Type>,
     /// Without a JVM, every obligation is recorded and taken to hold.
     pub(super) vm: Option<(&'s mut Vm, ClassId)>,
-    pub(super) recorded: Vec<Obligation>,
+    pub(super) recorded: Scratch<Obligation>,
     granted: FxHashSet<Question>,
     /// Of the last obligation that did not hold.
     pub(super) culprit: Option<Name>,
@@ -100,7 +90,7 @@ impl<'s, 'a> Subject<'s, 'a> {
         let superclass = file.super_class.and_then(|index| symbols.class(index));
         let expected = summary.references.members.len();
         let (recorded, granted) =
-            (Vec::with_capacity(expected), FxHashSet::with_capacity_and_hasher(expected, Default::default()));
+            (scratch!(Obligation), FxHashSet::with_capacity_and_hasher(expected, Default::default()));
         Self { file, summary, scan, symbols, this, superclass, vm, recorded, granted, culprit: None, work: 0 }
     }
 
@@ -114,9 +104,9 @@ impl<'s, 'a> Subject<'s, 'a> {
     /// The descriptor of a method, and the receiver that comes before its parameters.
     pub(super) fn entry(&mut self, body: &Body) -> (Option<Type>, Signature) {
         let method = &self.summary.methods[body.method];
-        let is_constructing = self.this != Type::OBJECT && method.name == crate::name!("<init>");
+        let is_constructing = self.this != Type::OBJECT && method.name == Name::CONSTRUCTOR;
         let receiver = if is_constructing { Type::UNINITIALISED_THIS } else { self.this };
-        let signature = self.symbols.signature(self.file.methods[body.method].descriptor);
+        let signature = Signature::of(method.descriptor);
         ((!method.access.is_static()).then_some(receiver), signature)
     }
 
@@ -124,22 +114,11 @@ impl<'s, 'a> Subject<'s, 'a> {
         (1..self.file.pool.count()).contains(&index.into())
     }
 
-    #[inline(always)]
-    pub(super) fn site(&mut self, index: MemberIndex) -> Option<Site<'a>> {
-        let (kind, class, name_and_type) = self.file.pool.member_indexes(index).ok()?;
-        let (name, descriptor) = self.file.pool.name_and_type(name_and_type).ok()?;
-        let (class, signature) = (self.symbols.class(class)?, self.symbols.signature(descriptor));
-        Some(Site { index, kind, class, name: self.symbols.bytes(name), descriptor, signature })
-    }
-
     /// A constructor may set such a field before it calls another constructor.
     pub(super) fn is_own_field(&mut self, site: &Site) -> bool {
-        let is_it = |field: &classfile::Member| {
-            self.symbols.bytes(field.name) == site.name
-                && self.symbols.bytes(field.descriptor) == self.symbols.bytes(site.descriptor)
-        };
-        self.work += self.file.fields.len();
-        site.class == self.this && self.file.fields.iter().any(is_it)
+        let is_it = |field: &Member| field.name == site.name && field.descriptor == site.descriptor;
+        self.work += self.summary.fields.len();
+        site.class == self.this && self.summary.fields.iter().any(is_it)
     }
 
     /// Requires that a class, an interface or an array may be used as the class or interface `to`.
@@ -163,14 +142,14 @@ impl<'s, 'a> Subject<'s, 'a> {
     pub(super) fn require_access(&mut self, site: &Site, receiver: Type) -> Step<bool> {
         let may_be_protected = match site.class {
             // Arrays make `clone` public.
-            Type::OBJECT => site.name == b"finalize" || (site.name == b"clone" && !receiver.is_array()),
+            Type::OBJECT => site.name == Name::FINALIZE || (site.name == Name::CLONE && !receiver.is_array()),
             Type::STRING | Type::CLASS => false,
             class => class != self.this && class.is_object() && self.superclass != Some(Type::OBJECT),
         };
         if !may_be_protected || receiver == self.this || receiver == Type::NULL {
             return Ok(true);
         }
-        self.require(Question::Protected(site.index, receiver))
+        self.require(Question::Protected(site.position, receiver))
     }
 
     pub(super) fn require_superclass(&mut self, class: Type) -> Step<bool> {
@@ -181,16 +160,11 @@ impl<'s, 'a> Subject<'s, 'a> {
         if !self.granted.insert(question) {
             return Ok(true);
         }
-        let symbols = &mut self.symbols;
-        let mut name = |class: Type| class.is_object().then(|| symbols.types.element_name(class));
+        let name = |class: Type| class.is_object().then(|| class.element_name());
         let obligation = match question {
-            Question::Assignable(from, to) => {
-                Obligation::Assignable { from: name(from), to: symbols.types.element_name(to) }
-            }
-            Question::Protected(index, receiver) => {
-                Obligation::Protected { member: self.scan.member_position(index), receiver: name(receiver) }
-            }
-            Question::Superclass(class) => Obligation::Superclass(symbols.types.element_name(class)),
+            Question::Assignable(from, to) => Obligation::Assignable { from: name(from), to: to.element_name() },
+            Question::Protected(member, receiver) => Obligation::Protected { member, receiver: name(receiver) },
+            Question::Superclass(class) => Obligation::Superclass(class.element_name()),
         };
         let Some((vm, class)) = &mut self.vm else {
             self.recorded.push(obligation);

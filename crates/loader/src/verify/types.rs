@@ -2,107 +2,124 @@
 
 use classfile::{Element, Kind};
 
-/// The type of one slot of a frame. A reference is a number of dimensions and an element, which is numbered by the
-/// vocabulary of its [`Symbols`](crate::summary::Symbols).
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub(crate) struct Type(u32);
+use crate::Name;
 
-const UNINITIALISED: u32 = 1 << 30;
-const RETURN_ADDRESS: u32 = 2 << 30;
-const REFERENCE: u32 = 3 << 30;
-const NUMBER_BITS: u32 = 22;
-const NUMBER: u32 = (1 << NUMBER_BITS) - 1;
+/// The type of one slot of a frame. From the low end: a byte of flags, a byte of dimensions, four bytes that are a
+/// [`Name`], an [`Element`] or an offset, and two that tell namesakes apart.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) struct Type(pub(super) u64);
+
+const INITIALISED: u64 = 1;
+const UNINITIALISED: u64 = 2;
+const NAMED: u64 = 4;
+const ELEMENT_CLASS: u64 = 8;
+const RETURN_ADDRESS: u64 = 16;
+const FIRST_HALF: u64 = 32;
+const SECOND_HALF: u64 = 64;
+const DIMENSIONS: u64 = 0xff00;
+const PRIMITIVES: [(Element, &str); 8] = {
+    use Element::*;
+    [(Boolean, "Z"), (Byte, "B"), (Char, "C"), (Short, "S"), (Int, "I"), (Long, "J"), (Float, "F"), (Double, "D")]
+};
 
 impl Type {
     pub(crate) const TOP: Self = Self(0);
-    pub(super) const INT: Self = Self(1);
-    pub(super) const FLOAT: Self = Self(2);
-    pub(super) const LONG: Self = Self(3);
-    pub(super) const DOUBLE: Self = Self(4);
-    pub(super) const LONG_2: Self = Self(5);
-    pub(super) const DOUBLE_2: Self = Self(6);
-    pub(super) const NULL: Self = Self(7);
+    pub(super) const INT: Self = Self::new(0, 1);
+    pub(super) const FLOAT: Self = Self::new(0, 2);
+    pub(super) const LONG: Self = Self::new(FIRST_HALF, 1);
+    pub(super) const DOUBLE: Self = Self::new(FIRST_HALF, 2);
+    pub(super) const LONG_2: Self = Self::new(SECOND_HALF, 1);
+    pub(super) const DOUBLE_2: Self = Self::new(SECOND_HALF, 2);
+    pub(super) const NULL: Self = Self(INITIALISED);
     pub(super) const UNINITIALISED_THIS: Self = Self::uninitialised(0xffff);
+    pub(super) const OBJECT: Self = Self::class(Name::OBJECT);
+    pub(super) const THROWABLE: Self = Self::class(Name::THROWABLE);
+    pub(super) const STRING: Self = Self::class(Name::STRING);
+    pub(super) const CLASS: Self = Self::class(Name::CLASS);
+    pub(super) const METHOD_HANDLE: Self = Self::class(Name::METHOD_HANDLE);
+    pub(super) const METHOD_TYPE: Self = Self::class(Name::METHOD_TYPE);
+    const CLONEABLE: Self = Self::class(Name::CLONEABLE);
+    const SERIALIZABLE: Self = Self::class(Name::SERIALIZABLE);
 
-    /// The elements that have the same number in every class file: the primitive types in the order of [`Element`],
-    /// then the classes that the rules name.
-    pub(crate) const WELL_KNOWN: [&str; 16] = [
-        "Z",
-        "B",
-        "C",
-        "S",
-        "I",
-        "J",
-        "F",
-        "D",
-        "java/lang/Object",
-        "java/lang/Throwable",
-        "java/lang/String",
-        "java/lang/Class",
-        "java/lang/invoke/MethodHandle",
-        "java/lang/invoke/MethodType",
-        "java/lang/Cloneable",
-        "java/io/Serializable",
-    ];
-    pub(super) const OBJECT: Self = Self(REFERENCE | 8);
-    pub(super) const THROWABLE: Self = Self(REFERENCE | 9);
-    pub(super) const STRING: Self = Self(REFERENCE | 10);
-    pub(super) const CLASS: Self = Self(REFERENCE | 11);
-    pub(super) const METHOD_HANDLE: Self = Self(REFERENCE | 12);
-    pub(super) const METHOD_TYPE: Self = Self(REFERENCE | 13);
-    const CLONEABLE: Self = Self(REFERENCE | 14);
-    const SERIALIZABLE: Self = Self(REFERENCE | 15);
+    const fn new(flags: u64, detail: u32) -> Self {
+        Self(flags | (detail as u64) << 16)
+    }
+
+    #[inline]
+    fn has(self, flags: u64) -> bool {
+        self.0 & flags != 0
+    }
+
+    #[inline]
+    fn detail(self) -> u32 {
+        (self.0 >> 16) as u32
+    }
+
+    /// The class or interface of this name.
+    #[inline]
+    pub(crate) const fn class(name: Name) -> Self {
+        Self::new(INITIALISED | NAMED | ELEMENT_CLASS, name.bits())
+    }
+
+    /// A class that differs from every other of its name but for one with the same `serial`.
+    pub(super) fn namesake(name: Name, serial: usize) -> Self {
+        Self(Self::class(name).0 | (serial as u64 % 0xffff + 1) << 48)
+    }
 
     /// The first slot of a value of this kind.
     #[inline]
     pub(crate) fn of(kind: Kind) -> Self {
-        match kind {
-            Kind::Int => Self::INT,
-            Kind::Long => Self::LONG,
-            Kind::Float => Self::FLOAT,
-            Kind::Double => Self::DOUBLE,
-            Kind::Reference => Self::OBJECT,
-        }
+        const BY_KIND: [Type; 5] = {
+            let mut types = [Type::OBJECT; 5];
+            (types[Kind::Int as usize], types[Kind::Long as usize]) = (Type::INT, Type::LONG);
+            (types[Kind::Float as usize], types[Kind::Double as usize]) = (Type::FLOAT, Type::DOUBLE);
+            types
+        };
+        BY_KIND[kind as usize]
     }
 
+    /// Of a primitive element.
     #[inline]
-    pub(crate) fn numbered(number: usize) -> Self {
-        Self(REFERENCE | number.min(NUMBER as usize) as u32)
-    }
-
-    #[inline]
-    pub(crate) fn array_of(element: Element) -> Self {
-        Self::numbered(element as usize).with_dimensions(1)
+    pub(super) fn array_of(element: Element) -> Self {
+        Self::new(INITIALISED | NAMED, element as u32).with_dimensions(1)
     }
 
     /// The object that the `new` at `offset` makes.
     pub(super) const fn uninitialised(offset: u32) -> Self {
-        Self(UNINITIALISED | offset)
+        Self::new(UNINITIALISED, offset)
     }
 
     /// What a `jsr` to the subroutine at `offset` pushes.
     pub(super) fn return_address(offset: u32) -> Self {
-        Self(RETURN_ADDRESS | offset)
+        Self::new(RETURN_ADDRESS, offset)
     }
 
     /// The offset in an uninitialised type or a return address.
     pub(super) fn offset(self) -> u32 {
-        self.0 & 0xffff
+        self.detail() & 0xffff
+    }
+
+    /// The class or interface that is left of this without its dimensions.
+    #[inline]
+    pub(crate) fn element_class(self) -> Option<Name> {
+        self.has_element_class().then(|| Name::from_bits(self.detail()))
+    }
+
+    /// The name of the element class, or else the letter of the primitive element.
+    #[inline]
+    pub(super) fn element_name(self) -> Name {
+        let primitive = || PRIMITIVES.iter().find(|primitive| primitive.0 as u32 == self.detail());
+        self.element_class().unwrap_or_else(|| Name::new(primitive().map_or("", |primitive| primitive.1)))
     }
 
     #[inline]
-    pub(crate) fn number(self) -> usize {
-        (self.0 & NUMBER) as usize
+    pub(super) fn dimensions(self) -> usize {
+        usize::from((self.0 >> 8) as u8)
     }
 
     #[inline]
-    pub(crate) fn dimensions(self) -> usize {
-        usize::from((self.0 >> NUMBER_BITS) as u8)
-    }
-
-    #[inline]
-    pub(crate) fn with_dimensions(self, dimensions: usize) -> Self {
-        Self(REFERENCE | (dimensions.min(255) as u32) << NUMBER_BITS | self.0 & NUMBER)
+    pub(super) fn with_dimensions(self, dimensions: usize) -> Self {
+        Self(self.0 & !DIMENSIONS | (dimensions.min(255) as u64) << 8)
     }
 
     /// Of an array of references.
@@ -114,44 +131,50 @@ impl Type {
     /// A class, an interface or an array.
     #[inline]
     pub(super) fn is_named(self) -> bool {
-        self.0 >= REFERENCE
+        self.has(NAMED)
     }
 
     /// A class or an interface.
     #[inline]
-    pub(crate) fn is_object(self) -> bool {
-        self.is_named() && self.dimensions() == 0
+    pub(super) fn is_object(self) -> bool {
+        self.0 & (NAMED | DIMENSIONS) == NAMED
     }
 
     #[inline]
     pub(super) fn is_array(self) -> bool {
-        self.dimensions() > 0
+        self.has(DIMENSIONS)
     }
 
     /// A class or an interface, or an array of those.
     #[inline]
-    pub(crate) fn has_element_class(self) -> bool {
-        self.is_named() && self.number() >= Self::OBJECT.number()
+    pub(super) fn has_element_class(self) -> bool {
+        self.has(ELEMENT_CLASS)
     }
 
     /// A reference to something initialised, or null.
     #[inline]
     pub(super) fn is_initialised(self) -> bool {
-        self.is_named() || self == Self::NULL
+        self.has(INITIALISED)
     }
 
     #[inline]
     pub(super) fn is_uninitialised(self) -> bool {
-        self.0 & REFERENCE == UNINITIALISED
+        self.has(UNINITIALISED)
     }
 
     #[inline]
     pub(super) fn is_reference(self) -> bool {
-        self.0 & UNINITIALISED != 0 || self == Self::NULL
+        self.has(INITIALISED | UNINITIALISED)
     }
 
     pub(super) fn is_return_address(self) -> bool {
-        self.0 & REFERENCE == RETURN_ADDRESS
+        self.has(RETURN_ADDRESS)
+    }
+
+    /// Whether this is the first slot of a value of this kind. It does not branch on the kind, which is hard to predict.
+    #[inline]
+    pub(super) fn is_of(self, kind: Kind) -> bool {
+        (self == Self::of(kind)) | ((kind == Kind::Reference) & self.is_reference())
     }
 
     /// One of the interfaces that arrays implement.
@@ -172,19 +195,19 @@ impl Type {
 
     /// What is in the slot after a long or a double.
     #[inline]
-    pub(crate) fn second_half(self) -> Option<Self> {
-        matches!(self, Self::LONG | Self::DOUBLE).then(|| Self(self.0 + 2))
+    pub(super) fn second_half(self) -> Option<Self> {
+        self.has(FIRST_HALF).then_some(Self(self.0 ^ (FIRST_HALF | SECOND_HALF)))
     }
 
     #[inline]
     pub(super) fn is_second_half(self) -> bool {
-        matches!(self, Self::LONG_2 | Self::DOUBLE_2)
+        self.has(SECOND_HALF)
     }
 
     /// A whole value in one slot.
     #[inline]
     pub(super) fn is_category_1(self) -> bool {
-        !matches!(self, Self::TOP | Self::LONG | Self::DOUBLE | Self::LONG_2 | Self::DOUBLE_2)
+        self != Self::TOP && !self.has(FIRST_HALF | SECOND_HALF)
     }
 }
 

@@ -53,7 +53,7 @@ impl Subject<'_, '_> {
             Type::UNINITIALISED_THIS => "uninitializedThis",
             _ if !slot.is_named() => return format!("uninitialized {}", slot.offset()),
             _ => {
-                let (brackets, element) = ("[".repeat(slot.dimensions()), self.symbols.types.element_name(slot));
+                let (brackets, element) = ("[".repeat(slot.dimensions()), slot.element_name());
                 let is_array_of_class = slot.is_array() && slot.has_element_class();
                 return if is_array_of_class {
                     format!("'{brackets}L{element};'")

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Class, ClassId, Vm};
-use crate::{Access, ClassSummary, Failure, LoaderId, Name, name};
+use crate::{Access, ClassSummary, Failure, LoaderId, Name};
 
 const PRIMITIVES: [(u8, &str); 9] = [
     (b'B', "byte"),
@@ -59,10 +59,10 @@ impl Vm {
             return Ok(id);
         }
         let mut array = self.synthetic_class(name, Some(component));
-        array.superclass = Some(self.load(LoaderId::BOOTSTRAP, name!("java/lang/Object"))?);
+        array.superclass = Some(self.load(LoaderId::BOOTSTRAP, Name::OBJECT)?);
         array.interfaces = Box::new([
-            self.load(LoaderId::BOOTSTRAP, name!("java/lang/Cloneable"))?,
-            self.load(LoaderId::BOOTSTRAP, name!("java/io/Serializable"))?,
+            self.load(LoaderId::BOOTSTRAP, Name::CLONEABLE)?,
+            self.load(LoaderId::BOOTSTRAP, Name::SERIALIZABLE)?,
         ]);
         array.all_interfaces = array.interfaces.iter().copied().collect();
         Ok(self.add_class(array))

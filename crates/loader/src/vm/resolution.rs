@@ -2,7 +2,7 @@
 
 use super::wording::Mismatch;
 use super::{ClassId, FieldId, MethodId, Vm};
-use crate::{Cause, Exception, Failure, Member, MemberRef, MemberUse, ModuleRef, Name, name};
+use crate::{Cause, Exception, Failure, Member, MemberRef, MemberUse, ModuleRef, Name};
 
 /// From Java 9 on, only an initialiser may assign a final field.
 const STRICT_FINAL_MAJOR: u16 = 53;
@@ -66,7 +66,7 @@ impl Vm {
             return Err(self.field_kind_changed(from, named, id));
         }
         if field.access.is_final() && matches!(usage, MemberUse::PutField | MemberUse::PutStatic) {
-            let initialiser = if field.access.is_static() { name!("<clinit>") } else { name!("<init>") };
+            let initialiser = if field.access.is_static() { Name::CLASS_INITIALISER } else { Name::CONSTRUCTOR };
             let is_strict = self.class(id.class).summary.version.major >= STRICT_FINAL_MAJOR;
             if id.class != from {
                 return Err(self.final_field_assigned(from, named, id, None));
@@ -103,7 +103,7 @@ impl Vm {
         }
         let id = self.find_method(named, reference).ok_or_else(|| self.no_such_method(from, named, reference))?;
         let method = self.method(id);
-        let clones_array = self.class(named).component.is_some() && method.name == name!("clone");
+        let clones_array = self.class(named).component.is_some() && method.name == Name::CLONE;
         if !clones_array && !self.member_accessible(from, named, id.class, method.access) {
             return Err(self.member_denied(from, id.class, method));
         }
@@ -114,7 +114,7 @@ impl Vm {
             // A signature polymorphic call loads the types of its own descriptor.
             self.resolve_method_type(from, reference.descriptor)?;
         }
-        if method.name == name!("<init>") && id.class != named {
+        if method.name == Name::CONSTRUCTOR && id.class != named {
             return Err(self.no_such_constructor(from, named, reference));
         }
         if method.access.is_static() != (usage == MemberUse::InvokeStatic) {
@@ -186,7 +186,7 @@ impl Vm {
         let may_share = self.order_free
             && is_unnamed
             && reference.class != self.class(from).name()
-            && (usage != MemberUse::InvokeSpecial || reference.name == name!("<init>"));
+            && (usage != MemberUse::InvokeSpecial || reference.name == Name::CONSTRUCTOR);
         let key = (loader, usage, *reference);
         if may_share && self.open_to_all.contains(&key) {
             return Ok(());

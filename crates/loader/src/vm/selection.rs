@@ -4,7 +4,7 @@ use super::class::is_virtual;
 use super::gaps::Filler;
 use super::wording::Mismatch;
 use super::{ClassId, MethodId, ResolvedMethod, Vm};
-use crate::{Failure, MemberRef, Name, name};
+use crate::{Failure, MemberRef, Name};
 
 /// In older classes, a method overrides only what it can see itself.
 const TRANSITIVE_OVERRIDE_MAJOR: u16 = 51;
@@ -106,7 +106,7 @@ impl Vm {
         reference: &MemberRef,
     ) -> Result<ResolvedMethod, Failure> {
         let ResolvedMethod { named, mut method } = resolved;
-        if reference.name == name!("<init>") {
+        if reference.name == Name::CONSTRUCTOR {
             return Ok(resolved);
         }
         let class = self.class(from);

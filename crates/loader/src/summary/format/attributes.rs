@@ -19,7 +19,7 @@ macro_rules! attributes {
 
         impl Attribute {
             /// The attribute that the JVM takes `name` for; it skips all others.
-            #[inline]
+            #[inline(always)]
             fn recognise(name: &[u8], place: Place, major: u16) -> Option<Self> {
                 $(if matches!(place, $(Place::$place)|+) && name == stringify!($name).as_bytes() {
                     return ($since..).contains(&major).then_some(Self::$name);
@@ -80,7 +80,7 @@ impl Seen {
 impl Checker<'_> {
     /// Checks `count` attributes. `particular` is given those that are particular to the place, with their length and
     /// those before them, and must move past their contents.
-    #[inline]
+    #[inline(always)]
     pub(super) fn attributes(
         &mut self,
         place: Place,

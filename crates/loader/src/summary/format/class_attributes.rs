@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::attributes::{Attribute, Place};
 use super::{Checked, Checker, Fault, first_repeated, flag, major};
+use crate::scratch::scratch;
 
 /// HotSpot looks into these after all others, in this order.
 const CHECKED_LAST: [Attribute; 4] =
@@ -58,7 +59,7 @@ impl<'a> Checker<'a> {
         }
         self.reader = end;
         let has_bootstrap_methods = seen.contains(Attribute::BootstrapMethods);
-        ensure!(self, self.bootstrap_methods == 0 || has_bootstrap_methods, "Missing BootstrapMethods attribute");
+        ensure!(self, self.bootstrap_methods.get() == 0 || has_bootstrap_methods, "Missing BootstrapMethods attribute");
         Ok(())
     }
 
@@ -94,7 +95,7 @@ impl<'a> Checker<'a> {
         ensure!(self, length >= 2, "Invalid BootstrapMethods attribute length {length}");
         { self.reader }.take(length as usize)?;
         let count = self.reader.u16()?;
-        ensure!(self, self.bootstrap_methods <= count.into(), "Short length on BootstrapMethods");
+        ensure!(self, self.bootstrap_methods.get() <= count.into(), "Short length on BootstrapMethods");
         let mut used = 2;
         for _ in 0..count {
             let [method, argument_count] = self.words()?;
@@ -120,7 +121,7 @@ impl<'a> Checker<'a> {
     }
 
     fn inner_classes(&mut self, count: u16) -> Checked {
-        let mut entries = Vec::with_capacity(count.into());
+        let mut entries = scratch!([u16; 4]);
         for [inner, outer, name, flags] in self.table(count)? {
             ensure!(self, self.is_class(inner), "inner_class_info_index {inner} has bad constant type");
             ensure!(self, outer == 0 || self.is_class(outer), "outer_class_info_index {outer} has bad constant type");

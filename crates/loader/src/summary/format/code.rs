@@ -4,19 +4,23 @@ use rustc_hash::FxHashSet;
 
 use super::attributes::{Attribute, Place};
 use super::{Checked, Checker, Fault, first_repeated, major, text};
+use crate::scratch::{Scratch, scratch};
 
 /// What makes an entry of a local variable table distinct: its start, length and slot, above the index of its name.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Variable(u64);
 
 /// The entries of one method's `LocalVariableTable`s and `LocalVariableTypeTable`s.
-#[derive(Default)]
 pub(super) struct Variables {
-    declared: Vec<Variable>,
-    generic: Vec<Variable>,
+    declared: Scratch<Variable>,
+    generic: Scratch<Variable>,
 }
 
 impl Variables {
+    pub(super) fn new() -> Self {
+        Self { declared: scratch!(Variable), generic: scratch!(Variable) }
+    }
+
     pub(super) fn clear(&mut self) {
         self.declared.clear();
         self.generic.clear();

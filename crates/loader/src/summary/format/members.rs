@@ -6,6 +6,8 @@ use super::attributes::{Attribute, Place};
 use super::code::Variables;
 use super::flag::*;
 use super::{Checked, Checker, Fault, first_repeated, major, text};
+use crate::Name;
+use crate::scratch::scratch;
 
 const MAX_ARGUMENT_SLOTS: u16 = 255;
 
@@ -18,20 +20,21 @@ impl Checker<'_> {
     }
 
     pub(super) fn methods(&mut self) -> Checked {
-        let mut variables = Variables::default();
+        let mut variables = Variables::new();
         self.members("method", |checker| checker.method(&mut variables))
     }
 
     fn members(&mut self, what: &str, mut member: impl FnMut(&mut Self) -> Checked<Key>) -> Checked {
         let count = self.reader.u16()?;
-        let mut keys = Vec::with_capacity(count.into());
+        let mut keys = scratch!(Key);
         for _ in 0..count {
             keys.push(member(self)?);
         }
         // Numbers compare faster. But texts that Rust cannot hold may share one, and in a cut file some have none.
         let interned = |index: u16| self.names[usize::from(index)];
-        let names: Vec<_> = keys.iter().map(|&[name, descriptor]| interned(name).zip(interned(descriptor))).collect();
-        if !names.contains(&None) && first_repeated(&names).is_none() {
+        let mut names = scratch!((Name, Name));
+        names.extend(keys.iter().map_while(|&[name, descriptor]| interned(name).zip(interned(descriptor))));
+        if names.len() == keys.len() && first_repeated(&names).is_none() {
             return Ok(());
         }
         let texts: Vec<_> = keys.iter().map(|key| key.map(|index| self.bytes(index))).collect();

@@ -1,48 +1,76 @@
 //! Most names and descriptors have been found legal in an earlier class file, and are not scanned again.
 
-use classfile::ClassFile;
+use std::sync::atomic::Ordering::Relaxed;
 
-use super::names::Legal;
+use classfile::{ClassFile, Constant, Utf8Index};
+
+use super::names::{Legal, PLAIN};
+use super::pool::tag;
 use super::{Checked, Checker, major};
 use crate::Name;
+use crate::scratch::{Scratch, scratch};
 
 impl Checker<'_> {
     /// Interns the texts that a summary will hold, which is faster than one by one, and recalls what they are good for.
     pub(super) fn recall_names(&mut self, outline: Option<&ClassFile>) {
-        let members = outline.iter().flat_map(|file| file.fields.iter().chain(&file.methods));
-        let mut is_wanted = self.pool.linked_texts();
-        for index in members.flat_map(|member| [member.name, member.descriptor]) {
-            is_wanted.get_mut(usize::from(index.0)).into_iter().for_each(|it| *it = true);
+        let (wanted, trusted, count) = (self.wanted_texts(outline), self.shared_uses(), self.pool.count());
+        self.names.resize(count, None);
+        self.legal.resize(count, Legal::default());
+        let (pool, names, legal) = (&self.pool, &mut self.names[..count], &self.legal[..count]);
+        let text = |index| pool.utf8(Utf8Index(index)).map_or(&[][..], |text| text.0);
+        Name::all_from_modified_utf8(&wanted, text, |index, name| {
+            names[usize::from(index)] = Some(name);
+            legal[usize::from(index)].0.set(name.notes().legal_uses.load(Relaxed) & trusted);
+        });
+    }
+
+    /// The texts that name classes and members, and their descriptors, each once.
+    fn wanted_texts(&self, outline: Option<&ClassFile>) -> Scratch<u16> {
+        let (mut wanted, mut count) = (scratch!(u16).filled(self.pool.count() + 1, 0), 0);
+        let mut seen = scratch!(bool).filled(self.pool.count(), false);
+        let (room, is_seen) = (&mut wanted[..], &mut seen[..]);
+        let mut want = |Utf8Index(index)| {
+            // Whether it has been seen is no branch, since that could not be predicted.
+            if let Some(is_seen) = is_seen.get_mut(usize::from(index)).filter(|_| self.is_utf8(index)) {
+                room[count] = index;
+                count += usize::from(!std::mem::replace(is_seen, true));
+            }
+        };
+        for (_, constant) in self.pool.with_tag(tag::CLASS) {
+            if let Constant::Class(name) = constant {
+                want(name);
+            }
         }
-        // Without a branch, which could not be predicted.
-        let (mut wanted, mut count) = (vec![0; is_wanted.len()], 0);
-        for (index, is_wanted) in is_wanted.into_iter().enumerate() {
-            wanted[count] = index as u16;
-            count += usize::from(is_wanted);
+        for (_, constant) in self.pool.with_tag(tag::NAME_AND_TYPE) {
+            if let Constant::NameAndType { name, descriptor } = constant {
+                want(name);
+                want(descriptor);
+            }
+        }
+        for members in outline.iter().flat_map(|file| [&file.fields, &file.methods]) {
+            for member in members {
+                want(member.name);
+                want(member.descriptor);
+            }
         }
         wanted.truncate(count);
-        wanted.retain(|&index| self.is_utf8(index));
-
-        let (mut names, mut legal) = (vec![None; self.pool.count()], vec![Legal::default(); self.pool.count()]);
-        let trusts_notes = self.has_modern_names();
-        Name::all_from_modified_utf8(wanted.iter().map(|&index| self.bytes(index)), |position, name, notes| {
-            let index = usize::from(wanted[position]);
-            (names[index], legal[index]) = (Some(name), Legal(if trusts_notes { notes } else { 0 }));
-        });
-        (self.names, self.legal) = (names, legal);
+        wanted
     }
 
     /// Records that the text at `index` is good for `usage`.
-    pub(super) fn learn(&mut self, index: u16, usage: u32) -> Checked {
-        self.legal[usize::from(index)].0 |= usage;
-        if let Some(name) = self.names[usize::from(index)].filter(|_| self.has_modern_names()) {
-            name.add_notes(usage);
+    #[inline]
+    pub(super) fn learn(&self, index: u16, usage: u32) -> Checked {
+        self.legal[usize::from(index)].0.update(|uses| uses | usage);
+        if let Some(name) = self.names[usize::from(index)] {
+            // If this overwrites what another thread has just noted, that is found out again.
+            let noted = &name.notes().legal_uses;
+            noted.store(noted.load(Relaxed) | usage & self.shared_uses(), Relaxed);
         }
         Ok(())
     }
 
-    /// Older class files have other rules.
-    fn has_modern_names(&self) -> bool {
-        self.major >= major::JAVA_5
+    /// Older class files have other rules for names.
+    fn shared_uses(&self) -> u32 {
+        if self.major >= major::JAVA_5 { u32::MAX } else { PLAIN }
     }
 }

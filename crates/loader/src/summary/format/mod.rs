@@ -13,17 +13,21 @@ macro_rules! ensure {
 mod attributes;
 mod class_attributes;
 mod code;
+mod letters;
 mod members;
 mod memory;
 mod names;
 mod pool;
 
+use std::cell::Cell;
 use std::fmt;
 
 use classfile::{ClassFile, ClassIndex, ConstantPool, Reader, Utf8Index};
 use smallvec::SmallVec;
 
+use super::repeats::first_repeated;
 use super::{Access, ClassVersion, Malformed};
+use crate::scratch::{Scratch, scratch};
 use crate::{Exception, Name};
 
 /// The major versions of class files at which a rule changes.
@@ -83,7 +87,7 @@ impl From<classfile::Error> for Fault {
 type Checked<T = ()> = Result<T, Fault>;
 
 /// By index in the constant pool, the texts that have been interned on the way.
-pub(crate) type Interned = Vec<Option<Name>>;
+pub(crate) type Interned = Scratch<Option<Name>>;
 
 struct Checker<'a> {
     reader: Reader<'a>,
@@ -92,13 +96,13 @@ struct Checker<'a> {
     major: u16,
     pool: ConstantPool<'a>,
     /// For each `Utf8` constant, the uses for which it has been found legal.
-    legal: Vec<names::Legal>,
+    legal: Scratch<names::Legal>,
     names: Interned,
     /// How many bootstrap methods the constants need.
-    bootstrap_methods: u32,
+    bootstrap_methods: Cell<u32>,
     access: Access,
     this_class: Option<ClassIndex>,
-    interfaces: Vec<ClassIndex>,
+    interfaces: Scratch<ClassIndex>,
 }
 
 /// Parses `bytes`, which a loader found under the name `requested`, if HotSpot would.
@@ -109,14 +113,14 @@ pub(crate) fn check(bytes: &[u8], requested: Name) -> Result<(ClassFile<'_>, Int
         version: None,
         major: 0,
         pool: ConstantPool::default(),
-        legal: Vec::new(),
-        names: Vec::new(),
-        bootstrap_methods: 0,
+        legal: scratch!(names::Legal),
+        names: scratch!(Option<Name>),
+        bootstrap_methods: Cell::new(0),
         access: Access::default(),
         this_class: None,
-        interfaces: Vec::new(),
+        interfaces: scratch!(ClassIndex),
     };
-    checker.class_file().map_err(|fault| {
+    let file = checker.class_file().map_err(|fault| {
         let name = |&index: &ClassIndex| checker.pool.class(index).ok().map(|name| Name::new(&name));
         let (exception, message) = *fault.0;
         Malformed {
@@ -126,7 +130,8 @@ pub(crate) fn check(bytes: &[u8], requested: Name) -> Result<(ClassFile<'_>, Int
             exception,
             message,
         }
-    })
+    })?;
+    Ok((file, checker.names))
 }
 
 /// The flags that the JVM gives a class: old compilers did not mark interfaces abstract.
@@ -135,15 +140,16 @@ pub(super) fn class_flags(flags: u16, major: u16) -> u16 {
 }
 
 impl<'a> Checker<'a> {
-    fn class_file(&mut self) -> Checked<(ClassFile<'a>, Interned)> {
+    fn class_file(&mut self) -> Checked<ClassFile<'a>> {
         let (magic, minor, major) = (self.reader.u32()?, self.reader.u16()?, self.reader.u16()?);
         ensure!(self, magic == ClassFile::MAGIC, "Incompatible magic value {magic}");
         (self.version, self.major) = (Some(ClassVersion { major, minor }), major);
 
         let module_constant = self.read_constants()?;
         let outline = ClassFile::parse_after_pool(major, minor, ConstantPool::default(), self.reader);
+        self.recall_names(outline.as_ref().ok());
+        self.check_texts()?;
         if module_constant.is_none() {
-            self.recall_names(outline.as_ref().ok());
             self.check_constants()?;
         }
         let [flags, this_class, super_class, interface_count] = self.words()?;
@@ -175,7 +181,7 @@ impl<'a> Checker<'a> {
         );
         let mut file = outline?;
         file.pool = std::mem::take(&mut self.pool);
-        Ok((file, std::mem::take(&mut self.names)))
+        Ok(file)
     }
 
     fn superinterfaces(&mut self, count: u16) -> Checked {
@@ -255,15 +261,4 @@ fn words<const N: usize>(bytes: &[u8]) -> [u16; N] {
 
 fn text(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
     classfile::Utf8(bytes).to_str()
-}
-
-/// The first item that equals an earlier one.
-fn first_repeated<T: Eq + std::hash::Hash>(items: &[T]) -> Option<&T> {
-    const FEW: usize = 16;
-    let count = items.len();
-    if count <= FEW {
-        return (1..count).find(|&position| items[..position].contains(&items[position])).map(|at| &items[at]);
-    }
-    let mut seen = rustc_hash::FxHashSet::with_capacity_and_hasher(count, Default::default());
-    items.iter().find(|&item| !seen.insert(item))
 }

@@ -1,12 +1,15 @@
 //! Names (JVMS 4.2) and descriptors (JVMS 4.3).
 
+use std::cell::Cell;
+
+use super::letters::{is_binary_name, is_identifier, is_unqualified};
 use super::{Checked, Checker, Fault, major, text};
 
 const MAX_DIMENSIONS: usize = 255;
 
 /// What one `Utf8` constant has been found good for, so that no text is scanned twice.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Legal(pub(super) u32);
+#[derive(Clone, Default)]
+pub(super) struct Legal(pub(super) Cell<u32>);
 
 const CLASS_NAME: u32 = 1 << 16;
 const FIELD_NAME: u32 = 2 << 16;
@@ -14,36 +17,38 @@ const METHOD_NAME: u32 = 4 << 16;
 const FIELD_DESCRIPTOR: u32 = 8 << 16;
 /// The low half then has the slots that the parameters take up.
 const METHOD_DESCRIPTOR: u32 = 16 << 16;
+/// It is ASCII, and so good as a text in a class file of any version.
+pub(super) const PLAIN: u32 = 32 << 16;
 
 impl Checker<'_> {
-    #[inline]
-    fn is_known(&self, index: u16, usage: u32) -> bool {
-        self.legal[usize::from(index)].0 & usage != 0
+    #[inline(always)]
+    pub(super) fn is_known(&self, index: u16, usage: u32) -> bool {
+        self.legal[usize::from(index)].0.get() & usage != 0
     }
 
-    #[inline]
-    pub(super) fn legal_class_name(&mut self, index: u16) -> Checked {
+    #[inline(always)]
+    pub(super) fn legal_class_name(&self, index: u16) -> Checked {
         if self.is_known(index, CLASS_NAME) { Ok(()) } else { self.scan_class_name(index) }
     }
 
-    #[inline]
-    pub(super) fn legal_field_name(&mut self, index: u16) -> Checked {
+    #[inline(always)]
+    pub(super) fn legal_field_name(&self, index: u16) -> Checked {
         if self.is_known(index, FIELD_NAME) { Ok(()) } else { self.scan_field_name(index) }
     }
 
-    #[inline]
-    pub(super) fn legal_method_name(&mut self, index: u16) -> Checked {
+    #[inline(always)]
+    pub(super) fn legal_method_name(&self, index: u16) -> Checked {
         if self.is_known(index, METHOD_NAME) { Ok(()) } else { self.scan_method_name(index) }
     }
 
-    #[inline]
-    pub(super) fn legal_field_descriptor(&mut self, name: u16, index: u16) -> Checked {
+    #[inline(always)]
+    pub(super) fn legal_field_descriptor(&self, name: u16, index: u16) -> Checked {
         if self.is_known(index, FIELD_DESCRIPTOR) { Ok(()) } else { self.scan_field_descriptor(name, index) }
     }
 
     /// Returns the number of slots that the parameters take up.
-    #[inline]
-    pub(super) fn legal_method_descriptor(&mut self, name: &[u8], index: u16) -> Checked<u16> {
+    #[inline(always)]
+    pub(super) fn legal_method_descriptor(&self, name: &[u8], index: u16) -> Checked<u16> {
         let suits_name = match name {
             b"<clinit>" if self.major >= major::JAVA_7 => self.bytes(index) == b"()V",
             [b'<', ..] => self.bytes(index).ends_with(b")V"),
@@ -55,10 +60,11 @@ impl Checker<'_> {
         if !self.is_known(index, METHOD_DESCRIPTOR) {
             self.scan_method_descriptor(name, index)?;
         }
-        Ok(self.legal[usize::from(index)].0 as u16)
+        Ok(self.legal[usize::from(index)].0.get() as u16)
     }
 
-    fn scan_class_name(&mut self, index: u16) -> Checked {
+    #[inline(never)]
+    fn scan_class_name(&self, index: u16) -> Checked {
         let name = self.bytes(index);
         let is_legal = match name {
             [b'[', ..] => self.skip_field_type(name)?.is_some_and(<[u8]>::is_empty),
@@ -69,30 +75,34 @@ impl Checker<'_> {
         self.learn(index, CLASS_NAME)
     }
 
-    fn scan_field_name(&mut self, index: u16) -> Checked {
+    #[inline(never)]
+    fn scan_field_name(&self, index: u16) -> Checked {
         let name = self.bytes(index);
-        if !self.is_unqualified(name, SEPARATOR) {
+        if !self.is_unqualified(name, false) {
             return Err(self.illegal_name("field", name));
         }
         self.learn(index, FIELD_NAME)
     }
 
-    fn scan_method_name(&mut self, index: u16) -> Checked {
+    #[inline(never)]
+    fn scan_method_name(&self, index: u16) -> Checked {
         let name = self.bytes(index);
-        if !matches!(name, b"<init>" | b"<clinit>") && !self.is_unqualified(name, SEPARATOR | ANGLE) {
+        if !matches!(name, b"<init>" | b"<clinit>") && !self.is_unqualified(name, true) {
             return Err(self.illegal_name("method", name));
         }
         self.learn(index, METHOD_NAME)
     }
 
-    fn scan_field_descriptor(&mut self, name: u16, index: u16) -> Checked {
+    #[inline(never)]
+    fn scan_field_descriptor(&self, name: u16, index: u16) -> Checked {
         if !self.skip_field_type(self.bytes(index))?.is_some_and(<[u8]>::is_empty) {
             return Err(self.illegal_descriptor("Field", self.bytes(name), index));
         }
         self.learn(index, FIELD_DESCRIPTOR)
     }
 
-    fn scan_method_descriptor(&mut self, name: &[u8], index: u16) -> Checked {
+    #[inline(never)]
+    fn scan_method_descriptor(&self, name: &[u8], index: u16) -> Checked {
         let slots = self.parameter_slots(self.bytes(index))?;
         let slots = slots.ok_or_else(|| self.illegal_descriptor("Method", name, index))?;
         self.learn(index, METHOD_DESCRIPTOR | u32::from(slots))
@@ -132,11 +142,9 @@ impl Checker<'_> {
         }
     }
 
-    fn is_unqualified(&self, name: &[u8], forbidden: u8) -> bool {
-        if self.major < major::JAVA_5 {
-            return is_identifier(name, false);
-        }
-        !name.is_empty() && name.iter().fold(0, |all, &byte| all | PUNCTUATION[usize::from(byte)]) & forbidden == 0
+    #[inline(always)]
+    fn is_unqualified(&self, name: &[u8], of_method: bool) -> bool {
+        if self.major < major::JAVA_5 { is_identifier(name, false) } else { is_unqualified(name, of_method) }
     }
 
     #[cold]
@@ -149,34 +157,4 @@ impl Checker<'_> {
         let (name, class, descriptor) = (text(name), self.requested, text(self.bytes(descriptor)));
         Fault::new(format_args!("{what} \"{name}\" in class {class} has illegal signature \"{descriptor}\""))
     }
-}
-
-const SEPARATOR: u8 = 1;
-const ANGLE: u8 = 2;
-const PUNCTUATION: [u8; 256] = {
-    let mut table = [0; 256];
-    (table[b'.' as usize], table[b';' as usize]) = (SEPARATOR, SEPARATOR);
-    (table[b'[' as usize], table[b'/' as usize]) = (SEPARATOR, SEPARATOR);
-    (table[b'<' as usize], table[b'>' as usize]) = (ANGLE, ANGLE);
-    table
-};
-
-/// Whether `name` is unqualified names joined by slashes.
-fn is_binary_name(name: &[u8]) -> bool {
-    let is_illegal =
-        |byte: u8, next: u8| (byte == b'.') | (byte == b';') | (byte == b'[') | ((byte == b'/') & (next == b'/'));
-    let (Some(&first), Some(&last)) = (name.first(), name.last()) else { return false };
-    // No early exit, so that the loop is vectorised.
-    let inside = name.iter().zip(&name[1..]).fold(false, |found, (&byte, &next)| found | is_illegal(byte, next));
-    first != b'/' && !inside && !is_illegal(last, b'/')
-}
-
-/// The rule before Java 5: names are Java identifiers. Every character outside ASCII is taken for a letter.
-fn is_identifier(name: &[u8], allow_slashes: bool) -> bool {
-    let is_part = |&byte: &u8| {
-        byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..) || (allow_slashes && byte == b'/')
-    };
-    name.first().is_some_and(|first| !first.is_ascii_digit())
-        && name.iter().all(is_part)
-        && !name.windows(2).any(|pair| pair == b"//")
 }

@@ -2,53 +2,125 @@
 
 use classfile::{Constant, ConstantIndex, ConstantPool, HandleKind, MemberKind, NameAndTypeIndex, Utf8Index};
 
+use super::letters::{is_modified_utf8, is_plain};
+use super::names::PLAIN;
 use super::{Checked, Checker, Fault, major};
+use crate::scratch::scratch;
 
-impl Checker<'_> {
+/// JVMS table 4.4-B.
+pub(super) mod tag {
+    pub(crate) const UTF8: u8 = 1;
+    pub(crate) const CLASS: u8 = 7;
+    pub(crate) const STRING: u8 = 8;
+    pub(crate) const FIELD: u8 = 9;
+    pub(crate) const METHOD: u8 = 10;
+    pub(crate) const INTERFACE_METHOD: u8 = 11;
+    pub(crate) const NAME_AND_TYPE: u8 = 12;
+    pub(crate) const METHOD_HANDLE: u8 = 15;
+    pub(crate) const METHOD_TYPE: u8 = 16;
+    pub(crate) const DYNAMIC: u8 = 17;
+    pub(crate) const INVOKE_DYNAMIC: u8 = 18;
+    pub(crate) const MODULE: u8 = 19;
+    pub(crate) const PACKAGE: u8 = 20;
+}
+
+impl<'a> Checker<'a> {
     /// Returns the tag of the first constant that only a module may have: the access flags decide how it is refused.
+    /// The texts are left to [`check_texts`](Self::check_texts), unless one of them comes before another fault.
     pub(super) fn read_constants(&mut self) -> Checked<Option<u8>> {
-        let mut reader = self.reader;
-        let count = self.reader.u16()?;
+        let count = { self.reader }.u16()?;
         ensure!(self, count >= 1, "Illegal constant pool size {count}");
-        let mut module_constant = None;
-        let allow_overlong = self.major < major::JAVA_1_4;
+        let mut reader = self.reader;
+        if let Ok(pool) = ConstantPool::read(&mut reader) {
+            let rare =
+                [tag::METHOD_HANDLE, tag::METHOD_TYPE, tag::DYNAMIC, tag::INVOKE_DYNAMIC, tag::MODULE, tag::PACKAGE];
+            let is_allowed = |tag| self.major >= first_major_with(tag) && tag < tag::MODULE;
+            if pool.count() == count.into()
+                && rare.into_iter().all(|tag| is_allowed(tag) || pool.with_tag(tag).next().is_none())
+            {
+                (self.pool, self.reader) = (pool, reader);
+                return Ok(None);
+            }
+        }
+        self.read_constants_in_order(count)
+    }
+
+    #[cold]
+    fn read_constants_in_order(&mut self, count: u16) -> Checked<Option<u8>> {
+        let (mut reader, mut module_constant) = (self.reader, None);
         self.pool = ConstantPool::read_with(
             &mut reader,
-            |index, tag| match tag {
-                1 | 3 | 4 | 7..=12 => Ok(()),
-                _ => self.rare_tag(tag, index.0, count, &mut module_constant),
-            },
-            |text| {
-                ensure!(self, is_modified_utf8(text.0, allow_overlong), "Illegal UTF8 string in constant pool");
-                Ok(())
-            },
+            |index, tag| self.check_tag(tag, index.0, count, &mut module_constant),
+            |text| self.check_text(text.0),
         )?;
         self.reader = reader;
         Ok(module_constant)
     }
 
-    pub(super) fn check_constants(&mut self) -> Checked {
-        // One pass does the work of the last two, unless there is a fault and their order matters.
-        for index in self.pool.referring() {
-            let Ok(constant) = self.pool.get(index) else { continue };
-            if let Err(fault) = self.constant_indexes(index, constant).and_then(|()| self.constant_contents(constant)) {
-                self.pool.iter().try_for_each(|(index, constant)| self.constant_indexes(index, constant))?;
-                return Err(fault);
-            }
+    /// JVMS 4.4.7, for the texts that no earlier class file has had.
+    pub(super) fn check_texts(&self) -> Checked {
+        // Without a branch, which could not be predicted.
+        let (mut unknown, mut count) = (scratch!(u16).filled(self.pool.count(), 0), 0);
+        for (ConstantIndex(index), _) in self.pool.with_tag(tag::UTF8) {
+            unknown[count] = index;
+            count += usize::from(!self.is_known(index, PLAIN));
+        }
+        for &index in &unknown[..count] {
+            let text = self.bytes(index);
+            if is_plain(text) { self.learn(index, PLAIN) } else { self.check_text(text) }?;
         }
         Ok(())
     }
 
-    fn rare_tag(&self, tag: u8, index: u16, count: u16, module_constant: &mut Option<u8>) -> Checked {
+    fn check_text(&self, text: &[u8]) -> Checked {
+        ensure!(self, is_modified_utf8(text, self.major < major::JAVA_1_4), "Illegal UTF8 string in constant pool");
+        Ok(())
+    }
+
+    pub(super) fn check_constants(&self) -> Checked {
+        // Taking the constants kind by kind is faster. Their order only decides which fault is told.
+        self.check_by_kind().or_else(|_| self.check_in_order())
+    }
+
+    fn check_by_kind(&self) -> Checked {
+        self.check_kind::<{ tag::CLASS }>()?;
+        self.check_kind::<{ tag::STRING }>()?;
+        self.check_kind::<{ tag::NAME_AND_TYPE }>()?;
+        self.check_kind::<{ tag::FIELD }>()?;
+        self.check_kind::<{ tag::METHOD }>()?;
+        self.check_kind::<{ tag::INTERFACE_METHOD }>()?;
+        self.check_kind::<{ tag::METHOD_HANDLE }>()?;
+        self.check_kind::<{ tag::METHOD_TYPE }>()?;
+        self.check_kind::<{ tag::DYNAMIC }>()?;
+        self.check_kind::<{ tag::INVOKE_DYNAMIC }>()
+    }
+
+    #[inline(always)]
+    fn check_kind<const TAG: u8>(&self) -> Checked {
+        for (index, constant) in self.pool.with_tag(TAG) {
+            self.constant_indexes(index, constant)?;
+            self.constant_contents(constant)?;
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn check_in_order(&self) -> Checked {
+        self.pool.iter().try_for_each(|(index, constant)| self.constant_indexes(index, constant))?;
+        self.pool.iter().try_for_each(|(_, constant)| self.constant_contents(constant))
+    }
+
+    fn check_tag(&self, tag: u8, index: u16, count: u16, module_constant: &mut Option<u8>) -> Checked {
+        let is_supported = self.major >= first_major_with(tag);
         match tag {
+            1 | 3 | 4 | 7..=12 => {}
             5 | 6 => {
                 ensure!(self, index + 1 < count, "Invalid constant pool entry {index}");
             }
             15..=18 => {
-                let since = if tag == 17 { major::JAVA_11 } else { major::JAVA_7 };
-                ensure!(self, self.major >= since, "Class file version does not support constant tag {tag}");
+                ensure!(self, is_supported, "Class file version does not support constant tag {tag}");
             }
-            19 | 20 if self.major >= major::JAVA_9 => _ = module_constant.get_or_insert(tag),
+            19 | 20 if is_supported => _ = module_constant.get_or_insert(tag),
             _ => return Err(self.fault(format_args!("Unknown constant tag {tag}"))),
         }
         Ok(())
@@ -102,7 +174,7 @@ impl Checker<'_> {
     }
 
     #[inline(always)]
-    fn constant_contents(&mut self, constant: Constant) -> Checked {
+    fn constant_contents(&self, constant: Constant) -> Checked {
         match constant {
             Constant::Class(name) => self.legal_class_name(name.0),
             Constant::NameAndType { name, descriptor } => self.name_and_type(name.0, descriptor.0),
@@ -115,7 +187,7 @@ impl Checker<'_> {
                 Ok(())
             }
             Constant::Dynamic { bootstrap, name_and_type } | Constant::InvokeDynamic { bootstrap, name_and_type } => {
-                self.bootstrap_methods = self.bootstrap_methods.max(u32::from(bootstrap) + 1);
+                self.bootstrap_methods.update(|count| count.max(u32::from(bootstrap) + 1));
                 let is_call = matches!(constant, Constant::InvokeDynamic { .. });
                 self.described_as(name_and_type, is_call, if is_call { "Method" } else { "CONSTANT_Dynamic" }).map(drop)
             }
@@ -126,7 +198,8 @@ impl Checker<'_> {
         }
     }
 
-    fn name_and_type(&mut self, name: u16, descriptor: u16) -> Checked {
+    #[inline(always)]
+    fn name_and_type(&self, name: u16, descriptor: u16) -> Checked {
         if let Some(index) = [descriptor, name].into_iter().find(|&index| self.bytes(index).is_empty()) {
             let class = self.requested;
             return Err(Fault::new(format_args!(
@@ -143,6 +216,7 @@ impl Checker<'_> {
     }
 
     /// Checks that the descriptor is, or is not, a method's. Returns the index of the name.
+    #[inline(always)]
     fn described_as(&self, index: NameAndTypeIndex, is_method: bool, what: &str) -> Checked<u16> {
         let (name, descriptor) = self.pool.name_and_type(index)?;
         if self.bytes(descriptor.0).starts_with(b"(") != is_method {
@@ -168,37 +242,11 @@ impl Checker<'_> {
     }
 }
 
-/// JVMS 4.4.7. Unlike a decoder, the JVM accepts half a surrogate pair.
-#[inline]
-fn is_modified_utf8(bytes: &[u8], allow_overlong: bool) -> bool {
-    if is_plain(bytes) {
-        return true;
-    }
-    let mut rest = bytes;
-    loop {
-        rest = match *rest {
-            [] => return true,
-            _ if rest.first_chunk::<8>().is_some_and(|word| is_plain(word)) => &rest[8..],
-            [0x01..=0x7f, ..] => &rest[1..],
-            [0xc0, 0x80, ..] | [0xc2..=0xdf, 0x80..=0xbf, ..] => &rest[2..],
-            [0xc0..=0xc1, 0x80..=0xbf, ..] if allow_overlong => &rest[2..],
-            [0xe0, 0x80..=0x9f, ..] if !allow_overlong => return false,
-            [0xe0..=0xef, 0x80..=0xbf, 0x80..=0xbf, ..] => &rest[3..],
-            _ => return false,
-        };
-    }
-}
-
-/// Whether every byte is between 1 and 127. Most texts are short, and this looks at eight bytes at a time.
-#[inline]
-fn is_plain(bytes: &[u8]) -> bool {
-    const ONES: u64 = u64::MAX / 0xff;
-    let flaws = |word: &[u8; 8]| {
-        let word = u64::from_ne_bytes(*word);
-        (word | word.wrapping_sub(ONES)) & (ONES << 7)
-    };
-    match bytes.last_chunk() {
-        Some(last) => bytes.as_chunks().0.iter().fold(flaws(last), |all, word| all | flaws(word)) == 0,
-        None => bytes.iter().all(|byte| (1..0x80).contains(byte)),
+fn first_major_with(tag: u8) -> u16 {
+    match tag {
+        tag::DYNAMIC => major::JAVA_11,
+        tag::MODULE | tag::PACKAGE => major::JAVA_9,
+        tag::METHOD_HANDLE.. => major::JAVA_7,
+        _ => 0,
     }
 }

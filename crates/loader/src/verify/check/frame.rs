@@ -39,7 +39,7 @@ impl Checker<'_, '_, '_> {
 
     #[inline(always)]
     pub(super) fn push(&mut self, slot: Type) -> Step {
-        if self.stack.len() >= usize::from(self.body.code.max_stack) {
+        if self.stack.len() >= self.max_stack {
             return Err(self.reject("Operand stack overflow", Reason::Overflow));
         }
         self.stack.push(slot);
@@ -119,12 +119,8 @@ impl Checker<'_, '_, '_> {
     /// The value in a local, which must be of this kind.
     #[inline(always)]
     pub(super) fn read_local(&mut self, kind: Kind, index: usize) -> Step<Type> {
-        let (found, wanted) = (self.local(index), Type::of(kind));
-        let fits = match wanted.second_half() {
-            Some(half) => found == wanted && self.local(index + 1) == half,
-            None if kind == Kind::Reference => found.is_reference(),
-            None => found == wanted,
-        };
+        let found = self.local(index);
+        let fits = found.is_of(kind) && found.second_half().is_none_or(|half| self.local(index + 1) == half);
         if fits { Ok(found) } else { Err(self.bad_local(kind, index)) }
     }
 

@@ -1,71 +1,33 @@
 //! The rule for each instruction (JVMS 4.10.1.9).
 
-use classfile::{ClassIndex, Constant, ConstantIndex, Element, Instruction, Kind, MemberIndex, Switch};
+use classfile::{ClassIndex, Constant, ConstantIndex, Element, Instruction, Kind, Switch};
 
 use super::Checker;
 use super::errors::{Place, Reason};
 use super::frame::ANY_REFERENCE;
+use crate::Name;
 use crate::summary::major;
 use crate::verify::{Step, Type, effects};
 
-const ICONST_M1: u8 = 2;
-const ICONST_5: u8 = 8;
-const ILOAD: u8 = 21;
-const ALOAD: u8 = 25;
-const ILOAD_0: u8 = 26;
-const ILOAD_3: u8 = 29;
-const ALOAD_0: u8 = 42;
-const ALOAD_3: u8 = 45;
-const DUP: u8 = 89;
-const ARETURN: u8 = 176;
-const GETFIELD: u8 = 180;
-const INVOKEVIRTUAL: u8 = 182;
-const INVOKESPECIAL: u8 = 183;
-const INVOKESTATIC: u8 = 184;
-const INVOKEINTERFACE: u8 = 185;
 const WIDE: u8 = 196;
 
 impl Checker<'_, '_, '_> {
-    /// Applies the instruction at the present offset. Returns whether the next one can follow it, and where that is.
-    /// The commonest are picked out by their opcodes, which costs less than decoding them in full.
-    #[inline(always)]
-    pub(super) fn step(&mut self, code: &[u8]) -> Step<(bool, u32)> {
-        let member = |high, low| MemberIndex(u16::from_be_bytes([high, low]));
-        let length = match code[self.offset as usize..] {
-            [opcode @ ALOAD_0..=ALOAD_3, ..] => self.load(Kind::Reference, (opcode - ALOAD_0).into()).map(|()| 1),
-            [opcode @ ILOAD_0..=ILOAD_3, ..] => self.load(Kind::Int, (opcode - ILOAD_0).into()).map(|()| 1),
-            [ALOAD, local, ..] => self.load(Kind::Reference, local.into()).map(|()| 2),
-            [ILOAD, local, ..] => self.load(Kind::Int, local.into()).map(|()| 2),
-            [ICONST_M1..=ICONST_5, ..] => self.push(Type::INT).map(|()| 1),
-            [DUP, ..] => self.duplicate().map(|()| 1),
-            [GETFIELD, high, low, ..] => self.get_field(member(high, low)).map(|()| 3),
-            [INVOKEVIRTUAL, high, low, ..] => self.invoke_virtual(member(high, low)).map(|()| 3),
-            [INVOKESPECIAL, high, low, ..] => self.invoke_special(member(high, low)).map(|()| 3),
-            [INVOKESTATIC, high, low, ..] => self.invoke_static(member(high, low)).map(|()| 3),
-            [INVOKEINTERFACE, high, low, ..] => self.invoke_interface(member(high, low)).map(|()| 5),
-            [ARETURN, ..] => return self.leave(Some(Kind::Reference)).map(|()| (false, self.offset + 1)),
-            _ => return self.decode_and_apply(code),
-        }?;
-        Ok((true, self.offset + length))
-    }
-
+    /// Applies instructions from the present offset on, at least one, until `end` or one that no other can follow.
+    /// Returns whether the next one can follow the last.
     #[inline(never)]
-    fn decode_and_apply(&mut self, code: &[u8]) -> Step<(bool, u32)> {
-        let Ok((instruction, next)) = Instruction::decode(code, self.offset) else {
-            return Err(self.bad_instruction(self.offset));
-        };
-        Ok((self.instruction(instruction)?, next))
-    }
-
-    #[inline(always)]
-    fn load(&mut self, kind: Kind, local: u16) -> Step {
-        let value = self.read_local(kind, local.into())?;
-        if kind.slots() == 2 { self.push_value(value) } else { self.push(value) }
-    }
-
-    #[inline(always)]
-    fn duplicate(&mut self) -> Step {
-        self.pop_single().and_then(|top| self.push_all([top, top]))
+    pub(super) fn run(&mut self, end: u32) -> Step<bool> {
+        let code = self.body.code.bytes;
+        let (mut offset, end) = (self.offset, end.min(code.len() as u32));
+        loop {
+            let Ok((instruction, next)) = Instruction::decode(code, offset) else {
+                return Err(self.bad_instruction(offset));
+            };
+            let falls_through = self.instruction(instruction)?;
+            (offset, self.offset) = (next, next);
+            if !falls_through || next >= end {
+                return Ok(falls_through);
+            }
+        }
     }
 
     /// Applies the instruction to the current frame. Returns whether the next one can follow it.
@@ -78,7 +40,7 @@ impl Checker<'_, '_, '_> {
             PushInt(_) => self.push(Type::INT)?,
             PushConstant(index) => self.push_constant(index, false)?,
             PushWideConstant(index) => self.push_constant(index, true)?,
-            Load(kind, local) => self.load(kind, local)?,
+            Load(kind, local) => self.read_local(kind, local.into()).and_then(|value| self.push_value(value))?,
             Store(Kind::Reference, local) => {
                 self.pop_reference().and_then(|value| self.write_local(local.into(), value))?
             }
@@ -91,7 +53,7 @@ impl Checker<'_, '_, '_> {
             },
             ArrayStore(element) => _ = self.pop_value(element.kind()).and_then(|()| self.pop_array(element))?,
             Pop => _ = self.pop_single()?,
-            Dup => self.duplicate()?,
+            Dup => self.pop_single().and_then(|top| self.push_all([top, top]))?,
             Pop2 | DupX1 | DupX2 | Dup2 | Dup2X1 | Dup2X2 | Swap => self.shuffle(instruction)?,
             If(_, target) => self.pop(Type::INT).and_then(|_| self.jump(target))?,
             IfCompare(_, target) => {
@@ -223,7 +185,7 @@ impl Checker<'_, '_, '_> {
         let value = match kind {
             None if declared.is_some() => return Err(self.bad_code("Method expects a return value")),
             None if self.this_is_uninitialised
-                && self.subject.summary.methods[self.body.method].name.as_str() == "<init>" =>
+                && self.subject.summary.methods[self.body.method].name == Name::CONSTRUCTOR =>
             {
                 return Err(self.bad_code("Constructor must call super() or this() before return"));
             }

@@ -4,14 +4,14 @@ use classfile::{ClassIndex, Constant, ConstantIndex, DynamicIndex, MemberIndex, 
 
 use super::Checker;
 use super::errors::{Place, Reason};
-use crate::summary::{Signature, major};
-use crate::verify::subject::Site;
-use crate::verify::{Step, Type};
+use crate::Name;
+use crate::summary::{Site, major};
+use crate::verify::{Signature, Step, Type};
 
-impl<'a> Checker<'_, '_, 'a> {
+impl<'s> Checker<'_, 's, '_> {
     #[inline(always)]
-    fn operand(&mut self, index: MemberIndex, kinds: [MemberKind; 2]) -> Step<Site<'a>> {
-        self.subject.site(index).filter(|site| kinds.contains(&site.kind)).ok_or_else(|| self.bad_constant(index.0))
+    fn operand(&mut self, index: MemberIndex, kinds: [MemberKind; 2]) -> Step<&'s Site> {
+        self.scan.site(index).filter(|site| kinds.contains(&site.kind)).ok_or_else(|| self.bad_constant(index.0))
     }
 
     /// The two bytes after the index in an instruction of five.
@@ -26,8 +26,8 @@ impl<'a> Checker<'_, '_, 'a> {
 
     #[inline(always)]
     fn pop_arguments(&mut self, signature: Signature) -> Step {
-        for slot in (0..signature.parameter_slots()).rev() {
-            self.pop(self.subject.symbols.types.parameters(signature)[slot])?;
+        for wanted in signature.parameters().rev() {
+            self.pop(wanted)?;
         }
         Ok(())
     }
@@ -39,7 +39,7 @@ impl<'a> Checker<'_, '_, 'a> {
     }
 
     #[inline(always)]
-    pub(super) fn field(&mut self, index: MemberIndex, is_static: bool) -> Step<Site<'a>> {
+    pub(super) fn field(&mut self, index: MemberIndex, is_static: bool) -> Step<&'s Site> {
         let site = self.operand(index, [MemberKind::Field; 2])?;
         if !is_static && site.class.is_array() {
             let class = self.subject.summary.name.dotted();
@@ -52,7 +52,7 @@ impl<'a> Checker<'_, '_, 'a> {
     pub(super) fn get_field(&mut self, index: MemberIndex) -> Step {
         let site = self.field(index, false)?;
         let object = self.pop(site.class)?;
-        self.check_protected(&site, object, "getfield")?;
+        self.check_protected(site, object, "getfield")?;
         self.push_results(site.signature)
     }
 
@@ -60,14 +60,14 @@ impl<'a> Checker<'_, '_, 'a> {
         let site = self.field(index, false)?;
         self.pop_field_value(site.signature)?;
         let object = self.pop_any()?;
-        if object == Type::UNINITIALISED_THIS && self.subject.is_own_field(&site) {
+        if object == Type::UNINITIALISED_THIS && self.subject.is_own_field(site) {
             return self.subject.spend(1);
         }
         if !self.is_assignable(object, site.class)? {
             let reason = Reason::Mismatch(self.popped(object), (site.class, Place::Pool(index.0)));
             return Err(self.bad_operand(reason));
         }
-        self.check_protected(&site, object, "putfield")
+        self.check_protected(site, object, "putfield")
     }
 
     #[inline(always)]
@@ -80,8 +80,8 @@ impl<'a> Checker<'_, '_, 'a> {
     }
 
     #[inline]
-    fn refuse_initialiser(&mut self, name: &[u8]) -> Step {
-        if name.starts_with(b"<") { Err(self.bad_code("Illegal call to internal method")) } else { Ok(()) }
+    fn refuse_initialiser(&mut self, name: Name) -> Step {
+        if name.is_initialiser() { Err(self.bad_code("Illegal call to internal method")) } else { Ok(()) }
     }
 
     /// What `invokestatic` and `invokespecial` may name.
@@ -95,7 +95,7 @@ impl<'a> Checker<'_, '_, 'a> {
         self.refuse_initialiser(site.name)?;
         self.pop_arguments(site.signature)?;
         let receiver = self.pop(site.class)?;
-        self.check_protected(&site, receiver, "invokevirtual")?;
+        self.check_protected(site, receiver, "invokevirtual")?;
         self.push_results(site.signature)
     }
 
@@ -109,7 +109,7 @@ impl<'a> Checker<'_, '_, 'a> {
     pub(super) fn invoke_interface(&mut self, index: MemberIndex) -> Step {
         let site = self.operand(index, [MemberKind::InterfaceMethod; 2])?;
         let [count, zero] = self.extra_operands();
-        if usize::from(count) != 1 + site.signature.parameter_slots() {
+        if usize::from(count) != 1 + site.signature.parameters().len() {
             return Err(self.bad_code("Inconsistent args count operand in invokeinterface"));
         }
         if zero != 0 {
@@ -131,7 +131,9 @@ impl<'a> Checker<'_, '_, 'a> {
         if self.extra_operands() != [0, 0] {
             return Err(self.bad_code("Third and fourth operand bytes of invokedynamic must be zero"));
         }
-        self.refuse_initialiser(self.subject.symbols.bytes(name))?;
+        if let Ok(name) = self.subject.symbols.name(name) {
+            self.refuse_initialiser(name)?;
+        }
         let signature = self.subject.symbols.signature(descriptor);
         self.pop_arguments(signature)?;
         self.push_results(signature)
@@ -139,9 +141,9 @@ impl<'a> Checker<'_, '_, 'a> {
 
     pub(super) fn invoke_special(&mut self, index: MemberIndex) -> Step {
         let site = self.operand(index, self.direct_kinds())?;
-        if site.name == b"<init>" {
+        if site.name == Name::CONSTRUCTOR {
             self.pop_arguments(site.signature)?;
-            return self.construct(&site);
+            return self.construct(site);
         }
         self.refuse_initialiser(site.name)?;
         let this = self.subject.this;

@@ -8,45 +8,50 @@ mod stack_map;
 
 use classfile::{Handler, Instruction};
 
-use super::{Step, Subject, Type, order};
-use crate::summary::{Body, Mark, Signature};
+use super::{Signature, Step, Subject, Type, order};
+use crate::scratch::{Scratch, scratch};
+use crate::summary::{Body, Mark, Scan};
 use errors::{Place, Reason};
 use stack_map::StackMap;
 
 pub(super) fn class(subject: &mut Subject) -> Step {
-    let bodies = order::methods(subject);
-    let Some(&body) = bodies.first() else { return Ok(()) };
+    let mut bodies = order::methods(subject).peekable();
+    let Some(&body) = bodies.peek() else { return Ok(()) };
     let mut checker = Checker {
         marks: &[],
+        scan: subject.scan,
+        max_stack: 0,
         subject,
         body,
         signature: Signature::default(),
         offset: 0,
-        locals: Vec::with_capacity(32),
-        stack: Vec::with_capacity(32),
+        locals: scratch!(Type),
+        stack: scratch!(Type),
         this_is_uninitialised: false,
         revision: 0,
-        map: StackMap::default(),
-        handlers: Vec::new(),
+        map: StackMap::new(),
+        handlers: scratch!(Catcher),
     };
-    bodies.into_iter().try_for_each(|body| checker.method(body))
+    bodies.try_for_each(|body| checker.method(body))
 }
 
 /// The state of the check, at one instruction of one method.
 struct Checker<'c, 's, 'a> {
     subject: &'c mut Subject<'s, 'a>,
+    scan: &'s Scan<'a>,
     body: &'s Body<'a>,
+    max_stack: usize,
     marks: &'s [Mark],
     signature: Signature,
     offset: u32,
     /// The locals beyond these hold `Type::TOP`.
-    locals: Vec<Type>,
-    stack: Vec<Type>,
+    locals: Scratch<Type>,
+    stack: Scratch<Type>,
     this_is_uninitialised: bool,
     /// Goes up whenever the locals change, so that a handler is not checked twice against the same ones.
     revision: u32,
     map: StackMap,
-    handlers: Vec<Catcher>,
+    handlers: Scratch<Catcher>,
 }
 
 #[derive(Clone, Copy)]
@@ -78,19 +83,11 @@ impl<'s, 'a> Checker<'_, 's, 'a> {
                 let reason = if frame_offset == u32::MAX { Reason::BadCode } else { Reason::MissingFrame };
                 return Err(self.reject("Expecting a stack map frame", reason));
             }
-            // A handler sees the locals as they are before a store.
-            let is_covered = covered.contains(&self.offset);
-            let is_covered_store = is_covered && is_store(code, self.offset);
-            if is_covered_store {
-                self.check_handlers(false)?;
-            }
-            let was_uninitialised = self.this_is_uninitialised;
-            let next;
-            (falls_through, next) = self.step(code)?;
-            if is_covered && !is_covered_store {
-                self.check_handlers(was_uninitialised)?;
-            }
-            self.offset = next;
+            falls_through = match covered.contains(&self.offset) {
+                true => self.run_covered()?,
+                false if self.offset < covered.start => self.run(frame_offset.min(covered.start))?,
+                false => self.run(frame_offset)?,
+            };
         }
         if falls_through {
             return Err(self.bad_code("Control flow falls through code end"));
@@ -98,15 +95,30 @@ impl<'s, 'a> Checker<'_, 's, 'a> {
         Ok(())
     }
 
+    /// Applies one instruction that a handler may cover. Returns whether the next one can follow it.
+    fn run_covered(&mut self) -> Step<bool> {
+        let (offset, was_uninitialised) = (self.offset, self.this_is_uninitialised);
+        // A handler sees the locals as they are before a store.
+        if is_store(self.body.code.bytes, offset) {
+            return self.check_handlers(false).and_then(|()| self.run(offset));
+        }
+        let falls_through = self.run(offset)?;
+        let next = std::mem::replace(&mut self.offset, offset);
+        self.check_handlers(was_uninitialised)?;
+        self.offset = next;
+        Ok(falls_through)
+    }
+
     fn enter(&mut self, body: &'s Body<'a>) {
         let receiver;
         (receiver, self.signature) = self.subject.entry(body);
-        (self.body, self.marks, self.offset) = (body, self.subject.scan.marks(body), 0);
+        (self.body, self.marks, self.offset) = (body, self.scan.marks(body), 0);
+        self.max_stack = body.code.max_stack.into();
         self.this_is_uninitialised = receiver == Some(Type::UNINITIALISED_THIS);
         self.stack.clear();
         self.locals.clear();
         self.locals.extend(receiver);
-        self.locals.extend_from_slice(self.subject.symbols.types.parameters(self.signature));
+        self.locals.extend(self.signature.parameters());
     }
 
     fn is_instruction(&self, offset: u32) -> bool {

@@ -5,17 +5,17 @@ use classfile::{ClassIndex, Reader};
 use super::Checker;
 use super::errors::{Place, Reason};
 use crate::Exception;
+use crate::scratch::{Scratch, scratch};
 use crate::summary::Mark;
 use crate::verify::subject::SLOT_LIMIT;
 use crate::verify::types::Span;
 use crate::verify::{Rejection, Step, Stop, Type};
 
-#[derive(Default)]
 pub(super) struct StackMap {
     /// By rising offset.
-    frames: Vec<Frame>,
+    frames: Scratch<Frame>,
     /// Frames share their locals where they can.
-    slots: Vec<Type>,
+    slots: Scratch<Type>,
 }
 
 #[derive(Clone, Copy)]
@@ -27,6 +27,10 @@ pub(super) struct Frame {
 }
 
 impl StackMap {
+    pub(super) fn new() -> Self {
+        Self { frames: scratch!(Frame), slots: scratch!(Type) }
+    }
+
     /// The offset of a frame; `u32::MAX` after the last.
     #[inline]
     pub(super) fn offset(&self, frame: usize) -> u32 {
@@ -81,9 +85,7 @@ impl Checker<'_, '_, '_> {
         let attribute = self.body.code.attributes.find(&self.subject.file.pool, "StackMapTable");
         let Some(reader) = attribute.filter(|reader| !reader.rest().is_empty()) else { return Ok(()) };
         let mut table = Table { reader, problem: None, inconsistency: None };
-        self.map.frames.reserve(16);
         self.map.slots.clear();
-        self.map.slots.reserve(128);
         self.map.slots.extend_from_slice(&self.locals);
         let locals = Span::between(0, self.locals.len());
         let this_is_uninitialised = self.this_is_uninitialised;

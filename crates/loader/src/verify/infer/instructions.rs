@@ -4,7 +4,8 @@ use classfile::{Element, Instruction, Kind, MemberIndex, MemberKind};
 use smallvec::SmallVec;
 
 use super::{Frame, Inference};
-use crate::verify::subject::Site;
+use crate::Name;
+use crate::summary::Site;
 use crate::verify::{Step, Type, effects};
 
 const EMPTY_STACK: &str = "Unable to pop operand off an empty stack";
@@ -64,23 +65,23 @@ impl Inference<'_, '_, '_> {
                     self.pop_if(|slot| slot.is_initialised() && !slot.is_array(), "Expecting to find object on stack")?;
                 self.require(thrown, Type::THROWABLE, "Can only throw Throwable objects")?;
             }
-            GetStatic(index) => self.site(index, MemberKind::Field).map(|site| self.push_result(&site))?,
+            GetStatic(index) => self.site(index, MemberKind::Field).map(|site| self.push_result(site))?,
             GetField(index) => {
                 let (site, object) = (self.site(index, MemberKind::Field)?, self.pop(Kind::Reference)?);
-                self.require_holder(&site, object)?;
-                self.push_result(&site);
+                self.require_holder(site, object)?;
+                self.push_result(site);
             }
             PutStatic(index) => self.put(index, true)?,
             PutField(index) => self.put(index, false)?,
             InvokeVirtual(index) | InvokeStatic(index) | InvokeSpecial(index) => {
                 let site = self.site(index, MemberKind::Method)?;
-                if site.name == b"<init>" {
-                    return self.construct(frame, &site).map(Some);
+                if site.name == Name::CONSTRUCTOR {
+                    return self.construct(frame, site).map(Some);
                 }
-                self.invoke(instruction, &site)?;
+                self.invoke(instruction, site)?;
             }
             InvokeInterface(index) => {
-                self.site(index, MemberKind::InterfaceMethod).and_then(|site| self.invoke(instruction, &site))?
+                self.site(index, MemberKind::InterfaceMethod).and_then(|site| self.invoke(instruction, site))?
             }
             New(_) => {
                 let object = Type::uninitialised(offset);
@@ -268,9 +269,9 @@ impl Inference<'_, '_, '_> {
     fn put(&mut self, index: MemberIndex, is_static: bool) -> Step {
         let site = self.site(index, MemberKind::Field)?;
         let declared = site.signature.result().unwrap_or(Type::TOP);
-        let value = if is_static { self.pop_for(declared)? } else { self.pop_for_field(&site, declared)? };
+        let value = if is_static { self.pop_for(declared)? } else { self.pop_for_field(site, declared)? };
         if !is_static {
-            self.pop_for_field(&site, site.class).and_then(|object| self.require_holder(&site, object))?;
+            self.pop_for_field(site, site.class).and_then(|object| self.require_holder(site, object))?;
         }
         self.require(value, declared, "Bad type in putfield/putstatic")
     }
@@ -297,8 +298,7 @@ impl Inference<'_, '_, '_> {
 
     fn pop_arguments(&mut self, site: &Site) -> Step<Arguments> {
         let mut references = Arguments::new();
-        for slot in (0..site.signature.parameter_slots()).rev() {
-            let wanted = self.subject.symbols.types.parameters(site.signature)[slot];
+        for wanted in site.signature.parameters().rev() {
             if !wanted.is_second_half() {
                 let value = self.pop_for(wanted)?;
                 references.extend((value != wanted).then_some((value, wanted)));

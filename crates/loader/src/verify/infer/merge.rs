@@ -146,10 +146,10 @@ impl Inference<'_, '_, '_> {
         let loader = vm.class(*user).loader;
         let seen = vm.find_loaded_class(loader, name).map(|class| vm.class(class).loader);
         if seen.or_else(|| vm.world().locate(loader, name).map(|found| found.loader)) == Some(vm.class(common).loader) {
-            return Ok(self.subject.symbols.types.class_named(name.as_str()));
+            return Ok(Type::class(name));
         }
         let earlier = self.found.iter().find(|&(_, &class)| class == common).map(|(&merged, _)| merged);
-        let merged = earlier.unwrap_or_else(|| self.subject.symbols.types.namesake(name));
+        let merged = earlier.unwrap_or_else(|| Type::namesake(name, self.found.len()));
         self.found.insert(merged, common);
         Ok(merged)
     }
@@ -158,7 +158,7 @@ impl Inference<'_, '_, '_> {
         let Some((vm, user)) = &mut self.subject.vm else { return Err(Box::new(Stop::Undecided)) };
         match self.found.get(&class) {
             Some(&found) => Ok(found),
-            None => Ok(vm.load_for(*user, self.subject.symbols.types.element_name(class))?),
+            None => Ok(vm.load_for(*user, class.element_name())?),
         }
     }
 

@@ -15,14 +15,14 @@ use rustc_hash::FxHashMap;
 
 use super::subject::SLOT_LIMIT;
 use super::types::Span;
-use super::{Obligation, Rejection, Step, Stop, Subject, Type, order};
-use crate::summary::{Body, Signature};
+use super::{Obligation, Rejection, Signature, Step, Stop, Subject, Type, order};
+use crate::summary::Body;
 use crate::{ClassId, Exception};
 use subroutines::Subroutines;
 
 /// Verifies every method. Without a JVM to ask, one whose types depend on the class hierarchy is left open.
 pub(super) fn class(subject: &mut Subject) -> Step {
-    for body in order::methods(subject).into_iter().rev() {
+    for body in order::methods(subject).rev() {
         match method(subject, body) {
             Err(stop) if matches!(*stop, Stop::Undecided) => {
                 subject.recorded.push(Obligation::Infer { method: body.method as u16 })
@@ -98,7 +98,7 @@ fn method<'s, 'a>(subject: &mut Subject<'s, 'a>, body: &'s Body<'a>) -> Step {
     let (receiver, signature) = subject.entry(body);
     let length = body.code.bytes.len();
     let mut slots = Vec::with_capacity(2 * length);
-    slots.extend(receiver.iter().chain(subject.symbols.types.parameters(signature)));
+    slots.extend(receiver.into_iter().chain(signature.parameters()));
     let is_unconstructed = receiver == Some(Type::UNINITIALISED_THIS);
     let entry = Frame { locals: Span::between(0, slots.len()), is_unconstructed, ..Frame::default() };
     let mut inference = Inference {

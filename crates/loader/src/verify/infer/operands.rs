@@ -3,18 +3,17 @@
 use classfile::{ClassIndex, ConstantIndex, Instruction, MemberIndex, MemberKind, Switch};
 
 use super::{Catcher, Inference, Node};
-use crate::Exception;
-use crate::summary::major;
-use crate::verify::subject::Site;
+use crate::summary::{Site, major};
 use crate::verify::types::Span;
 use crate::verify::{Step, Stop, Type, effects};
+use crate::{Exception, Name};
 
 const LAST_OPCODE: u8 = 201;
 const TABLESWITCH: u8 = 170;
 const LOOKUPSWITCH: u8 = 171;
 const WIDE: u8 = 196;
 
-impl<'a> Inference<'_, '_, 'a> {
+impl<'s> Inference<'_, 's, '_> {
     pub(super) fn decode(&mut self) -> Step {
         if let Some(offset) = self.body.undecodable {
             return Err(match is_cut_short(&self.body.code.bytes[offset as usize..], offset) {
@@ -60,14 +59,14 @@ impl<'a> Inference<'_, '_, 'a> {
             InvokeVirtual(index) | InvokeStatic(index) => self.ordinary_method(index, MemberKind::Method).map(drop),
             InvokeSpecial(index) => {
                 let site = self.site(index, MemberKind::Method)?;
-                let is_own = site.name == b"<init>" || site.class == self.subject.this;
+                let is_own = site.name == Name::CONSTRUCTOR || site.class == self.subject.this;
                 let is_legal = is_own || self.subject.require_superclass(site.class)?;
                 self.ensure(is_legal, "Illegal use of nonvirtual function call")
             }
             InvokeInterface(index) => {
                 let site = self.ordinary_method(index, MemberKind::InterfaceMethod)?;
                 let [count, zero] = [3, 4].map(|after| self.body.code.bytes[offset as usize + after]);
-                let slots = 1 + site.signature.parameter_slots();
+                let slots = 1 + site.signature.parameters().len();
                 self.ensure(usize::from(count) == slots, "Inconsistent args_size for invokeinterface")?;
                 self.ensure(zero == 0, "Fourth operand byte of invokeinterface must be zero")
             }
@@ -122,14 +121,14 @@ impl<'a> Inference<'_, '_, 'a> {
     }
 
     #[inline]
-    pub(super) fn site(&mut self, index: MemberIndex, kind: MemberKind) -> Step<Site<'a>> {
-        self.subject.site(index).filter(|site| site.kind == kind).ok_or_else(|| self.bad_constant(index.0))
+    pub(super) fn site(&mut self, index: MemberIndex, kind: MemberKind) -> Step<&'s Site> {
+        self.subject.scan.site(index).filter(|site| site.kind == kind).ok_or_else(|| self.bad_constant(index.0))
     }
 
-    fn ordinary_method(&mut self, index: MemberIndex, kind: MemberKind) -> Step<Site<'a>> {
+    fn ordinary_method(&mut self, index: MemberIndex, kind: MemberKind) -> Step<&'s Site> {
         let site = self.site(index, kind)?;
-        self.ensure(site.name != b"<init>", "Must call initializers using invokespecial")?;
-        self.ensure(!site.name.starts_with(b"<"), "Illegal call to internal method")?;
+        self.ensure(site.name != Name::CONSTRUCTOR, "Must call initializers using invokespecial")?;
+        self.ensure(!site.name.is_initialiser(), "Illegal call to internal method")?;
         Ok(site)
     }
 

@@ -118,7 +118,8 @@ pub(crate) fn report_hidden(folder: &Path, follow_links: bool, problems: &mut Ve
         if !root.is_dir() || (root.is_symlink() && !follow_links) {
             continue;
         }
-        for entry in walkdir::WalkDir::new(&root).follow_links(follow_links).max_depth(depth).sort_by_file_name() {
+        let mut hidden = Vec::new();
+        for entry in walkdir::WalkDir::new(&root).follow_links(follow_links).max_depth(depth) {
             let (path, why) = match &entry {
                 Ok(entry) if part == CLASSES && entry.file_type().is_symlink() => {
                     (entry.path(), "it is a symbolic link, and <Resources> lacks allowLinking=\"true\"".to_owned())
@@ -129,6 +130,10 @@ pub(crate) fn report_hidden(folder: &Path, follow_links: bool, problems: &mut Ve
                     (error.path().unwrap_or(&root), why)
                 }
             };
+            hidden.push((path.to_owned(), why));
+        }
+        hidden.sort();
+        for (path, why) in &hidden {
             let name = path.strip_prefix(folder).unwrap_or(path).display();
             problems.push(skipped(format!("{name} is skipped: {why}"), Some(place_of(path))));
         }

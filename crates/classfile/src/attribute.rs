@@ -129,6 +129,7 @@ impl<'a> ClassFile<'a> {
         self.decode(self.attributes, "PermittedSubclasses", |reader| reader.list(|reader| self.read_class(reader)))
     }
 
+    #[inline]
     pub(crate) fn decode<T>(
         &self,
         attributes: Attributes<'a>,

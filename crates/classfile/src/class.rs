@@ -31,6 +31,7 @@ pub struct Member<'a> {
 }
 
 impl<'a> Member<'a> {
+    #[inline(always)]
     fn read(reader: &mut Reader<'a>) -> Result<Self> {
         Ok(Self {
             access: reader.u16()?,

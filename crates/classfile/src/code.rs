@@ -26,6 +26,7 @@ pub struct Handler {
 
 impl<'a> ClassFile<'a> {
     /// The body of `method`; `None` if it is abstract or native.
+    #[inline]
     pub fn code(&self, method: &Member<'a>) -> Result<Option<Code<'a>>> {
         self.decode(method.attributes, "Code", |reader| {
             let (max_stack, max_locals, length) = (reader.u16()?, reader.u16()?, reader.u32()?);

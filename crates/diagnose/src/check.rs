@@ -47,7 +47,7 @@ pub fn check(
 ) -> Result<Report, InputError> {
     let deployment = container.deploy(changes)?;
     let survey = Survey::new(&deployment);
-    let (simulation, mut notes) = simulate_and_scan(&survey, options, progress);
+    let (simulation, mut notes, overlaps) = simulate_and_scan(&survey, options, progress);
     let mut report = Report::new(&survey);
 
     let mut findings = problems::findings(&survey, None, &deployment.problems);
@@ -56,7 +56,6 @@ pub fn check(
     }
     let troubles = incidents::troubles(&survey, &simulation.incidents);
     let mut reached: Vec<_> = troubles.iter().map(|trouble| trouble.finding(&survey)).collect();
-    let overlaps = hazards::overlaps(&survey);
     let mut trials = Trials::new(container, changes, report.classes, progress);
     if options.try_fixes {
         fixes::offer(&survey, &mut trials, &troubles, &mut reached);
@@ -78,14 +77,15 @@ pub fn check(
     Ok(report)
 }
 
-/// The simulation has one thread, so the scan has the other cores meanwhile.
+/// The simulation has one thread, so the scan and the search for overlaps have the other cores meanwhile.
 fn simulate_and_scan(
     survey: &Survey,
     options: &Options,
     progress: &(dyn Fn(Progress) + Sync),
-) -> (Simulation, Vec<Finding>) {
-    let (mut notes, scanned) = (Vec::new(), AtomicBool::new(false));
+) -> (Simulation, Vec<Finding>, Vec<hazards::Overlap>) {
+    let (mut notes, mut overlaps, scanned) = (Vec::new(), Vec::new(), AtomicBool::new(false));
     let simulation = rayon::in_place_scope(|scope| {
+        scope.spawn(|_| overlaps = hazards::overlaps(survey));
         scope.spawn(|_| {
             if options.link_everything {
                 notes = scan::notes(survey, progress);
@@ -98,7 +98,7 @@ fn simulate_and_scan(
             }
         })
     });
-    (simulation, notes)
+    (simulation, notes, overlaps)
 }
 
 /// Drops the notes whose cause is reported as reached. One in a shared loader is reached through any webapp.

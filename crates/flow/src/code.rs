@@ -3,29 +3,12 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use classfile::{
-    ClassFile, Constant, ConstantIndex, DynamicIndex, HandleIndex, HandleKind, Instruction, MemberIndex, MemberKind,
-};
-use loader::{MemberRef, MemberUse, Name};
+use classfile::{ClassFile, Instruction};
+use loader::Name;
 
+use crate::constants::Constants;
+pub(crate) use crate::constants::Entry;
 use crate::state::Value;
-
-/// A constant that instructions use, with its names interned.
-#[derive(Clone, Debug)]
-pub(crate) enum Entry {
-    Unusable,
-    Value(Value),
-    Class(Name),
-    Member(MemberRef),
-    MethodType(Name),
-    Handle(MemberUse, MemberRef),
-    /// A call site or a dynamic constant.
-    Dynamic {
-        bootstrap: u16,
-        name: Name,
-        descriptor: Name,
-    },
-}
 
 #[derive(Debug)]
 pub(crate) struct ClassCode {
@@ -59,6 +42,7 @@ pub(crate) struct Handler {
 pub(crate) struct Body {
     pub(crate) bytes: Box<[u8]>,
     pub(crate) max_locals: usize,
+    pub(crate) max_stack: usize,
     pub(crate) handlers: Box<[Handler]>,
     outline: OnceCell<Outline>,
 }
@@ -75,23 +59,28 @@ struct Outline {
 impl ClassCode {
     pub(crate) fn read(bytes: &[u8]) -> classfile::Result<Self> {
         let file = ClassFile::parse(bytes)?;
-        let mut pool = vec![Entry::Unusable; file.pool.count()];
+        let (constants, mut pool) = (Constants::of(&file.pool), vec![Entry::Unusable; file.pool.count()]);
         for (index, constant) in file.pool.iter() {
-            pool[usize::from(index.0)] = entry(&file, index, constant)?;
+            pool[usize::from(index.0)] = constants.entry(constant)?;
         }
         let body = |method| -> classfile::Result<_> {
             let Some(code) = file.code(method)? else { return Ok(None) };
             let handlers = code.handlers().map(|handler| {
-                let catches = handler.catches.map(|class| file.pool.class(class)).transpose()?;
-                let catches = catches.map(|class| Name::new(&class));
+                let catches = handler.catches.map(|class| constants.class(class)).transpose()?;
                 Ok(Handler { start: handler.start, end: handler.end, target: handler.target, catches })
             });
             let handlers = handlers.collect::<classfile::Result<_>>()?;
-            let max_locals = usize::from(code.max_locals);
-            Ok(Some(Rc::new(Body { bytes: code.bytes.into(), max_locals, handlers, outline: OnceCell::new() })))
+            let (max_locals, max_stack) = (code.max_locals.into(), code.max_stack.into());
+            Ok(Some(Rc::new(Body {
+                bytes: code.bytes.into(),
+                max_locals,
+                max_stack,
+                handlers,
+                outline: OnceCell::new(),
+            })))
         };
         let field = |field| -> classfile::Result<_> {
-            let constant = file.constant_value(field)?.map(|constant| value(&file, constant)).transpose()?.flatten();
+            let constant = file.constant_value(field)?.map(|constant| constants.value(constant)).transpose()?.flatten();
             Ok(FieldFacts {
                 constant,
                 annotated: field.attributes.find(&file.pool, "RuntimeVisibleAnnotations").is_some(),
@@ -112,57 +101,6 @@ impl ClassCode {
 
     pub(crate) fn entry(&self, index: u16) -> &Entry {
         self.pool.get(usize::from(index)).unwrap_or(&Entry::Unusable)
-    }
-}
-
-fn value(file: &ClassFile<'_>, constant: Constant<'_>) -> classfile::Result<Option<Value>> {
-    Ok(Some(match constant {
-        Constant::Integer(value) => Value::Int(value),
-        Constant::Long(value) => Value::Long(value),
-        Constant::Float(value) => Value::Float(value.to_bits()),
-        Constant::Double(value) => Value::Double(value.to_bits()),
-        Constant::String(text) => Value::literal(&file.pool.text(text)?),
-        _ => return Ok(None),
-    }))
-}
-
-fn entry(file: &ClassFile<'_>, index: ConstantIndex, constant: Constant<'_>) -> classfile::Result<Entry> {
-    let pool = &file.pool;
-    Ok(match constant {
-        Constant::Class(name) => Entry::Class(Name::new(&pool.text(name)?)),
-        Constant::MethodType(descriptor) => Entry::MethodType(Name::new(&pool.text(descriptor)?)),
-        Constant::Member { .. } => Entry::Member(member(&pool.member(MemberIndex(index.0))?)),
-        Constant::MethodHandle { .. } => {
-            let (kind, target) = pool.method_handle(HandleIndex(index.0))?;
-            Entry::Handle(usage(kind), member(&target))
-        }
-        Constant::Dynamic { .. } | Constant::InvokeDynamic { .. } => {
-            let site = pool.dynamic(DynamicIndex(index.0))?;
-            Entry::Dynamic {
-                bootstrap: site.bootstrap,
-                name: Name::new(&site.name),
-                descriptor: Name::new(&site.descriptor),
-            }
-        }
-        other => value(file, other)?.map_or(Entry::Unusable, Entry::Value),
-    })
-}
-
-fn member(member: &classfile::MemberRef<'_>) -> MemberRef {
-    let make = if member.kind == MemberKind::InterfaceMethod { MemberRef::of_interface } else { MemberRef::new };
-    make(Name::new(&member.class), Name::new(&member.name), Name::new(&member.descriptor))
-}
-
-fn usage(kind: HandleKind) -> MemberUse {
-    match kind {
-        HandleKind::GetField => MemberUse::GetField,
-        HandleKind::GetStatic => MemberUse::GetStatic,
-        HandleKind::PutField => MemberUse::PutField,
-        HandleKind::PutStatic => MemberUse::PutStatic,
-        HandleKind::InvokeVirtual => MemberUse::InvokeVirtual,
-        HandleKind::InvokeStatic => MemberUse::InvokeStatic,
-        HandleKind::InvokeSpecial | HandleKind::NewInvokeSpecial => MemberUse::InvokeSpecial,
-        HandleKind::InvokeInterface => MemberUse::InvokeInterface,
     }
 }
 
@@ -195,6 +133,8 @@ impl Outline {
     fn of(body: &Body) -> Self {
         let (mut edges, mut returning) = (Vec::new(), Vec::new());
         let (mut pc, mut makes_calls) = (0, false);
+        // By offset, the instruction that leads to it without a jump.
+        let mut before = vec![None; body.bytes.len() + 1];
         while let Ok((instruction, next)) = Instruction::decode(&body.bytes, pc) {
             use Instruction as I;
             makes_calls |= matches!(
@@ -219,9 +159,10 @@ impl Outline {
                 | I::IfNull(target)
                 | I::IfNotNull(target)
                 | I::Jsr(target) => {
-                    edges.extend([(target, pc), (next, pc)]);
+                    edges.push((target, pc));
+                    before[next as usize] = Some(pc);
                 }
-                _ => edges.push((next, pc)),
+                _ => before[next as usize] = Some(pc),
             }
             pc = next;
         }
@@ -237,7 +178,7 @@ impl Outline {
         while let Some(pc) = returning.pop() {
             if !std::mem::replace(&mut can_return[pc as usize], true) {
                 let into = edges[edges.partition_point(|edge| edge.0 < pc)..].iter().take_while(|edge| edge.0 == pc);
-                returning.extend(into.map(|edge| edge.1));
+                returning.extend(into.map(|edge| edge.1).chain(before[pc as usize]));
             }
         }
         Self { loop_heads, can_return, makes_calls }

@@ -5,6 +5,7 @@
 //! and says of each failure why it may not happen. In [`Mode::Exact`] it halts there.
 
 mod code;
+mod constants;
 mod driving;
 mod engine;
 mod events;

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::SightingKind;
 use crate::code::{Body, ClassCode};
 use crate::driving::{Handoff, Watch};
-use crate::engine::{Guesses, History, Initialisation, LockOrder, MayThrow, Thrown};
+use crate::engine::{Descriptors, Guesses, History, Initialisation, LockOrder, MayThrow, Thrown};
 use crate::events::Events;
 use crate::models::JdkState;
 use crate::state::{Cell, Heap, Hidden, ObjectId, RegionId, Site, Slot, Value};
@@ -66,6 +66,7 @@ pub struct Machine {
     pub(crate) watches: Vec<Watch>,
     /// By class: `None` until it is asked for, then its code if that is followed.
     code: Vec<Option<Option<Rc<ClassCode>>>>,
+    pub(crate) descriptors: Descriptors,
     pub(crate) resolved_methods: FxHashMap<(ClassId, u16, MemberUse), ResolvedMethod>,
     pub(crate) resolved_fields: FxHashMap<(ClassId, u16, MemberUse), FieldId>,
     /// The static arguments of each call site that has linked.
@@ -119,6 +120,7 @@ impl Machine {
             unfollowed: FxHashSet::default(),
             watches: Vec::new(),
             code: Vec::new(),
+            descriptors: Descriptors::default(),
             resolved_methods: FxHashMap::default(),
             resolved_fields: FxHashMap::default(),
             linked_sites: FxHashMap::default(),

@@ -2,6 +2,7 @@
 
 use deployment::ProblemKind;
 use loader::{Name, Source};
+use rayon::prelude::*;
 
 use super::Site;
 use crate::{Finding, Rule, SideRole};
@@ -33,7 +34,7 @@ fn finding(site: &Site) -> Option<Finding> {
     };
     let ignored: Vec<_> = application.problems.iter().filter(|it| it.kind == ProblemKind::WrongNamespace).collect();
     let api = format!("{other}/servlet/");
-    let own: Vec<_> = application.own_code.iter().flat_map(|source| built_on(source, &api)).collect();
+    let own: Vec<_> = application.own_code.par_iter().flat_map(|source| built_on(source, &api)).collect();
     let bundled = survey.world.locate(site.loader, Name::new(&format!("{api}Servlet")));
 
     let mut finding = if let Some(first) = ignored.first() {
@@ -56,8 +57,8 @@ fn finding(site: &Site) -> Option<Finding> {
 }
 
 /// The classes that extend, implement or are annotated with a type of `api`.
-fn built_on<'a>(source: &'a Source, api: &'a str) -> impl Iterator<Item = Name> + 'a {
-    source.class_names().iter().copied().filter(move |&class| {
+fn built_on<'a>(source: &'a Source, api: &'a str) -> impl ParallelIterator<Item = Name> + 'a {
+    source.class_names().par_iter().copied().filter(move |&class| {
         source.class(class).and_then(Result::ok).is_some_and(|summary| {
             let mut types = summary.superclass.iter().chain(&summary.interfaces).chain(&summary.annotations);
             types.any(|name| name.starts_with(api))

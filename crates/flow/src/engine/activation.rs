@@ -109,7 +109,8 @@ impl Machine {
         self.steps += 1 + slots.len() as u64 / 16;
         self.stack.push(StackEntry { site: Site { method, pc: 0 }, body: body.clone(), entry, in_doubt });
         let outer = (std::mem::take(&mut self.raised), std::mem::take(&mut self.may_throw));
-        let first = Path { pc: 0, locals: slots, stack: Vec::new(), region: entry, handling: None, met: None };
+        let stack = Vec::with_capacity(body.max_stack.min(16));
+        let first = Path { pc: 0, locals: slots, stack, region: entry, handling: None, met: None };
         let mut activation = Activation {
             method,
             code,

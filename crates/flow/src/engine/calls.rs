@@ -8,7 +8,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::rc::Rc;
 
 use classfile::MethodDescriptor;
-use loader::{ClassId, MemberUse, MethodId, Name, ResolvedMethod};
+use loader::{ClassId, MemberUse, MethodId, Name, ResolvedMethod, name};
 use rustc_hash::FxBuildHasher;
 
 use super::{Completion, MayThrow, Thrown};
@@ -185,7 +185,7 @@ impl Machine {
                 self.halts_on("calls nest deeper than wholoads follows");
                 return None;
             }
-            let slots = self.to_slots(method, &arguments)?;
+            let slots = self.first_locals(method, &body, &arguments)?;
             return self.run(method, code, body, slots);
         }
         if self.stack.len() >= DEEPEST_WHEN_MERGING || self.is_exhausted() {
@@ -194,7 +194,7 @@ impl Machine {
         let (key, in_doubt) = ((method, self.tenant), self.in_doubt());
         let history = self.histories.entry(key).or_default();
         if history.admits(&arguments, in_doubt) || body.is_trivial() {
-            let slots = self.to_slots(method, &arguments)?;
+            let slots = self.first_locals(method, &body, &arguments)?;
             return self.run(method, code, body, slots);
         }
         if matches!(history.general, General::NotRun) {
@@ -203,7 +203,7 @@ impl Machine {
             if !self.vm.method(method).access.is_static() {
                 unknown[0] = Value::SOMETHING;
             }
-            let (slots, outer, mark) = (self.to_slots(method, &unknown)?, self.region, self.raised.len());
+            let (slots, outer, mark) = (self.first_locals(method, &body, &unknown)?, self.region, self.raised.len());
             let doubt = crate::state::Doubted { kind: DoubtKind::Branch, site: None };
             self.region = self.heap.regions.fork(outer, Some(doubt));
             let returns = self.run(method, code, body.clone(), slots).map(Value::taint);
@@ -243,25 +243,15 @@ impl Machine {
 
     fn lose_arguments(&mut self, method: MethodId, arguments: &[Value]) -> Value {
         self.may_throw = self.may_throw.max(MayThrow::Ordinary);
-        if let Some(constructed) =
-            arguments.first().and_then(|first| first.object()).filter(|_| &*self.vm.method(method).name == "<init>")
+        if let Some(constructed) = arguments
+            .first()
+            .and_then(|first| first.object())
+            .filter(|_| self.vm.method(method).name == name!("<init>"))
         {
             self.heap.object_mut(constructed).blank = true;
         }
         arguments.iter().for_each(|&argument| self.heap.escape(argument));
         Value::tainted(arguments.iter().filter_map(|argument| argument.taint()).max())
-    }
-
-    /// The arguments as the first local variables.
-    fn to_slots(&self, method: MethodId, arguments: &[Value]) -> Option<Vec<Value>> {
-        let declared = self.vm.method(method);
-        let descriptor = MethodDescriptor::parse(declared.descriptor.as_str()).ok()?;
-        let widths = (!declared.access.is_static())
-            .then_some(1)
-            .into_iter()
-            .chain(descriptor.parameters().map(|one| one.kind().slots()));
-        let values = arguments.iter().copied().chain(std::iter::repeat(Value::UNKNOWN));
-        Some(widths.zip(values).flat_map(|(width, value)| [value, Value::UNKNOWN].into_iter().take(width)).collect())
     }
 
     /// The class whose code makes the current call.

@@ -1,7 +1,7 @@
 //! What each instruction does to a path (JVMS 6.5).
 
-use classfile::{Condition, FieldType, Instruction, Kind, MethodDescriptor};
-use loader::{MemberRef, MemberUse, Name};
+use classfile::{Condition, Instruction, Kind};
+use loader::{MemberRef, MemberUse, Name, name};
 
 use super::activation::{Activation, Path};
 use super::arithmetic;
@@ -21,7 +21,7 @@ fn holds(condition: Condition, left: i32, right: i32) -> bool {
 }
 
 fn slots_of(descriptor: Name) -> usize {
-    FieldType::parse(&descriptor).map_or(1, |field| field.kind().slots())
+    if descriptor == name!("J") || descriptor == name!("D") { 2 } else { 1 }
 }
 
 /// Copies the top `count` slots to below the `under` slots beneath them.
@@ -30,17 +30,6 @@ fn duplicate(stack: &mut Vec<Value>, count: usize, under: usize) {
         stack.extend_from_within(stack.len() - count..);
         stack[start..].rotate_right(count);
     }
-}
-
-/// Pops a call's arguments, the receiver first, and gives the slots of its result.
-pub(super) fn pop_arguments(path: &mut Path, descriptor: Name, has_receiver: bool) -> Option<(Vec<Value>, usize)> {
-    let descriptor = MethodDescriptor::parse(descriptor.as_str()).ok()?;
-    let widths = || has_receiver.then_some(1).into_iter().chain(descriptor.parameters().map(|one| one.kind().slots()));
-    let start = path.stack.len().checked_sub(widths().sum())?;
-    let offsets = widths().scan(start, |next, width| Some(std::mem::replace(next, *next + width)));
-    let arguments = offsets.map(|offset| path.stack[offset]).collect();
-    path.stack.truncate(start);
-    Some((arguments, descriptor.result().map_or(0, |result| result.kind().slots())))
 }
 
 impl Machine {
@@ -159,7 +148,7 @@ impl Machine {
             I::InvokeInterface(index) => self.invoke_member(activation, path, MemberUse::InvokeInterface, index.0)?,
             I::InvokeDynamic(index) => {
                 let Entry::Dynamic { descriptor, .. } = *activation.code.entry(index.0) else { return None };
-                let (arguments, slots) = pop_arguments(path, descriptor, false)?;
+                let (arguments, slots) = self.pop_arguments(path, descriptor, false)?;
                 path.push_slots(self.call_site(from, &activation.code, index.0, arguments)?, slots);
             }
             I::New(index) => {
@@ -242,7 +231,7 @@ impl Machine {
 
     fn invoke_member(&mut self, activation: &Activation, path: &mut Path, usage: MemberUse, index: u16) -> Option<()> {
         let reference = member_at(activation, index)?;
-        let (arguments, slots) = pop_arguments(path, reference.descriptor, usage != MemberUse::InvokeStatic)?;
+        let (arguments, slots) = self.pop_arguments(path, reference.descriptor, usage != MemberUse::InvokeStatic)?;
         let key = (activation.method.class, index, usage);
         let resolved = match self.resolved_methods.get(&key) {
             Some(&resolved) => resolved,

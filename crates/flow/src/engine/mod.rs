@@ -4,6 +4,7 @@
 //! throws, surely or perhaps, it leaves in `Machine::raised` for the instruction's handlers.
 
 mod activation;
+mod arguments;
 mod arithmetic;
 mod arrays;
 mod calls;
@@ -18,6 +19,7 @@ mod lambdas;
 mod locks;
 mod throwing;
 
+pub(crate) use arguments::Descriptors;
 pub(crate) use arithmetic::convert;
 pub(crate) use calls::{Call, History};
 pub(crate) use guessing::Guesses;

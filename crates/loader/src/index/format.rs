@@ -6,6 +6,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::summary::MethodIndex;
 use crate::verify::Obligations;
 use crate::{Access, ClassSummary, ClassVersion, Member, Name, References};
 
@@ -140,6 +141,7 @@ impl ClassRecord<'_> {
 
     pub(super) fn into_summary(self) -> ClassSummary {
         let names = |texts: Vec<&str>| texts.into_iter().map(Name::new).collect();
+        let methods: Box<[_]> = self.methods.into_rows();
         ClassSummary {
             version: ClassVersion { major: self.version.0, minor: self.version.1 },
             access: Access(self.access),
@@ -147,7 +149,8 @@ impl ClassRecord<'_> {
             superclass: self.superclass.map(Name::new),
             interfaces: names(self.interfaces),
             fields: self.fields.into_rows(),
-            methods: self.methods.into_rows(),
+            method_index: MethodIndex::of(&methods),
+            methods,
             nest_host: self.nest_host.map(Name::new),
             nest_members: names(self.nest_members),
             permitted: self.permitted.map(names),

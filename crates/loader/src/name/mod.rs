@@ -10,12 +10,15 @@ use std::sync::Once;
 use std::sync::atomic::AtomicU32;
 
 use crate::scratch::scratch;
-use table::{ByNumber, Key, NUMBER_BITS};
+use table::{ByNumber, Key, NUMBER_BITS, View};
 
 // The linker asks these of nearly every name, and looking at the text would cost two cache misses.
 const ARRAY: u32 = 1 << NUMBER_BITS;
 const METHOD_DESCRIPTOR: u32 = 2 << NUMBER_BITS;
 const INITIALISER: u32 = 4 << NUMBER_BITS;
+
+/// How many names are looked up together. Their slots must stay in the nearest cache.
+const BATCH: usize = 256;
 
 /// An interned string that is copied, compared and hashed as one small number.
 ///
@@ -79,17 +82,17 @@ impl Name {
         key.find().map_or_else(|| Self::add(key, bytes), Self)
     }
 
-    /// As [`from_modified_utf8`](Self::from_modified_utf8) for the text of each item, but faster.
+    /// Interns the text of each item, which is faster than one by one. A text is UTF-8, or a class file's variant of it.
     #[inline]
-    pub(crate) fn all_from_modified_utf8<'a, T: Copy>(
-        items: &[T],
-        text: impl Fn(T) -> &'a [u8],
-        mut found: impl FnMut(T, Self),
-    ) {
+    pub fn for_each<'a, T: Copy>(items: &[T], text: impl Fn(T) -> &'a [u8], mut found: impl FnMut(T, Self)) {
         let mut keys = scratch!(Key);
-        keys.extend(items.iter().map(|&item| Key::new(text(item))));
-        for ((id, &key), &item) in table::find_all(&keys).zip(keys.iter()).zip(items) {
-            found(item, id.map_or_else(|| Self::add(key, text(item)), Self));
+        for batch in items.chunks(BATCH) {
+            let view = View::new();
+            keys.clear();
+            keys.extend(batch.iter().map(|&item| Key::new(text(item))).inspect(|&key| view.prefetch(key)));
+            for (&key, &item) in keys.iter().zip(batch) {
+                found(item, view.find(key).map_or_else(|| Self::add(key, text(item)), Self));
+            }
         }
     }
 
@@ -130,6 +133,11 @@ impl Name {
     #[inline]
     pub(crate) fn notes(self) -> &'static Notes {
         NOTES.get(table::number(self.0))
+    }
+
+    #[inline]
+    pub(crate) fn prefetch_notes(self) {
+        NOTES.prefetch(table::number(self.0));
     }
 
     #[inline]
@@ -246,7 +254,7 @@ mod tests {
         }
         assert_eq!(Name::from_modified_utf8(b"a\xc0\x80"), Name::new("a\0"));
         let (texts, mut together) = ([&b""[..], b"together", b"a\xc0\x80", b"together"], Vec::new());
-        Name::all_from_modified_utf8(&texts, |text| text, |_, name| together.push(name));
+        Name::for_each(&texts, |text| text, |_, name| together.push(name));
         assert_eq!(together, ["", "together", "a\0", "together"].map(Name::new));
         assert!(Name::new("[I").is_array() && !Name::new("(I)V").is_array());
     }

@@ -3,37 +3,43 @@
 //! A text is recognised by 96 bits of a hash with a random seed, which spares a look-up the wait for the stored text.
 //! Among ten million names, the chance that any two are confused is below one in 10^15.
 
+use std::cell::Cell;
 use std::hash::{BuildHasher, RandomState};
-use std::hint::black_box;
 use std::num::NonZeroU32;
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
 
+use prefetch_index::prefetch_index;
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
-use crate::column::Column;
+use crate::column::{Column, Indexes};
 
 /// An id is a number in these low bits, and above them whatever the caller wants to know without the text.
 pub(super) const NUMBER_BITS: u32 = 28;
 const CHUNK: usize = 1 << 15;
 const SHARDS: usize = 16;
-const FEWEST_SLOTS: usize = 1 << 10;
-const TEXT_BLOCK: usize = 32 << 10;
+const FEWEST_SLOTS: usize = 1 << 9;
+const TEXT_BLOCK: usize = 16 << 10;
 
 /// Something for each name.
 pub(super) type ByNumber<T> = Column<T, CHUNK, { (1 << NUMBER_BITS) / CHUNK }>;
 
 static SEED: LazyLock<u64> = LazyLock::new(|| RandomState::new().hash_one(0));
 static TEXTS: ByNumber<OnceLock<&'static str>> = Column::new();
-static NEXT_NUMBER: AtomicU32 = AtomicU32::new(1);
+static NUMBERS: Indexes = Indexes::new(&RESERVED_NUMBERS);
 static IDS: [Shard; SHARDS] = [const { Shard::new() }; _];
+
+thread_local! {
+    static RESERVED_NUMBERS: Cell<(usize, usize)> = const { Cell::new((0, 0)) };
+    static ROOM_FOR_TEXTS: Cell<Option<&'static mut [u8]>> = const { Cell::new(None) };
+}
 
 /// A hash table with linear probing.
 struct Shard {
-    /// Each is twice the size of the last. A reader may still be in an old one, so they stay.
-    tables: [OnceLock<Box<[Slot]>>; 20],
+    /// Each is four times the size of the last. A reader may still be in an old one, so they stay.
+    tables: [OnceLock<Box<[Slot]>>; 10],
     current: AtomicUsize,
-    writer: Mutex<Writer>,
+    writer: Writer,
 }
 
 #[derive(Default)]
@@ -47,8 +53,7 @@ struct Slot {
 /// On a cache line of its own, so that writing does not slow down readers.
 #[repr(align(64))]
 struct Writer {
-    count: usize,
-    room: Option<&'static mut [u8]>,
+    count: Mutex<usize>,
 }
 
 #[inline]
@@ -105,15 +110,16 @@ impl Key {
     /// Adds the text of this key, unless another thread just has. `None` if the bytes are not UTF-8.
     pub(super) fn insert(self, bytes: &[u8], traits: u32) -> Option<NonZeroU32> {
         let shard = &IDS[self.shard()];
-        let mut writer = shard.writer.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut count = shard.writer.count.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(id) = self.find() {
             return Some(id);
         }
-        let (text, next) = (writer.keep(bytes)?, NEXT_NUMBER.fetch_add(1, Ordering::Relaxed));
-        let id = NonZeroU32::new(traits | next).filter(|_| next < 1 << NUMBER_BITS).expect("memory runs out first");
+        let (text, next) = (keep(bytes)?, NUMBERS.take(1));
+        let id = NonZeroU32::new(traits | next as u32).filter(|_| next < 1 << NUMBER_BITS);
+        let id = id.expect("memory runs out first");
         TEXTS.get(number(id)).get_or_init(|| text);
-        writer.count += 1;
-        self.place(shard.table_for(writer.count), id);
+        *count += 1;
+        self.place(shard.table_for(*count), id);
         Some(id)
     }
 
@@ -134,18 +140,30 @@ impl Slot {
     }
 }
 
-/// The id of each key, if it has one. Touching all their slots first lets the waits for memory overlap.
-#[inline]
-pub(super) fn find_all(keys: &[Key]) -> impl Iterator<Item = Option<NonZeroU32>> {
-    let tables: [_; SHARDS] = std::array::from_fn(|shard| IDS[shard].table());
-    let touch = |key: &Key| key.slot(tables[key.shard()], 0).map_or(0, |slot| slot.id.load(Ordering::Relaxed));
-    black_box(keys.iter().fold(0, |all, key| all | touch(key)));
-    keys.iter().map(move |key| key.find_in(tables[key.shard()]))
+/// For many look-ups in a row, whose waits for memory can overlap. It may lack the names that are newer than itself.
+pub(super) struct View([&'static [Slot]; SHARDS]);
+
+impl View {
+    #[inline]
+    pub(super) fn new() -> Self {
+        Self(IDS.each_ref().map(Shard::table))
+    }
+
+    #[inline]
+    pub(super) fn prefetch(&self, key: Key) {
+        let table = self.0[key.shard()];
+        prefetch_index(table, key.hash as usize & table.len().wrapping_sub(1));
+    }
+
+    #[inline]
+    pub(super) fn find(&self, key: Key) -> Option<NonZeroU32> {
+        key.find_in(self.0[key.shard()])
+    }
 }
 
 impl Shard {
     const fn new() -> Self {
-        let writer = Mutex::new(Writer { count: 0, room: None });
+        let writer = Writer { count: Mutex::new(0) };
         Self { tables: [const { OnceLock::new() }; _], current: AtomicUsize::new(0), writer }
     }
 
@@ -157,7 +175,7 @@ impl Shard {
     /// The current table, once it has room for `count` names. Only for the holder of the lock.
     fn table_for(&self, count: usize) -> &[Slot] {
         let table = |level: usize| {
-            self.tables[level].get_or_init(|| (0..FEWEST_SLOTS << level).map(|_| Slot::default()).collect())
+            self.tables[level].get_or_init(|| (0..FEWEST_SLOTS << (2 * level)).map(|_| Slot::default()).collect())
         };
         let level = self.current.load(Ordering::Relaxed);
         if count * 4 <= table(level).len() * 3 {
@@ -170,13 +188,11 @@ impl Shard {
     }
 }
 
-impl Writer {
-    fn keep(&mut self, bytes: &[u8]) -> Option<&'static str> {
-        let room = self.room.take().filter(|room| room.len() >= bytes.len());
-        let room = room.unwrap_or_else(|| vec![0; TEXT_BLOCK.max(bytes.len())].leak());
-        let (copy, rest) = room.split_at_mut(bytes.len());
-        copy.copy_from_slice(bytes);
-        self.room = Some(rest);
-        str::from_utf8(copy).ok()
-    }
+fn keep(bytes: &[u8]) -> Option<&'static str> {
+    let room = ROOM_FOR_TEXTS.take().filter(|room| room.len() >= bytes.len());
+    let room = room.unwrap_or_else(|| vec![0; TEXT_BLOCK.max(bytes.len())].leak());
+    let (copy, rest) = room.split_at_mut(bytes.len());
+    copy.copy_from_slice(bytes);
+    ROOM_FOR_TEXTS.set(Some(rest));
+    str::from_utf8(copy).ok()
 }

@@ -127,7 +127,8 @@ impl Source {
             if self.kind() == SourceKind::Folder {
                 entries.sort_unstable();
             }
-            let names: Vec<_> = entries.iter().map(|&(name, _)| Name::new(name)).collect();
+            let mut names = Vec::with_capacity(entries.len());
+            Name::for_each(&entries, |(name, _)| name.as_bytes(), |_, name| names.push(name));
             let slots = entries.iter().map(|&(_, entry)| (entry as u32, OnceLock::new())).collect();
             Classes { by_name: names.iter().copied().zip(0..).collect(), names, slots }
         })

@@ -1,6 +1,7 @@
 //! A folder on disk, listed once.
 
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -106,8 +107,9 @@ impl Store for Folder {
     fn read(&self, entry: usize, limit: &Limit) -> Result<Vec<u8>, Fault> {
         let path = self.path_of(entry);
         let stamp = Stamp::of_file(&path).ok().filter(|&stamp| Some(stamp) == self.files[entry].stamp);
-        limit.admit(stamp.ok_or_else(Fault::changed)?.size)?;
-        Ok(fs::read(path)?)
+        let mut bytes = vec![0; limit.admit(stamp.ok_or_else(Fault::changed)?.size)?];
+        fs::File::open(path)?.read_exact(&mut bytes)?;
+        Ok(bytes)
     }
 
     fn summarise(&self, entry: usize, name: Name, depth: Depth) -> Summary {

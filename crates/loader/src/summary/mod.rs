@@ -1,6 +1,7 @@
 //! What a class file says, parsed once and shared by every loader that defines it.
 
 mod format;
+mod method_index;
 mod read;
 mod references;
 mod repeats;
@@ -9,6 +10,7 @@ mod symbols;
 use crate::verify::Obligations;
 use crate::{Exception, Name};
 pub(crate) use format::{check as check_format, major};
+pub(crate) use method_index::MethodIndex;
 pub(crate) use references::{Body, Mark, Scan, Site};
 pub(crate) use symbols::Symbols;
 
@@ -137,6 +139,7 @@ pub struct ClassSummary {
     pub annotations: Box<[Name]>,
     /// Empty for a class that was read without its code.
     pub references: References,
+    pub(crate) method_index: MethodIndex,
     pub(crate) obligations: Obligations,
 }
 

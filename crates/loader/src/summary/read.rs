@@ -5,7 +5,9 @@ use std::borrow::Cow;
 use classfile::ClassFile;
 
 use super::format::{self, flag};
-use super::{Access, ClassSummary, ClassVersion, Depth, Malformed, Member, References, Scan, Symbols, major};
+use super::{
+    Access, ClassSummary, ClassVersion, Depth, Malformed, Member, MethodIndex, References, Scan, Symbols, major,
+};
 use crate::scratch::scratch;
 use crate::verify::Obligations;
 use crate::{Exception, Name};
@@ -34,6 +36,7 @@ impl ClassSummary {
         let names = |texts: Vec<Cow<str>>| texts.into_iter().map(name).collect();
         // The JVM defines a class whose annotations are malformed.
         let annotations = since(major::JAVA_5).then(|| file.annotation_classes(file.attributes).ok()).flatten();
+        let methods = boxed(&file.methods, |method| Member::of(method, &mut symbols))?;
         let mut summary = Self {
             version: ClassVersion { major: file.major_version, minor: file.minor_version },
             access: Access(format::class_flags(file.access, file.major_version)),
@@ -41,7 +44,8 @@ impl ClassSummary {
             superclass: file.super_class.map(|index| symbols.class_name(index)).transpose()?,
             interfaces: boxed(&file.interfaces, |&index| symbols.class_name(index))?,
             fields: boxed(&file.fields, |field| Member::of(field, &mut symbols))?,
-            methods: boxed(&file.methods, |method| Member::of(method, &mut symbols))?,
+            method_index: MethodIndex::of(&methods),
+            methods,
             nest_host: if since(major::JAVA_11) { file.nest_host()?.map(name) } else { None },
             nest_members: if since(major::JAVA_11) { names(file.nest_members()?) } else { Box::default() },
             permitted: if since(major::JAVA_17) { file.permitted_subclasses()?.map(names) } else { None },

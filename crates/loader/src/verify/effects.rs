@@ -4,6 +4,8 @@ use classfile::{Constant, Instruction, Kind, Operator, Switch};
 
 use super::Type;
 
+pub(super) const WIDE: u8 = 196;
+
 /// For an instruction on numbers alone: what it pops, the top first, and what it pushes.
 #[inline(always)]
 pub(super) fn arithmetic(instruction: Instruction) -> Option<([Option<Kind>; 2], Kind)> {

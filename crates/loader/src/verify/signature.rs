@@ -1,14 +1,16 @@
 //! Descriptors as the verifiers' types. Each is worked out once in a run, for all threads.
 
+use std::cell::Cell;
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use classfile::Element;
 use smallvec::SmallVec;
 
 use super::Type;
 use crate::Name;
-use crate::column::Column;
+use crate::column::{Column, Indexes};
+use crate::name::Notes;
 
 /// No stack holds more slots than this.
 const MOST_SLOTS: usize = u16::MAX as usize;
@@ -16,7 +18,8 @@ const CHUNK: usize = 1 << 17;
 
 /// For each descriptor: the number of its parameters' slots, its result, and those slots.
 static WORDS: Column<AtomicU64, CHUNK, { 1 << 13 }> = Column::new();
-static NEXT_WORD: AtomicUsize = AtomicUsize::new(1);
+static FREE_WORDS: Indexes = Indexes::new(&RESERVED_WORDS);
+thread_local!(static RESERVED_WORDS: Cell<(usize, usize)> = const { Cell::new((0, 0)) });
 
 /// A descriptor as the types of the slots that it takes and gives. A field's descriptor only gives.
 #[derive(Clone, Copy)]
@@ -41,6 +44,12 @@ impl Signature {
         };
         let [count, result, rest @ ..] = WORDS.rest_of_chunk(start) else { return Self::default() };
         Self { parameters: &rest[..count.load(Relaxed) as usize], result: Type(result.load(Relaxed)) }
+    }
+
+    /// Starts to bring the signature of a name, if it has one, into the processor's cache.
+    #[inline]
+    pub(crate) fn prefetch(notes: &Notes) {
+        WORDS.prefetch(notes.signature.load(Relaxed) as usize);
     }
 
     /// One type for each slot.
@@ -73,7 +82,7 @@ fn work_out(descriptor: Name) -> usize {
 
     let length = 2 + slots.len();
     let (start, room) = loop {
-        let start = NEXT_WORD.fetch_add(length, Relaxed);
+        let start = FREE_WORDS.take(length);
         if let Some(room) = WORDS.rest_of_chunk(start).get(..length) {
             break (start, room);
         }

@@ -1,7 +1,7 @@
 //! Access control (JVMS 5.4.4): run-time packages, modules and nests.
 
 use super::{ClassId, Vm};
-use crate::{Access, Failure};
+use crate::{Access, Failure, ModuleRef};
 
 /// Why one class may not use another.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -21,7 +21,9 @@ impl Vm {
     pub(super) fn class_access(&self, from: ClassId, to: ClassId) -> Result<(), Denial> {
         let (user, target) = (self.class(from), self.class(to));
         let modules = self.world.modules();
-        if !target.summary.access.is_public() {
+        if target.is_open_to_unnamed && matches!(user.module, ModuleRef::Unnamed(_)) {
+            Ok(())
+        } else if !target.access.is_public() {
             user.shares_package_with(target).then_some(()).ok_or(Denial::PackagePrivate)
         } else if user.module == target.module || target.is_primitive() {
             Ok(())

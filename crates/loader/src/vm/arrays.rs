@@ -70,7 +70,7 @@ impl Vm {
 
     /// The class at the bottom of an array class; any other class is its own.
     pub fn element_of(&self, id: ClassId) -> ClassId {
-        std::iter::successors(Some(id), |&id| self.class(id).component).last().unwrap_or(id)
+        self.class(id).component.map_or(id, |component| self.element_of(component))
     }
 
     pub(super) fn load_array(&mut self, loader: LoaderId, name: Name) -> Result<Option<ClassId>, Failure> {
@@ -106,9 +106,13 @@ impl Vm {
             permitted: None,
             annotations: Box::default(),
             references: Default::default(),
+            method_index: Default::default(),
             obligations: Default::default(),
         };
         Class {
+            name,
+            access: summary.access,
+            is_open_to_unnamed: false,
             summary: Arc::new(summary),
             loader,
             source: None,

@@ -1,12 +1,9 @@
 //! A defined class, and the ids of classes and members.
 
-use std::hash::BuildHasher;
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxBuildHasher;
-
 use super::constraints::constrainable_types;
-use crate::{ClassSummary, LoaderId, Member, ModuleRef, Name, Source};
+use crate::{Access, ClassSummary, LoaderId, Member, ModuleRef, Name, Source};
 
 /// A class of one [`Vm`](crate::Vm): a name and a defining loader. Ids rise in the order of definition.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug)]
@@ -52,6 +49,11 @@ pub struct Class {
     pub all_interfaces: Arc<[ClassId]>,
     /// The component type of an array class.
     pub component: Option<ClassId>,
+    /// As in the summary, which is one more wait for memory away.
+    pub(super) name: Name,
+    pub(super) access: Access,
+    /// Whether the class is public, and exported to every unnamed module.
+    pub(super) is_open_to_unnamed: bool,
     pub(super) package: &'static str,
     /// The length of the longest chain of supertypes.
     pub(super) depth: usize,
@@ -63,16 +65,8 @@ pub struct Class {
 /// Indexes into the methods, built when they are first needed.
 #[derive(Default, Debug)]
 pub(super) struct Lazy {
-    by_signature: OnceLock<Box<[(u32, u16)]>>,
     finals: OnceLock<Box<[u16]>>,
     constrainable: OnceLock<Box<[u16]>>,
-}
-
-/// Up to this many methods, a scan beats an index.
-const SCANNED_METHODS: usize = 24;
-
-fn signature_key(name: Name, descriptor: Name) -> u32 {
-    FxBuildHasher.hash_one((name, descriptor)) as u32
 }
 
 /// Whether a method takes part in overriding.
@@ -83,40 +77,22 @@ pub(super) fn is_virtual(method: &Member) -> bool {
 impl Class {
     /// The name in internal form.
     pub fn name(&self) -> Name {
-        self.summary.name
+        self.name
     }
 
     /// Whether this is an interface.
     pub fn is_interface(&self) -> bool {
-        self.summary.access.is_interface()
+        self.access.is_interface()
     }
 
     /// Whether this is a primitive type or `void`.
     pub fn is_primitive(&self) -> bool {
-        self.superclass.is_none() && self.summary.access.is_final()
+        self.superclass.is_none() && self.access.is_final()
     }
 
     /// Whether the two are in one run-time package (JVMS 5.3).
     pub(crate) fn shares_package_with(&self, other: &Class) -> bool {
         self.loader == other.loader && self.package == other.package
-    }
-
-    pub(super) fn method_index(&self, name: Name, descriptor: Name) -> Option<u16> {
-        let methods = &self.summary.methods;
-        let matches = |method: &Member| method.name == name && method.descriptor == descriptor;
-        if methods.len() <= SCANNED_METHODS {
-            return methods.iter().position(matches).map(|index| index as u16);
-        }
-        let sorted = self.lazy.by_signature.get_or_init(|| {
-            let keys = methods.iter().map(|method| signature_key(method.name, method.descriptor));
-            let mut sorted: Box<[_]> = keys.zip(0..=u16::MAX).collect();
-            sorted.sort_unstable();
-            sorted
-        });
-        let key = signature_key(name, descriptor);
-        let candidates = &sorted[sorted.partition_point(|entry| entry.0 < key)..];
-        let mut indices = candidates.iter().take_while(|entry| entry.0 == key).map(|entry| entry.1);
-        indices.find(|&index| matches(&methods[usize::from(index)]))
     }
 
     /// The final methods that a subclass could try to override.

@@ -6,7 +6,7 @@ use super::class::is_virtual;
 use super::depth::{DEEPEST_HIERARCHY, too_deep};
 use super::loading::no_definition;
 use super::{Class, ClassId, Vm};
-use crate::{Cause, ClassSummary, ClassVersion, Exception, Failure, Malformed, Name, Origin};
+use crate::{Cause, ClassSummary, ClassVersion, Exception, Failure, Malformed, ModuleRef, Name, Origin};
 
 const OLDEST_MAJOR: u16 = 45;
 const PREVIEW_MINOR: u16 = 0xFFFF;
@@ -80,11 +80,17 @@ impl Vm {
             return Err(too_deep(origin.clone()));
         }
         let package = origin.name.package();
+        let modules = self.world.modules();
+        let module = modules.of(origin.loader, package);
+        let is_exported = modules.exports(module, package, ModuleRef::Unnamed(origin.loader));
         Ok(Class {
+            name: summary.name,
+            access: summary.access,
+            is_open_to_unnamed: summary.access.is_public() && is_exported,
             package,
             loader: origin.loader,
             source: origin.source.clone(),
-            module: self.world.modules().of(origin.loader, package),
+            module,
             superclass,
             all_interfaces: self.transitive_interfaces(superclass, &interfaces),
             component: None,
@@ -170,7 +176,7 @@ impl Vm {
         if class.source.as_ref().is_some_and(|source| source.is_jdk()) {
             return Ok(());
         }
-        if let Some(superclass) = class.superclass.filter(|&id| self.class(id).summary.access.is_final()) {
+        if let Some(superclass) = class.superclass.filter(|&id| self.class(id).access.is_final()) {
             return Err(self.final_superclass(id, superclass));
         }
         for &supertype in class.superclass.iter().chain(class.interfaces.iter().rev()) {
@@ -185,7 +191,7 @@ impl Vm {
         let breach = match &sealed.summary.permitted {
             None => return Ok(()),
             Some(_) if class.module != sealed.module => SealBreach::Module,
-            Some(_) if !class.summary.access.is_public() && !class.shares_package_with(sealed) => SealBreach::Package,
+            Some(_) if !class.access.is_public() && !class.shares_package_with(sealed) => SealBreach::Package,
             Some(permitted) if !permitted.contains(&class.name()) => SealBreach::NotListed,
             Some(_) => return Ok(()),
         };

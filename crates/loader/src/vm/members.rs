@@ -21,7 +21,8 @@ impl Vm {
 
     /// The method that the class itself declares.
     pub fn declared_method(&self, class: ClassId, name: Name, descriptor: Name) -> Option<MethodId> {
-        self.class(class).method_index(name, descriptor).map(|index| MethodId { class, index })
+        let summary = &self.class(class).summary;
+        summary.method_index.find(&summary.methods, name, descriptor).map(|index| MethodId { class, index })
     }
 
     /// The nearest declaration in the class or its superclasses.

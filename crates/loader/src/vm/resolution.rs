@@ -39,7 +39,7 @@ impl Vm {
     /// Resolves the operand of `new`, and checks that it can have instances.
     pub fn resolve_new(&mut self, from: ClassId, name: Name) -> Result<ClassId, Failure> {
         let id = self.resolve_class(from, name)?;
-        if self.class(id).summary.access.is_abstract() || self.class(id).is_interface() {
+        if self.class(id).access.is_abstract() || self.class(id).is_interface() {
             return Err(Failure::new(Exception::INSTANTIATION, name.dotted(), self.incompatible(from, id)));
         }
         Ok(id)
@@ -194,7 +194,7 @@ impl Vm {
         let ResolvedMethod { named, method } = self.resolve_method(from, usage, reference)?;
         if may_share && self.class(method.class).loader != loader {
             let Member { access, descriptor, .. } = self.method(method);
-            let is_public = access.is_public() && self.class(self.element_of(named)).summary.access.is_public();
+            let is_public = access.is_public() && self.class(self.element_of(named)).access.is_public();
             self.open_to_all.extend((is_public && descriptor == reference.descriptor).then_some(key));
         }
         Ok(())

@@ -48,7 +48,11 @@ fn is_separator(byte: u8) -> bool {
 fn any_pair(left: &[u8], right: &[u8], test: impl Fn(u8, u8) -> bool + Copy) -> bool {
     #[inline(always)]
     fn in_block(left: &[u8; 16], right: &[u8; 16], test: impl Fn(u8, u8) -> bool) -> bool {
-        left.iter().zip(right).fold(false, |found, (&left, &right)| found | test(left, right))
+        let mut found = 0;
+        for at in 0..16 {
+            found |= u8::from(test(left[at], right[at]));
+        }
+        found != 0
     }
     match (left.last_chunk(), right.last_chunk()) {
         (Some(last_left), Some(last_right)) => {
@@ -62,12 +66,15 @@ fn any_pair(left: &[u8], right: &[u8], test: impl Fn(u8, u8) -> bool + Copy) -> 
 /// A block that holds each of 1 to 15 bytes at least once, at places that depend only on their number.
 #[inline(always)]
 fn spread(bytes: &[u8]) -> [u8; 16] {
-    let word = |at: usize| u128::from(u32::from_le_bytes([bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3]]));
-    let Some(last) = bytes.len().checked_sub(4) else {
-        let few = u32::from_le_bytes([bytes[0], bytes[0], bytes[bytes.len() / 2], bytes[bytes.len() - 1]]);
-        return (u128::from(few) * (u128::MAX / u128::from(u32::MAX))).to_le_bytes();
+    if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        return (u128::from(u64::from_le_bytes(first)) | u128::from(u64::from_le_bytes(last)) << 64).to_le_bytes();
+    }
+    let (first, last) = match (bytes.first_chunk(), bytes.last_chunk()) {
+        (Some(&first), Some(&last)) => (first, last),
+        _ => ([bytes[0], bytes[0], bytes[bytes.len() / 2], bytes[bytes.len() - 1]], [bytes[0]; 4]),
     };
-    (word(0) | word(last.min(4)) << 32 | word(last.min(8)) << 64 | word(last) << 96).to_le_bytes()
+    let half = u128::from(u32::from_le_bytes(first)) | u128::from(u32::from_le_bytes(last)) << 32;
+    (half | half << 64).to_le_bytes()
 }
 
 /// The rule before Java 5: names are Java identifiers. Every character outside ASCII is taken for a letter.

@@ -9,6 +9,7 @@ use super::pool::tag;
 use super::{Checked, Checker, major};
 use crate::Name;
 use crate::scratch::{Scratch, scratch};
+use crate::verify::Signature;
 
 impl Checker<'_> {
     /// Interns the texts that a summary will hold, which is faster than one by one, and recalls what they are good for.
@@ -18,10 +19,16 @@ impl Checker<'_> {
         self.legal.resize(count, Legal::default());
         let (pool, names, legal) = (&self.pool, &mut self.names[..count], &self.legal[..count]);
         let text = |index| pool.utf8(Utf8Index(index)).map_or(&[][..], |text| text.0);
-        Name::all_from_modified_utf8(&wanted, text, |index, name| {
+        Name::for_each(&wanted, text, |index, name| {
             names[usize::from(index)] = Some(name);
-            legal[usize::from(index)].0.set(name.notes().legal_uses.load(Relaxed) & trusted);
+            name.prefetch_notes();
         });
+        for &index in wanted.iter() {
+            if let Some(notes) = names[usize::from(index)].map(Name::notes) {
+                legal[usize::from(index)].0.set(notes.legal_uses.load(Relaxed) & trusted);
+                Signature::prefetch(notes);
+            }
+        }
     }
 
     /// The texts that name classes and members, and their descriptors, each once.

@@ -9,8 +9,6 @@ use crate::Name;
 use crate::summary::major;
 use crate::verify::{Step, Type, effects};
 
-const WIDE: u8 = 196;
-
 impl Checker<'_, '_, '_> {
     /// Applies instructions from the present offset on, at least one, until `end` or one that no other can follow.
     /// Returns whether the next one can follow the last.
@@ -69,7 +67,7 @@ impl Checker<'_, '_, '_> {
             Throw => return self.pop(Type::THROWABLE).map(|_| false),
             Jsr(_) | Ret(_) => {
                 return Err(match self.body.code.bytes[self.offset as usize] {
-                    WIDE => self.bad_code("Bad wide instruction"),
+                    effects::WIDE => self.bad_code("Bad wide instruction"),
                     opcode => self.bad_code(format_args!("Bad instruction: {opcode:02x}")),
                 });
             }

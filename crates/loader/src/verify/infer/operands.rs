@@ -4,6 +4,7 @@ use classfile::{ClassIndex, ConstantIndex, Instruction, MemberIndex, MemberKind,
 
 use super::{Catcher, Inference, Node};
 use crate::summary::{Site, major};
+use crate::verify::effects::WIDE;
 use crate::verify::types::Span;
 use crate::verify::{Step, Stop, Type, effects};
 use crate::{Exception, Name};
@@ -11,7 +12,6 @@ use crate::{Exception, Name};
 const LAST_OPCODE: u8 = 201;
 const TABLESWITCH: u8 = 170;
 const LOOKUPSWITCH: u8 = 171;
-const WIDE: u8 = 196;
 
 impl<'s> Inference<'_, 's, '_> {
     pub(super) fn decode(&mut self) -> Step {
@@ -23,9 +23,11 @@ impl<'s> Inference<'_, 's, '_> {
                 false => self.reject(format_args!("Illegal instruction found at offset {offset}")),
             });
         }
-        for (offset, instruction) in self.body.code.instructions().flatten() {
+        let mut offset = 0;
+        while let Ok((instruction, next)) = Instruction::decode(self.body.code.bytes, offset) {
             self.positions[offset as usize] = Some(self.nodes.len() as u16);
             self.nodes.push(Node { offset, instruction, frame: None, is_changed: false, returning: None });
+            offset = next;
         }
         Ok(())
     }

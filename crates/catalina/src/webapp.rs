@@ -133,8 +133,8 @@ impl Reader<'_> {
 
         // The descriptor says how to open the webapp, and lies inside it.
         let mut path = candidate.doc_base.as_path();
-        let first_look = read_context(&self.open(path, false), &mut Vec::new());
-        if let Some(unpacked) = candidate.unpacked.as_deref().filter(|_| path.is_file() && unpacks(&first_look)) {
+        let first_look = || read_context(&self.open(&candidate.doc_base, false), &mut Vec::new());
+        if let Some(unpacked) = candidate.unpacked.as_deref().filter(|_| path.is_file() && unpacks(&first_look())) {
             path = folder_in_use(path, unpacked, problems).unwrap_or(path);
         }
         let mut root = self.open(path, false);

@@ -194,12 +194,14 @@ fn has_failed(outcomes: &[(Name, Outcome)]) -> bool {
 /// The classes that `names` mean, with the files that the loaders will find for them parsed on all cores.
 fn parse(world: &World, asked: &[LoaderId], names: &[&str]) -> Vec<Name> {
     let parse_one = |typed: &&str| {
-        let name = which::class_named(world, typed);
-        let mut copies = world.loaders().flat_map(|(_, loader)| loader.sources_with_class(name));
-        match (copies.next(), copies.next()) {
-            (Some(only), None) => _ = only.class(name),
-            _ => asked.iter().filter_map(|&id| world.locate(id, name)).for_each(|copy| _ = copy.source.class(name)),
+        let literal = Name::from_dotted(typed);
+        let mut copies = world.loaders().flat_map(|(_, loader)| loader.sources_with_class(literal));
+        if let (Some(only), None) = (copies.next(), copies.next()) {
+            _ = only.class(literal);
+            return literal;
         }
+        let name = which::class_named(world, typed);
+        asked.iter().filter_map(|&id| world.locate(id, name)).for_each(|copy| _ = copy.source.class(name));
         name
     };
     names.par_iter().with_max_len(16).map(parse_one).collect()

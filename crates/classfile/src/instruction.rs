@@ -125,6 +125,8 @@ impl<'a> Switch<'a> {
         })
     }
 
+    /// Inlined, or else the reader of every instruction would have to be in memory.
+    #[inline(always)]
     fn read(reader: &mut Reader<'a>, offset: u32, is_table: bool) -> Result<Self> {
         reader.take(3 - offset as usize % 4)?;
         let mut header = *reader;
@@ -283,7 +285,7 @@ impl<'a> Instruction<'a> {
     /// The instruction at `offset` in `code`, and the offset of the next.
     #[inline(always)]
     pub fn decode(code: &'a [u8], offset: u32) -> Result<(Self, u32)> {
-        let mut reader = Reader::new(code.get(offset as usize..).unwrap_or_default());
+        let mut reader = Reader::new(code.get(offset as usize..).ok_or(Error::Instruction(offset))?);
         let instruction = Self::read(&mut reader, offset).map_err(|_| Error::Instruction(offset))?;
         Ok((instruction, (code.len() - reader.rest().len()) as u32))
     }

@@ -214,6 +214,7 @@ impl Collector<'_, '_> {
         }
     }
 
+    #[inline(always)]
     fn list_member(&mut self, usage: MemberUse, index: MemberIndex) -> Option<()> {
         let (kind, class, name_and_type) = self.symbols.pool.member_indexes(index).ok()?;
         let (name, descriptor) = self.symbols.pool.name_and_type(name_and_type).ok()?;

@@ -102,6 +102,7 @@ impl<'s, 'a> Subject<'s, 'a> {
     }
 
     /// The descriptor of a method, and the receiver that comes before its parameters.
+    #[inline(always)]
     pub(super) fn entry(&mut self, body: &Body) -> (Option<Type>, Signature) {
         let method = &self.summary.methods[body.method];
         let is_constructing = self.this != Type::OBJECT && method.name == Name::CONSTRUCTOR;

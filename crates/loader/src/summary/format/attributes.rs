@@ -89,7 +89,8 @@ impl Checker<'_> {
     ) -> Checked<Seen> {
         let mut seen = Seen::default();
         for _ in 0..count {
-            let (name, length) = (self.reader.u16()?, self.reader.u32()?);
+            let [a, b, length @ ..] = self.reader.array::<6>()?;
+            let (name, length) = (u16::from_be_bytes([a, b]), u32::from_be_bytes(length));
             ensure!(self, self.is_utf8(name), "{} {name}", place.bad_name());
             let Some(attribute) = Attribute::recognise(self.bytes(name), place, self.major) else {
                 self.skip(length)?;

@@ -3,11 +3,12 @@
 use rustc_hash::FxHashSet;
 
 use super::attributes::{Attribute, Place};
+use super::names::{FIELD_DESCRIPTOR, FIELD_NAME};
 use super::{Checked, Checker, Fault, first_repeated, major, text};
 use crate::scratch::{Scratch, scratch};
 
-/// What makes an entry of a local variable table distinct: its start, length and slot, above the index of its name.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// What makes an entry of a local variable table distinct: its slot, start and length, above the index of its name.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Hash)]
 struct Variable(u64);
 
 /// The entries of one method's `LocalVariableTable`s and `LocalVariableTypeTable`s.
@@ -63,6 +64,7 @@ impl Checker<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn local_variables(
         &mut self,
         table: Attribute,
@@ -74,25 +76,32 @@ impl Checker<'_> {
         let count = self.reader.u16()?;
         ensure!(self, table_length == 2 + 10 * u32::from(count), "{table:?} has wrong length");
         let is_generic = table == Attribute::LocalVariableTypeTable;
+        let list: &mut Vec<_> = if is_generic { &mut variables.generic } else { &mut variables.declared };
         for [start, length, name, descriptor, slot] in self.table(count)? {
             ensure!(self, start < code_length, "Invalid start_pc {start} in {table:?}");
             ensure!(self, length <= code_length - start, "Invalid length {length} in {table:?}");
-            ensure!(self, self.is_utf8(name), "Name index {name} in {table:?} has bad constant type");
-            ensure!(self, self.is_utf8(descriptor), "Signature index {descriptor} in {table:?} has bad constant type");
-            self.legal_field_name(name)?;
-            if !is_generic {
-                self.legal_field_descriptor(name, descriptor)?;
+            if !(self.is_known(name, FIELD_NAME) && self.is_known(descriptor, FIELD_DESCRIPTOR)) {
+                self.variable_texts(table, name, descriptor)?;
             }
             let is_wide = !is_generic && matches!(self.bytes(descriptor), b"J" | b"D");
             ensure!(self, slot.saturating_add(is_wide.into()) < max_locals, "Invalid index {slot} in {table:?}");
-            let list = if is_generic { &mut variables.generic } else { &mut variables.declared };
-            list.push(Variable([start, length, slot, name].iter().fold(0, |all, &word| all << 16 | u64::from(word))));
+            list.push(Variable([slot, start, length, name].iter().fold(0, |all, &word| all << 16 | u64::from(word))));
         }
         Ok(())
     }
 
+    #[inline(never)]
+    fn variable_texts(&self, table: Attribute, name: u16, descriptor: u16) -> Checked {
+        ensure!(self, self.is_utf8(name), "Name index {name} in {table:?} has bad constant type");
+        ensure!(self, self.is_utf8(descriptor), "Signature index {descriptor} in {table:?} has bad constant type");
+        self.legal_field_name(name)?;
+        if table == Attribute::LocalVariableTable { self.legal_field_descriptor(name, descriptor) } else { Ok(()) }
+    }
+
     pub(super) fn distinct_variables(&self, Variables { declared, generic }: &Variables) -> Checked {
-        if declared.is_empty() || self.major < major::JAVA_5 {
+        // Most methods list their variables by rising slot.
+        let is_rising = || generic.is_empty() && declared.is_sorted_by(|one, next| one < next);
+        if declared.is_empty() || self.major < major::JAVA_5 || is_rising() {
             return Ok(());
         }
         let name = |variable: &Variable| text(self.bytes(variable.0 as u16));

@@ -1,5 +1,7 @@
 //! Which bytes a text (JVMS 4.4.7) and a name (JVMS 4.2) may hold.
 
+use std::hint::black_box;
+
 /// JVMS 4.4.7. Unlike a decoder, the JVM accepts half a surrogate pair.
 pub(super) fn is_modified_utf8(bytes: &[u8], allow_overlong: bool) -> bool {
     let mut rest = bytes;
@@ -59,7 +61,12 @@ fn any_pair(left: &[u8], right: &[u8], test: impl Fn(u8, u8) -> bool + Copy) -> 
             let mut blocks = left.as_chunks().0.iter().zip(right.as_chunks().0);
             blocks.any(|(left, right)| in_block(left, right, test)) || in_block(last_left, last_right, test)
         }
-        _ => !left.is_empty() && in_block(&spread(left), &spread(right), test),
+        _ => {
+            !left.is_empty() && {
+                // The compiler tests the bytes one by one if it sees where they come from.
+                in_block(black_box(&spread(left)), black_box(&spread(right)), test)
+            }
+        }
     }
 }
 

@@ -5,7 +5,7 @@ macro_rules! ensure {
     ($checker:expr, $condition:expr, $($message:tt)+) => {
         let holds: bool = $condition;
         if !holds {
-            return Err($checker.fault(format_args!($($message)+)));
+            return Err(crate::summary::format::out_of_line(move || $checker.fault(format_args!($($message)+))));
         }
     };
 }
@@ -82,6 +82,13 @@ impl From<classfile::Error> for Fault {
     fn from(_: classfile::Error) -> Self {
         Self::new("Truncated class file")
     }
+}
+
+/// What a message borrows must be in memory. A closure that takes copies lets the checks keep it in registers.
+#[cold]
+#[inline(never)]
+fn out_of_line(fault: impl FnOnce() -> Fault) -> Fault {
+    fault()
 }
 
 type Checked<T = ()> = Result<T, Fault>;

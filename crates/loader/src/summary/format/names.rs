@@ -12,9 +12,9 @@ const MAX_DIMENSIONS: usize = 255;
 pub(super) struct Legal(pub(super) Cell<u32>);
 
 const CLASS_NAME: u32 = 1 << 16;
-const FIELD_NAME: u32 = 2 << 16;
+pub(super) const FIELD_NAME: u32 = 2 << 16;
 const METHOD_NAME: u32 = 4 << 16;
-const FIELD_DESCRIPTOR: u32 = 8 << 16;
+pub(super) const FIELD_DESCRIPTOR: u32 = 8 << 16;
 /// The low half then has the slots that the parameters take up.
 const METHOD_DESCRIPTOR: u32 = 16 << 16;
 /// It is ASCII, and so good as a text in a class file of any version.
@@ -23,7 +23,7 @@ pub(super) const PLAIN: u32 = 32 << 16;
 impl Checker<'_> {
     #[inline(always)]
     pub(super) fn is_known(&self, index: u16, usage: u32) -> bool {
-        self.legal[usize::from(index)].0.get() & usage != 0
+        self.legal.get(usize::from(index)).is_some_and(|legal| legal.0.get() & usage != 0)
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@ use classfile::{Constant, ConstantIndex, ConstantPool, HandleKind, MemberKind, N
 
 use super::letters::{is_modified_utf8, is_plain};
 use super::names::PLAIN;
-use super::{Checked, Checker, Fault, major};
+use super::{Checked, Checker, Fault, major, out_of_line};
 use crate::scratch::scratch;
 
 /// JVMS table 4.4-B.
@@ -130,7 +130,7 @@ impl<'a> Checker<'a> {
     fn constant_indexes(&self, index: ConstantIndex, constant: Constant) -> Checked {
         let valid = |is_valid: bool, index: u16| match is_valid {
             true => Ok(()),
-            false => Err(self.fault(format_args!("Invalid constant pool index {index}"))),
+            false => Err(out_of_line(move || self.fault(format_args!("Invalid constant pool index {index}")))),
         };
         let utf8 = |index: Utf8Index| valid(self.is_utf8(index.0), index.0);
         let pair = |index: NameAndTypeIndex| valid(self.pool.name_and_type(index).is_ok(), index.0);

@@ -50,7 +50,8 @@ impl Checker<'_, '_, '_> {
     #[inline(always)]
     pub(super) fn push_value(&mut self, value: Type) -> Step {
         self.push(value)?;
-        value.second_half().map_or(Ok(()), |half| self.push(half))
+        let Some(half) = value.second_half() else { return Ok(()) };
+        self.push(half)
     }
 
     #[inline(always)]

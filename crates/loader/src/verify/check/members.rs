@@ -21,7 +21,8 @@ impl<'s> Checker<'_, 's, '_> {
 
     #[inline(always)]
     pub(super) fn push_results(&mut self, signature: Signature) -> Step {
-        signature.result().map_or(Ok(()), |value| self.push_value(value))
+        let Some(value) = signature.result() else { return Ok(()) };
+        self.push_value(value)
     }
 
     #[inline(always)]
@@ -76,7 +77,7 @@ impl<'s> Checker<'_, 's, '_> {
             return Ok(());
         }
         let reason = Reason::Mismatch(self.popped(object), (self.subject.this, Place::Implied));
-        Err(self.reject(format_args!("Bad access to protected data in {instruction}"), reason))
+        Err(self.reject(["Bad access to protected data in ", instruction].concat(), reason))
     }
 
     #[inline]

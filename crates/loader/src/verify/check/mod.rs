@@ -68,8 +68,15 @@ impl<'s, 'a> Checker<'_, 's, 'a> {
             return Err(self.bad_instruction(offset));
         }
         let covered = self.read_handlers()?;
-        self.check_local_variable_tables()?;
-        self.read_stack_map()?;
+        let mut stack_map = &[][..];
+        for attribute in body.code.attributes.iter() {
+            match self.subject.file.pool.utf8(attribute.name) {
+                Ok(name) if name.0 == b"LocalVariableTable" => self.check_local_variables(attribute.bytes)?,
+                Ok(name) if name.0 == b"StackMapTable" => stack_map = attribute.bytes,
+                _ => {}
+            }
+        }
+        self.read_stack_map(stack_map)?;
 
         let code = body.code.bytes;
         let (mut next_frame, mut falls_through) = (0, true);
@@ -155,16 +162,14 @@ impl<'s, 'a> Checker<'_, 's, 'a> {
         Ok(first..last)
     }
 
-    fn check_local_variable_tables(&mut self) -> Step {
-        for table in self.body.code.attributes.named(&self.subject.file.pool, "LocalVariableTable") {
-            for &[a, b, c, d, ..] in table.rest().get(2..).unwrap_or_default().as_chunks::<10>().0 {
-                let (start, length) = (u32::from(u16::from_be_bytes([a, b])), u32::from(u16::from_be_bytes([c, d])));
-                if !self.is_instruction(start) {
-                    return Err(self.malformed(format_args!("Illegal local variable table start_pc {start}")));
-                }
-                if !self.is_boundary(start + length) {
-                    return Err(self.malformed(format_args!("Illegal local variable table length {length}")));
-                }
+    fn check_local_variables(&mut self, table: &[u8]) -> Step {
+        for &[a, b, c, d, ..] in table.get(2..).unwrap_or_default().as_chunks::<10>().0 {
+            let (start, length) = (u32::from(u16::from_be_bytes([a, b])), u32::from(u16::from_be_bytes([c, d])));
+            if !self.is_instruction(start) {
+                return Err(self.malformed(format_args!("Illegal local variable table start_pc {}", { start })));
+            }
+            if !self.is_boundary(start + length) {
+                return Err(self.malformed(format_args!("Illegal local variable table length {}", { length })));
             }
         }
         Ok(())

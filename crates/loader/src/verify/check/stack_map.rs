@@ -80,11 +80,12 @@ impl Table<'_> {
 const BAD_SIZE: &str = "bad type array size";
 
 impl Checker<'_, '_, '_> {
-    pub(super) fn read_stack_map(&mut self) -> Step {
+    pub(super) fn read_stack_map(&mut self, attribute: &[u8]) -> Step {
         self.map.frames.clear();
-        let attribute = self.body.code.attributes.find(&self.subject.file.pool, "StackMapTable");
-        let Some(reader) = attribute.filter(|reader| !reader.rest().is_empty()) else { return Ok(()) };
-        let mut table = Table { reader, problem: None, inconsistency: None };
+        if attribute.is_empty() {
+            return Ok(());
+        }
+        let mut table = Table { reader: Reader::new(attribute), problem: None, inconsistency: None };
         self.map.slots.clear();
         self.map.slots.extend_from_slice(&self.locals);
         let locals = Span::between(0, self.locals.len());

@@ -34,9 +34,13 @@ fn agree(release: u32, mutant: &Mutant, real: &Verdict, ours: &Verdict) -> bool 
         both_fail_to(Stage::Link) && real.message.starts_with("Illegal target of jump or branch (bci"),
         // Java 25 reads stack map frames up to the end of the attribute, whatever their count.
         release >= 25 && ours.stage == Stage::Link && either_says("StackMapTable format error"),
+        // Java 21 no longer holds every `NameAndType` of an initialiser to a `void` result.
+        release >= 21 && ours.message.starts_with("Method \"<") && ours.message.contains("has illegal signature"),
         // Older releases have other words, and Java 8 has fewer format checks.
         release < 17 && real.stage == ours.stage && real.exception == ours.exception && real.stage != Stage::Linked,
         release == 8 && ours.stage == Stage::Load && ours.exception == "java.lang.ClassFormatError",
+        // Java 8 refuses a static field that is named through an array class.
+        release == 8 && real.message.starts_with("Expecting reference to class") && real.message.contains("static "),
         // Java 8 takes an array of ints for one of bytes, chars, shorts or booleans.
         release == 8 && ours.stage == Stage::Link && ours.message.contains("[I' (current frame"),
     ];

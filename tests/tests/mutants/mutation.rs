@@ -124,6 +124,17 @@ impl Mutator {
         }
     }
 
+    /// Damages an entry of a table of local variables, or lists it twice.
+    fn in_variables(&mut self, bytes: &[u8], file: &ClassFile, code: &Code) -> Option<Patch> {
+        let name = self.pick(["LocalVariableTable", "LocalVariableTypeTable"])?;
+        let entries = code.attributes.find(&file.pool, name)?.rest()[2..].chunks(10);
+        let victim = offset_in(bytes, self.pick(entries.clone())?);
+        match self.within(0..2) {
+            0 => self.nudge(bytes, victim..victim + 10),
+            _ => Some((victim, self.pick(entries)?.into())),
+        }
+    }
+
     fn in_code(&mut self, bytes: &[u8], file: &ClassFile) -> Option<Patch> {
         let bodies: Vec<Code> = file.methods.iter().filter_map(|method| file.code(method).ok()?).collect();
         let code = [self.pick(&bodies)?, self.pick(&bodies)?].into_iter().max_by_key(|code| code.bytes.len())?;
@@ -136,7 +147,7 @@ impl Mutator {
             code.instructions().flatten().filter_map(extent).collect()
         };
         let victim = self.pick(instructions(code))?;
-        match self.within(0..16) {
+        match self.within(0..18) {
             0 => self.nudge(bytes, start - 8..start - 4),
             1 => self.nudge(bytes, end + 2..end + 2 + 8 * code.handlers().len()),
             2..=4 => {
@@ -154,6 +165,7 @@ impl Mutator {
                 let next = instructions(code).into_iter().find(|next| next.start == victim.end)?;
                 Some((victim.start, [&bytes[next], &bytes[victim]].concat()))
             }
+            13..=14 => self.in_variables(bytes, file, code),
             _ => {
                 let donors = instructions(if self.within(0..2) == 0 { code } else { self.pick(&bodies)? });
                 let donor = self.pick(donors.into_iter().filter(|donor| donor.len() == victim.len()))?;

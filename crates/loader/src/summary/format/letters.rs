@@ -61,12 +61,8 @@ fn any_pair(left: &[u8], right: &[u8], test: impl Fn(u8, u8) -> bool + Copy) -> 
             let mut blocks = left.as_chunks().0.iter().zip(right.as_chunks().0);
             blocks.any(|(left, right)| in_block(left, right, test)) || in_block(last_left, last_right, test)
         }
-        _ => {
-            !left.is_empty() && {
-                // The compiler tests the bytes one by one if it sees where they come from.
-                in_block(black_box(&spread(left)), black_box(&spread(right)), test)
-            }
-        }
+        // The compiler tests the bytes one by one if it sees where they come from.
+        _ => !left.is_empty() && in_block(black_box(&spread(left)), black_box(&spread(right)), test),
     }
 }
 

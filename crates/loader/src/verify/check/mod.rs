@@ -166,10 +166,10 @@ impl<'s, 'a> Checker<'_, 's, 'a> {
         for &[a, b, c, d, ..] in table.get(2..).unwrap_or_default().as_chunks::<10>().0 {
             let (start, length) = (u32::from(u16::from_be_bytes([a, b])), u32::from(u16::from_be_bytes([c, d])));
             if !self.is_instruction(start) {
-                return Err(self.malformed(format_args!("Illegal local variable table start_pc {}", { start })));
+                return Err(self.malformed(format_args!("Illegal local variable table start_pc {start}")));
             }
             if !self.is_boundary(start + length) {
-                return Err(self.malformed(format_args!("Illegal local variable table length {}", { length })));
+                return Err(self.malformed(format_args!("Illegal local variable table length {length}")));
             }
         }
         Ok(())

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use loader::{Failure, LoaderId, Location, Name, Source, World};
 
-use crate::{Entry, Place, Registration};
+use crate::{Entry, Phase, Place, Registration};
 
 /// One JVM with everything that is deployed in it.
 #[derive(Clone, Debug)]
@@ -182,6 +182,8 @@ impl Parameters {
 #[non_exhaustive]
 pub struct Problem {
     pub kind: ProblemKind,
+    /// When it shows.
+    pub phase: Phase,
     /// One sentence for people.
     pub summary: String,
     pub place: Option<Place>,
@@ -208,6 +210,7 @@ pub enum ProblemKind {
 
 impl Problem {
     pub fn new(kind: ProblemKind, summary: impl Into<String>, place: Option<Place>) -> Self {
-        Self { kind, summary: summary.into(), place, failure: None, details: Vec::new() }
+        let phase = if kind == ProblemKind::Broken { Phase::Request } else { Phase::Startup };
+        Self { kind, phase, summary: summary.into(), place, failure: None, details: Vec::new() }
     }
 }

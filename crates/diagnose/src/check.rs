@@ -10,7 +10,7 @@ use crate::failure::Key;
 use crate::simulation::{Scope, Simulation, simulate};
 use crate::survey::Survey;
 use crate::trials::Trials;
-use crate::{Finding, Report, fixes, folding, hazards, incidents, leaks, order, problems, scan};
+use crate::{Finding, Report, WebappVerdict, fixes, folding, hazards, incidents, leaks, order, problems, scan};
 
 /// How much a check does.
 #[derive(Clone, Debug)]
@@ -74,6 +74,7 @@ pub fn check(
     findings.extend(simulation.cut_short.iter().map(|&index| problems::cut_short(survey.webapp(Some(index)))));
     findings.extend(notes);
     report.findings = arranged(&report.webapps, findings);
+    report.verdicts = report.webapps.iter().map(|webapp| WebappVerdict::of(webapp, &report.findings, None)).collect();
     Ok(report)
 }
 

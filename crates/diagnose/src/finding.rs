@@ -31,6 +31,38 @@ impl fmt::Display for Severity {
     }
 }
 
+/// When in a webapp's life a finding first matters.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Phase {
+    /// While the webapp starts, which includes the servlets that load on start-up.
+    Start,
+    /// After the start. A note is in this phase, since no start was seen to reach it.
+    Request,
+    /// When the webapp stops.
+    Shutdown,
+}
+
+impl From<deployment::Phase> for Phase {
+    fn from(phase: deployment::Phase) -> Self {
+        match phase {
+            deployment::Phase::Startup => Self::Start,
+            deployment::Phase::Request => Self::Request,
+            deployment::Phase::Shutdown => Self::Shutdown,
+        }
+    }
+}
+
+impl fmt::Display for Phase {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Start => "start",
+            Self::Request => "request",
+            Self::Shutdown => "shutdown",
+        })
+    }
+}
+
 /// One cause of trouble in one webapp.
 #[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
@@ -38,6 +70,7 @@ pub struct Finding {
     /// The id of a rule, such as `loader-constraint`.
     pub rule: String,
     pub severity: Severity,
+    pub phase: Phase,
     /// The context path, `/` for ROOT; null for the server as a whole.
     pub webapp: Option<String>,
     /// One line in plain words.
@@ -79,6 +112,7 @@ impl Finding {
             fingerprint: format!("{}|{}|{subject}", rule.id, webapp.unwrap_or("server")),
             rule: rule.id.to_owned(),
             severity,
+            phase: if severity == Severity::Note { Phase::Request } else { Phase::Start },
             webapp: webapp.map(str::to_owned),
             title,
             subject,

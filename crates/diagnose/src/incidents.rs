@@ -40,6 +40,7 @@ impl Trouble {
         let caller = escape.route.last().map(|frame| &frame.class);
         Finding {
             severity: if self.is_error() { Severity::Error } else { Severity::Warning },
+            phase: entry.phase.into(),
             exception: Some(escape.failure.exception.to_string()),
             message: escape.failure.message.clone(),
             caused_by: escape.caused_by.as_ref().map(ToString::to_string),

@@ -20,6 +20,7 @@ mod scan;
 mod simulation;
 mod survey;
 mod trials;
+mod verdict;
 mod words;
 
 pub use accept::Baseline;
@@ -28,8 +29,11 @@ pub use explain::{
     ClassLoads, DefinedTwice, Definition, Explained, Explanation, LoadDifference, Logged, Verdict, explain,
     explain_stream,
 };
-pub use finding::{Artifact, Crossing, EntryPoint, FilePlace, Finding, Route, RouteFrame, Severity, Side, SideRole};
+pub use finding::{
+    Artifact, Crossing, EntryPoint, FilePlace, Finding, Phase, Route, RouteFrame, Severity, Side, SideRole,
+};
 pub use fixes::{Edit, Fix, missing_option};
 pub use report::{Basis, Report, Suppressed};
 pub use rules::Rule;
 pub use simulation::{Performance, Stage};
+pub use verdict::{Outcome, WebappVerdict};

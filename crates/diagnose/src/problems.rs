@@ -25,6 +25,7 @@ pub(crate) fn findings(survey: &Survey, webapp: Option<&str>, problems: &[Proble
         for (index, problem) in of_kind.iter().enumerate().take(MOST_OF_ONE_KIND) {
             let file = problem.place.as_ref().map_or("", |place| without_version(place.file.file_name()));
             let mut finding = Finding::new(rule, severity, webapp, file.to_owned(), problem.summary.clone());
+            finding.phase = problem.phase.into();
             finding.place = problem.place.as_ref().map(|place| survey.place(place));
             finding.exception = problem.failure.as_ref().map(|failure| failure.exception.to_string());
             finding.message = problem.failure.as_ref().and_then(|failure| failure.message.clone());

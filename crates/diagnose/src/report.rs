@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::survey::Survey;
-use crate::{Finding, Severity};
+use crate::{Finding, Severity, WebappVerdict};
 
 /// Everything that a check found.
 #[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize, JsonSchema)]
@@ -18,6 +18,8 @@ pub struct Report {
     pub container: Basis,
     /// The context paths, in the order in which the webapps start.
     pub webapps: Vec<String>,
+    /// What happens to each webapp, in the same order.
+    pub verdicts: Vec<WebappVerdict>,
     /// How many classes are deployed, beside the JDK's and the container's.
     pub classes: usize,
     /// How many jars and class folders they are in.
@@ -70,6 +72,7 @@ impl Report {
                 stand_in: platform.stand_in.clone(),
             },
             webapps: deployment.applications.iter().map(|application| application.path.clone()).collect(),
+            verdicts: Vec::new(),
             classes: sources.iter().map(|source| source.class_names().len()).sum(),
             sources: sources.iter().filter(|source| !source.class_names().is_empty()).count(),
             findings: Vec::new(),

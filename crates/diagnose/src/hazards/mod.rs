@@ -54,7 +54,8 @@ struct Site<'a> {
 
 impl<'a> Site<'a> {
     fn note(&self, rule: &Rule, subject: String, title: String) -> Finding {
-        Finding::new(rule, Severity::Note, self.survey.webapp_of(self.loader), subject, title)
+        let finding = Finding::new(rule, Severity::Note, self.survey.webapp_of(self.loader), subject, title);
+        Finding { phase: crate::Phase::Start, ..finding }
     }
 
     /// What identifies a set of jars, in whichever order the disk lists them.

@@ -5,7 +5,7 @@ use loader::{Name, Source};
 use rayon::prelude::*;
 
 use super::Site;
-use crate::{Finding, Rule, SideRole};
+use crate::{Finding, Phase, Rule, SideRole};
 
 pub(super) const RULE: Rule = Rule {
     id: "servlet-namespace",
@@ -30,7 +30,8 @@ fn finding(site: &Site) -> Option<Finding> {
     let other = if present == "javax" { "jakarta" } else { "javax" };
     let note = |what: String| {
         let title = format!("{what} {other}.servlet, and {} {} has {present}.servlet", platform.name, platform.version);
-        site.note(&RULE, format!("{other}.servlet"), title)
+        // The webapp starts, and answers 404.
+        Finding { phase: Phase::Request, ..site.note(&RULE, format!("{other}.servlet"), title) }
     };
     let ignored: Vec<_> = application.problems.iter().filter(|it| it.kind == ProblemKind::WrongNamespace).collect();
     let api = format!("{other}/servlet/");

@@ -7,7 +7,7 @@ use flow::{Duty, Hold, HoldKind, Machine};
 pub(crate) use rules::ALL as RULES;
 
 use crate::survey::Survey;
-use crate::{Finding, Severity};
+use crate::{Finding, Phase, Severity};
 
 /// What holds the application's loader after its shutdown, when only its parents live on.
 pub(crate) fn holds(machine: &Machine, application: &Application) -> Vec<Hold> {
@@ -91,6 +91,7 @@ fn finding(survey: &Survey, application: &Application, hold: &Hold) -> Option<Fi
         _ => return None,
     };
     let mut finding = Finding::new(rule, Severity::Note, Some(webapp), subject.clone(), title);
+    finding.phase = Phase::Shutdown;
     finding.route = (!hold.route.is_empty()).then(|| survey.route(None, &hold.route));
     finding.details.push(format!("Held by {}.", hold.chain.join(" -> ")));
     let is_cleared = is_cleared(application, hold);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anstyle::Style;
 use deployment::Deployment;
-use diagnose::{Finding, Fix, Route, Severity, Side};
+use diagnose::{Finding, Fix, Outcome, Route, Severity, Side, WebappVerdict};
 
 use super::View;
 use super::census::census;
@@ -49,6 +49,7 @@ pub(super) fn print(view: &View, deployment: &Deployment, out: &mut Output) {
         print_counts(severity, are_more, &rest, out);
     }
     out.line("");
+    print_verdicts(&view.report.verdicts, out);
     out.wrapped("", summary(view, deployment));
     if !brief.is_empty() || !rest.is_empty() {
         let hint = "--all shows everything in full, --rule ID one kind; `wholoads rule ID` explains it.";
@@ -96,6 +97,9 @@ pub(super) fn print_details(finding: &Finding, whole: bool, out: &mut Output) {
     }
     let mut facts = Vec::new();
     let mut fact = |label: &str, text: String| facts.push([Text::styled(style::FAINT, label), text.into()]);
+    if finding.severity > Severity::Note {
+        fact("phase", finding.phase.to_string());
+    }
     finding.place.iter().for_each(|place| fact("at", place.to_string()));
     for (index, call) in finding.route.iter().flat_map(|route| calls(route, whole)).enumerate() {
         if index == 0 { fact("reached from", call) } else { fact("", format!("-> {call}")) }
@@ -173,6 +177,20 @@ fn print_counts(severity: Severity, are_more: bool, findings: &[&Finding], out: 
         let label = counted(total, &format!("{}{severity}", if are_more { "more " } else { "" }));
         let counts: Vec<_> = by_rule.iter().map(|(rule, count)| format!("{count} {rule}")).collect();
         out.listed(Text::styled(style_of(severity), label).then(": "), &counts);
+    }
+}
+
+/// A line for each outcome with its webapps, the worst first. A webapp that was not followed all the way has its own.
+fn print_verdicts(verdicts: &[WebappVerdict], out: &mut Output) {
+    let mut groups = BTreeMap::<_, Vec<&str>>::new();
+    for verdict in verdicts {
+        groups.entry((verdict.outcome, &verdict.not_followed)).or_default().push(&verdict.webapp);
+    }
+    for ((outcome, not_followed), webapps) in groups {
+        let style = if outcome == Outcome::Starts { style::GOOD } else { style::ERROR };
+        let limit = not_followed.as_ref().map_or(String::new(), |place| format!(". Not followed: {place}"));
+        let line = Text::from(format!("{}: ", webapps.join(", "))).then(Text::styled(style, outcome));
+        out.wrapped("", line.then(limit + "."));
     }
 }
 

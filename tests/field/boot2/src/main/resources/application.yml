@@ -1,0 +1,5 @@
+spring:
+  application:
+    name: shop
+shop:
+  featured: blue teapot

@@ -1,0 +1,1 @@
+<p>${featured}</p>

@@ -46,7 +46,7 @@ impl Conf {
         let file = base.join("conf/server.xml");
         let bytes = files.read(&file)?;
         let text = bytes.as_deref().unwrap_or(DEFAULT_SERVER_XML.as_bytes());
-        let server = Element::parse(text, Location::new(&file), properties)?;
+        let server = Element::parse_including(text, Location::new(&file), properties, files, base)?;
 
         let mut hosts = Vec::new();
         for engine in server.children_named("Service").flat_map(|service| service.children_named("Engine")) {
@@ -89,7 +89,7 @@ impl Host {
         };
         let descriptor = |file: PathBuf| {
             let bytes = files.read(&file).transpose()?;
-            Some(bytes.and_then(|bytes| Element::parse(&bytes, Location::new(file), properties)))
+            Some(bytes.and_then(|bytes| Element::parse_including(&bytes, Location::new(file), properties, files, base)))
         };
         let mut default_web_xmls = Vec::new();
         for file in [base.join("conf/web.xml"), folder.join("web.xml.default")] {

@@ -1,7 +1,7 @@
 //! One webapp's `<Context>`, merged from every file that has a say: `ContextConfig.contextConfig`.
 
 use deployment::{InputError, Place, Problem};
-use hosting::problem::{fatal, skipped, throwing};
+use hosting::problem::{fatal, not_understood, skipped, throwing};
 use loader::Source;
 
 use crate::conf::{Descriptor, Host};
@@ -99,6 +99,10 @@ fn embedded(root: &Source, host: &Host, properties: &Properties, problems: &mut 
 
 fn readable(descriptor: Descriptor, problems: &mut Vec<Problem>) -> Option<Element> {
     let report = |error: InputError| {
+        if servlet::xml::may_be_well_formed(&error) {
+            let summary = format!("the descriptor is left out: {}", error.message);
+            return problems.push(not_understood(summary, error.place.map(|it| *it)));
+        }
         let problem = fatal(format!("the descriptor cannot be read: {}", error.message), error.place.map(|it| *it));
         problems.push(match error.excerpt {
             Some(_) => throwing(problem, "org.xml.sax.SAXParseException", error.message),

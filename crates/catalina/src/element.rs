@@ -1,11 +1,14 @@
 //! An element of server.xml or of a context descriptor, as Tomcat's digester sees it.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use deployment::{InputError, Place};
 use loader::Location;
+use percent_encoding::percent_decode_str;
 use servlet::xml;
 
+use crate::files::ConfigFiles;
 use crate::properties::Properties;
 
 /// An element whose attributes have their `${name}` references expanded.
@@ -15,22 +18,51 @@ pub(crate) struct Element {
     pub(crate) attributes: Vec<(String, String)>,
     pub(crate) text: String,
     pub(crate) children: Vec<Element>,
+    /// In `file`. An element from another file has the line of its parent.
     pub(crate) line: u32,
     pub(crate) file: Arc<Location>,
+    /// Where it is written, if an entity has brought it into `file`.
+    included_at: Option<Place>,
 }
 
 impl Element {
+    /// Parses a file whose entities may not stand for other files.
     pub(crate) fn parse(bytes: &[u8], file: Location, properties: &Properties) -> Result<Self, InputError> {
-        Ok(Self::expand(&xml::parse(bytes, &file)?, &Arc::new(file), properties))
+        Ok(Self::of_root(xml::parse(bytes, &file)?, file, properties))
     }
 
-    fn expand(element: &xml::Element, file: &Arc<Location>, properties: &Properties) -> Self {
+    /// Parses a file of the server's own, with the local files that its entities stand for.
+    pub(crate) fn parse_including(
+        bytes: &[u8],
+        file: Location,
+        properties: &Properties,
+        files: &ConfigFiles,
+        base: &Path,
+    ) -> Result<Self, InputError> {
+        let includer = |id: &str, from: &Location| {
+            let Some(path) = local_file(&properties.expand(id), &from.path, base) else { return Ok(None) };
+            let missing = || InputError::new(format!("the included file {} does not exist", path.display()));
+            let bytes = files.read(&path)?.ok_or_else(missing)?;
+            Ok(Some((Location::new(path), bytes)))
+        };
+        Ok(Self::of_root(xml::parse_including(bytes, &file, &includer)?, file, properties))
+    }
+
+    fn of_root(mut root: xml::Element, file: Location, properties: &Properties) -> Self {
+        root.forget_namespaces();
+        Self::expand(&root, &Arc::new(file), root.line(), properties)
+    }
+
+    fn expand(element: &xml::Element, file: &Arc<Location>, parent_line: u32, properties: &Properties) -> Self {
+        let (line, included_at) =
+            if element.is_included() { (parent_line, Some(element.place(file))) } else { (element.line(), None) };
         Self {
             name: element.name().to_owned(),
             attributes: element.attributes().map(|(name, value)| (name.to_owned(), properties.expand(value))).collect(),
             text: properties.expand(element.text()),
-            children: element.children().iter().map(|child| Self::expand(child, file, properties)).collect(),
-            line: element.line(),
+            children: element.children().iter().map(|child| Self::expand(child, file, line, properties)).collect(),
+            line,
+            included_at,
             file: file.clone(),
         }
     }
@@ -50,8 +82,26 @@ impl Element {
     }
 
     pub(crate) fn place(&self) -> Option<Place> {
-        Some(Place::new(Location::clone(&self.file), Some(self.line)))
+        self.included_at.clone().or_else(|| Some(Place::new(Location::clone(&self.file), Some(self.line))))
     }
+}
+
+/// The file on this machine that a system identifier in the file `from` names, if it names one.
+fn local_file(id: &str, from: &Path, base: &Path) -> Option<PathBuf> {
+    let (folder, path) = match id.split_once(':') {
+        // `file:hosts.xml` starts at Tomcat's working directory.
+        Some((scheme, path)) if scheme.eq_ignore_ascii_case("file") => (base, path),
+        // One letter is a drive.
+        Some((scheme, _)) if scheme.len() > 1 && !scheme.contains('/') => return None,
+        _ => (from.parent()?, id),
+    };
+    let path = percent_decode_str(path).decode_utf8().ok()?.replace('\\', "/");
+    let path = match path.strip_prefix("//") {
+        Some(rest) => rest.strip_prefix("localhost").unwrap_or(rest),
+        None => return Some(folder.join(path)),
+    };
+    // What is left names another host unless it starts with exactly one slash.
+    (path.starts_with('/') && !path.starts_with("//")).then(|| PathBuf::from(path))
 }
 
 /// An attribute finds its setter with the first letter in capitals, so that letter's case does not count.

@@ -166,7 +166,7 @@ pub(crate) fn illegal(message: String, place: &Place) -> Problem {
 
 /// What comes of XML that cannot be read or parsed. Limits that only wholoads has refuse nothing.
 pub(crate) fn unparsable(kind: ProblemKind, error: InputError) -> Problem {
-    if crate::xml::is_past_limit(&error) {
+    if crate::xml::may_be_well_formed(&error) {
         return not_understood(error);
     }
     let place = error.place.map(|place| *place);

@@ -4,5 +4,6 @@ mod base;
 mod changes;
 mod descriptors;
 mod discovery;
+mod inclusions;
 mod installations;
 mod snapshots;

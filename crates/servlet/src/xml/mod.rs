@@ -1,8 +1,18 @@
 //! Reads XML into a small tree with line numbers. It honours byte order marks and declared encodings, accepts DTDs,
-//! and never reads a second file or the network.
+//! and opens no file by itself.
+
+mod doctype;
+mod inclusion;
+
+use std::sync::Arc;
 
 use deployment::{InputError, Place};
 use loader::Location;
+
+use doctype::Doctype;
+pub use doctype::ExternalId;
+pub use inclusion::Includer;
+use inclusion::Inclusion;
 
 const MAX_BYTES: usize = 64 << 20;
 const MAX_DEPTH: usize = 256;
@@ -12,11 +22,15 @@ const MAX_UNDECLARED_PREFIXES: usize = 16;
 const MAX_NESTED_REFERENCES: usize = 256;
 
 const PAST_LIMIT: &str = "this is a limit of wholoads";
+/// How the message about an entity ends whose file was not read.
+const NOT_READ: &str = "is not read: wholoads reads no URL, and other files only for the server's own configuration";
 
 /// An element, with its text and the elements in it.
 #[derive(Clone, Debug)]
 pub struct Element {
     name: String,
+    /// Empty if the name has none.
+    prefix: String,
     namespace: String,
     declared_namespaces: Vec<(String, String)>,
     attributes: Vec<(String, String)>,
@@ -25,6 +39,9 @@ pub struct Element {
     /// For each child, how many bytes of `text` come before it.
     child_offsets: Vec<usize>,
     line: u32,
+    /// The file that `line` is in, if an entity has brought the element into the document.
+    included_from: Option<Arc<Location>>,
+    dtd: Option<Box<ExternalId>>,
 }
 
 impl Element {
@@ -104,9 +121,27 @@ impl Element {
         })
     }
 
-    /// Where the element opens, if it was read from `file`.
+    /// Where the element opens, if its document was read from `file`.
     pub fn place(&self, file: &Location) -> Place {
-        Place::new(file.clone(), Some(self.line))
+        Place::new(self.included_from.as_deref().unwrap_or(file).clone(), Some(self.line))
+    }
+
+    /// Whether an entity has brought the element in from another file.
+    pub fn is_included(&self) -> bool {
+        self.included_from.is_some()
+    }
+
+    /// On the root element, the DTD that the document names.
+    pub fn dtd(&self) -> Option<&ExternalId> {
+        self.dtd.as_deref()
+    }
+
+    /// Makes each prefix a part of its name, as it is for a parser that knows no namespaces.
+    pub fn forget_namespaces(&mut self) {
+        if !self.prefix.is_empty() {
+            self.name = format!("{}:{}", std::mem::take(&mut self.prefix), self.name);
+        }
+        self.children.iter_mut().for_each(Self::forget_namespaces);
     }
 }
 
@@ -115,22 +150,41 @@ pub fn has_doctype(bytes: &[u8]) -> bool {
     xmldecl::parse(bytes).unwrap_or(encoding_rs::UTF_8).decode(bytes).0.contains("<!DOCTYPE")
 }
 
-/// The root element of `bytes`, the contents of `file`.
+/// The root element of `bytes`, the contents of `file`. It is an error if an entity stands for another file.
 pub fn parse(bytes: &[u8], file: &Location) -> Result<Element, InputError> {
-    let refuse = |message: String| InputError::new(message).at(Place::new(file.clone(), None)).with_help(PAST_LIMIT);
+    parse_including(bytes, file, &|_, _| Ok(None))
+}
+
+/// As [`parse`], with the contents of the files that `includer` gives in place of their entities.
+pub fn parse_including(bytes: &[u8], file: &Location, includer: Includer<'_>) -> Result<Element, InputError> {
+    let text = decode(bytes, file)?;
+    let Some(doctype) = Doctype::of(&text) else { return parse_text(text, file) };
+    let root = Inclusion::parse(&text, &doctype, file, includer)?;
+    Ok(Element { dtd: doctype.dtd.map(Box::new), ..root })
+}
+
+fn past_limit(message: String, file: &Location) -> InputError {
+    InputError::new(message).at(Place::new(file.clone(), None)).with_help(PAST_LIMIT)
+}
+
+fn decode(bytes: &[u8], file: &Location) -> Result<String, InputError> {
     if bytes.len() > MAX_BYTES {
-        return Err(refuse(format!("the file is larger than {} MiB", MAX_BYTES >> 20)));
+        return Err(past_limit(format!("the file is larger than {} MiB", MAX_BYTES >> 20), file));
     }
     let (text, encoding, malformed) = xmldecl::parse(bytes).unwrap_or(encoding_rs::UTF_8).decode(bytes);
     // XML 2.11. The parser does this to the text that it gives, but counts only LF in its positions.
-    let mut text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     if malformed {
         let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
         return Err(error_at(format!("the file is not valid {}", encoding.name()), file, &text, at)
             .with_help("save it in that encoding, or name its real one in the XML declaration"));
     }
+    Ok(text)
+}
+
+fn parse_text(mut text: String, file: &Location) -> Result<Element, InputError> {
     if worst_expansion(&text) > MAX_BYTES {
-        return Err(refuse(format!("the file's entities may expand past {} MiB", MAX_BYTES >> 20)));
+        return Err(past_limit(format!("the file's entities may expand past {} MiB", MAX_BYTES >> 20), file));
     }
 
     let mut undeclared = 0;
@@ -154,8 +208,13 @@ pub fn parse(bytes: &[u8], file: &Location) -> Result<Element, InputError> {
 }
 
 /// Whether [`parse`] refused a file that may be well-formed.
-pub(crate) fn is_past_limit(error: &InputError) -> bool {
-    error.help.as_deref() == Some(PAST_LIMIT)
+pub fn may_be_well_formed(error: &InputError) -> bool {
+    error.help.as_deref() == Some(PAST_LIMIT) || needs_other_file(error)
+}
+
+/// Whether [`parse`] refused a file because it uses an entity whose file was not read.
+pub(crate) fn needs_other_file(error: &InputError) -> bool {
+    error.message.ends_with(NOT_READ)
 }
 
 /// An upper bound of the text that entity references add.
@@ -174,7 +233,7 @@ fn worst_expansion(text: &str) -> usize {
 }
 
 fn syntax_error(error: &roxmltree::Error, file: &Location, text: &str) -> InputError {
-    use roxmltree::Error::{NodesLimitReached, UnclosedRootNode, UnexpectedEndOfStream, UnknownEntityReference};
+    use roxmltree::Error::{NodesLimitReached, UnclosedRootNode, UnexpectedEndOfStream};
     let at = match error {
         UnclosedRootNode | UnexpectedEndOfStream => text.trim_end().len(),
         _ => {
@@ -185,7 +244,6 @@ fn syntax_error(error: &roxmltree::Error, file: &Location, text: &str) -> InputE
     };
     let reported = error_at(format!("the XML is not well-formed: {error}"), file, text, at);
     match error {
-        UnknownEntityReference(..) => reported.with_help("entities that stand for other files are never read"),
         NodesLimitReached => reported.with_help(PAST_LIMIT),
         _ => reported,
     }
@@ -209,7 +267,13 @@ fn convert(node: roxmltree::Node<'_, '_>, lines: &Lines, depth: usize) -> Result
         child_offsets.extend(child.is_element().then_some(text.len()));
         text.extend(child.text().filter(|_| child.is_text()));
     }
+    // The parser gives only the namespace that a prefix stands for.
+    let tag = node.document().input_text()[node.range().start + 1..].split([' ', '\t', '\n', '/', '>']).next();
+    let prefix = tag.and_then(|tag| tag.split_once(':')).map_or("", |(prefix, _)| prefix);
     Ok(Element {
+        prefix: prefix.to_owned(),
+        included_from: None,
+        dtd: None,
         declared_namespaces: declared
             .map(|it| (it.name().unwrap_or_default().to_owned(), it.uri().to_owned()))
             .collect(),
@@ -275,7 +339,8 @@ mod tests {
     #[test]
     fn does_not_read_external_entities() {
         let error = read("<!DOCTYPE a [<!ENTITY e SYSTEM 'other.xml'>]><a>&e;</a>").unwrap_err();
-        assert!(error.help.unwrap().contains("never read"));
+        assert!(needs_other_file(&error), "{error}");
+        assert!(read("<!DOCTYPE a [<!ENTITY unused SYSTEM 'other.xml'>]><a/>").is_ok());
     }
 
     #[test]

@@ -60,8 +60,12 @@ pub fn check(real: &Observation) -> Result<()> {
     let webapps: BTreeSet<&str> =
         errors.iter().map(|error| field(error, "webapp")).chain(outcomes.keys().copied()).collect();
     for webapp in webapps {
-        let here: Vec<&Value> = errors.iter().copied().filter(|error| field(error, "webapp") == webapp).collect();
+        let mut here: Vec<&Value> = errors.iter().copied().filter(|error| field(error, "webapp") == webapp).collect();
         let fails = outcomes.get(webapp).is_some_and(|outcome| **outcome != Outcome::Works);
+        if !fails {
+            // A webapp that throws nothing may still serve nothing, which its fixture says with `finds`.
+            here.retain(|error| !is_claimed(real, error));
+        }
         differences.extend(verdict(webapp, fails, real.thrown(webapp), &here));
     }
     differences.extend(findings(real, answer.list("findings")?));
@@ -123,6 +127,13 @@ fn verdict(webapp: &str, fails: bool, thrown: Option<&Thrown>, errors: &[&Value]
     Some(Difference {
         topic: format!("{topic} {webapp}"),
         detail: format!("really {real}\n    predicted {predicted:?}"),
+    })
+}
+
+fn is_claimed(real: &Observation, error: &Value) -> bool {
+    real.claims.iter().any(|claim| {
+        matches!(claim, Claim::Finds { webapp, severity: Some(severity), rule }
+            if [webapp, severity, rule] == ["webapp", "severity", "rule"].map(|key| field(error, key)))
     })
 }
 

@@ -34,6 +34,8 @@ pub(crate) struct Host {
     pub(crate) element: Element,
     pub(crate) app_base: PathBuf,
     pub(crate) legacy_app_base: PathBuf,
+    /// Where its descriptors are: conf/Catalina/localhost.
+    pub(crate) descriptor_folder: PathBuf,
     /// conf/context.xml, and the host's context.xml.default.
     pub(crate) default_contexts: Vec<Descriptor>,
     /// conf/web.xml, and the host's web.xml.default.
@@ -105,6 +107,7 @@ impl Host {
             default_contexts: default_contexts.into_iter().filter_map(descriptor).collect(),
             default_web_xmls,
             descriptors: files.list(&folder).iter().filter_map(named).collect(),
+            descriptor_folder: folder,
         })
     }
 }

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use deployment::Problem;
 use hosting::ContextName;
-use hosting::files::{canonical, modified, name_of, place_of, webapps_in};
-use hosting::problem::{not_understood, skipped};
+use hosting::files::{canonical, modified, name_of, place_of, unlistable, webapps_in};
+use hosting::problem::{not_understood, skipped, unchecked};
 use regex::Regex;
 
 use crate::conf::{Descriptor, Host};
-use crate::element::Element;
+use crate::element::{Element, is_unexpanded};
 use crate::version::Rules;
 
 /// What makes Tomcat deploy a webapp.
@@ -69,6 +69,8 @@ pub(crate) fn discover(host: &Host, rules: &Rules, problems: &mut Vec<Problem>) 
             found.push(Candidate { name, declaration, doc_base, unpacked, legacy });
         }
     };
+    problems.extend(unlistable(&host.descriptor_folder));
+    problems.extend(rules.converts_javax.then(|| unlistable(&host.legacy_app_base)).flatten());
     let legacy = if rules.converts_javax { webapps_in(&host.legacy_app_base) } else { Vec::new() };
     for (name, declaration) in declarations(host) {
         let doc_base = declared_doc_base(host, &name, &declaration, problems);
@@ -80,6 +82,7 @@ pub(crate) fn discover(host: &Host, rules: &Rules, problems: &mut Vec<Problem>) 
     if !deploys_by_itself(host) {
         return found;
     }
+    problems.extend(missing_app_base(host));
     for (name, path) in legacy {
         if modified(&path) > modified(&host.app_base.join(name_of(&path))) {
             claim(name, Declaration::Itself, path, true);
@@ -91,8 +94,21 @@ pub(crate) fn discover(host: &Host, rules: &Rules, problems: &mut Vec<Problem>) 
     found
 }
 
+/// Tomcat makes the folder and starts, but a name that someone chose was meant to lead to webapps.
+fn missing_app_base(host: &Host) -> Option<Problem> {
+    let stated = host.element.get("appBase").filter(|stated| !matches!(*stated, "webapps" | ""))?;
+    let why = match &host.app_base {
+        folder if folder.is_dir() || unlistable(folder).is_some() => return None,
+        _ if is_unexpanded(stated) => "uses a property that no file sets",
+        _ => "is not a folder",
+    };
+    let summary = format!("the webapps of host {} are not checked, since its appBase `{stated}` {why}", host.name);
+    Some(unchecked(summary, host.element.place()))
+}
+
 /// The WARs and folders that `host` deploys unasked, if `app_base` is its appBase.
 pub(crate) fn deployable_in(app_base: &Path, host: &Host, problems: &mut Vec<Problem>) -> Vec<(ContextName, PathBuf)> {
+    problems.extend(unlistable(app_base));
     let ignore = host.element.get("deployIgnore").and_then(|pattern| {
         let unreadable = || not_understood("deployIgnore is not a pattern that wholoads reads", host.element.place());
         Regex::new(&format!("^(?:{pattern})$")).inspect_err(|_| problems.push(unreadable())).ok()

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use deployment::{InputError, Problem};
-use hosting::files::{canonical, jars_in, place_of};
+use hosting::files::{canonical, jars_in, place_of, unlistable};
 use hosting::problem::{not_understood, skipped};
 use loader::{JvmOptions, Location};
 
@@ -44,7 +44,10 @@ impl Launch {
 
         for entry in setenv.class_path() {
             match entry.strip_suffix('*').map(|folder| base.join(folder)).ok_or_else(|| base.join(&entry)) {
-                Ok(folder) if folder.is_dir() => launch.class_path.push(jars_in(&folder)),
+                Ok(folder) if folder.is_dir() => {
+                    problems.extend(unlistable(&folder));
+                    launch.class_path.push(jars_in(&folder));
+                }
                 Err(path) if path.exists() => launch.class_path.push(vec![canonical(&path)]),
                 _ => problems.push(skipped(format!("`{entry}` is on the CLASSPATH, but does not exist"), place())),
             }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use deployment::{InputError, Problem};
 use hosting::ContextName;
-use hosting::files::{name_of, place_of};
+use hosting::files::{name_of, place_of, unlistable};
 use settings::Settings;
 
 use crate::discovery::{Candidate, discover};
@@ -66,6 +66,7 @@ pub(crate) fn plan<'a>(
         }
         None if is_snapshot => {
             let found = snapshot::webapps_under(settings.root(), is_base, server);
+            problems.extend(unlistable(&settings.resolve("webapps")));
             found.into_iter().for_each(|(candidate, host)| add(candidate, host));
         }
         None => {

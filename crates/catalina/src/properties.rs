@@ -94,6 +94,16 @@ impl Properties {
         self.places.get(name).cloned()
     }
 
+    /// The problem with a file whose byte order mark spoils a key, or in UTF-16 all of them.
+    pub(crate) fn lost_to_byte_order_mark(&self) -> Option<deployment::Problem> {
+        let spoils_key =
+            |name: &str| name.strip_prefix("ï»¿").is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+        let (name, place) = self.places.iter().find(|(name, _)| spoils_key(name) || name.starts_with(['ÿ', 'þ']))?;
+        let lost = if spoils_key(name) { "the first line" } else { "all" };
+        let summary = format!("Tomcat loses {lost} of this file, since Java does not skip a byte order mark (BOM)");
+        Some(hosting::problem::skipped(summary, Some(place.clone())))
+    }
+
     /// As `Bootstrap.replace` expands a loader's list: once, with no defaults.
     pub(crate) fn expand_once(&self, text: &str) -> String {
         replace_references(text, |name| self.get(name))

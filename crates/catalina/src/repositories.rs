@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use deployment::{InputError, Place, Problem};
-use hosting::files::{canonical, jars_in, place_of};
+use hosting::files::{canonical, jars_in, place_of, unlistable};
 use hosting::problem::{not_understood, skipped};
 
 use crate::element::is_unexpanded;
@@ -48,6 +48,9 @@ pub(crate) fn resolve(item: &str, base: &Path, place: Option<Place>) -> Result<V
     if ["http:", "https:", "ftp:", "jar:"].iter().any(|scheme| item.starts_with(scheme)) {
         // Not quoted, since a URL may hold a password.
         return Err(not_understood("a loader searches a remote URL, which wholoads does not fetch", place));
+    }
+    if let Some(problem) = unlistable(&base.join(item.strip_suffix("*.jar").unwrap_or(item))) {
+        return Err(problem);
     }
     let Some(folder) = item.strip_suffix("*.jar") else {
         return match (base.join(item), item.ends_with(".jar")) {

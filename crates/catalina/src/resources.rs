@@ -1,11 +1,12 @@
 //! What a webapp's loader searches: `StandardRoot` and its resource sets.
 
 use std::collections::{BTreeMap, HashSet};
+use std::io::ErrorKind;
 use std::path::Path;
 
 use deployment::{Place, Problem};
 use hosting::Repositories;
-use hosting::files::{canonical, list_in_disk_order, name_of, place_of};
+use hosting::files::{canonical, list_in_disk_order, name_of, place_of, read_limited};
 use hosting::problem::{ILLEGAL_ARGUMENT, broken_archive, fatal, not_understood, skipped, throwing};
 use loader::{Library, ReadError, Source, SourceKind, Unordered};
 use rayon::prelude::*;
@@ -16,6 +17,8 @@ use crate::element::{Element, is_unexpanded};
 
 const CLASSES: &str = "WEB-INF/classes";
 const LIB: &str = "WEB-INF/lib";
+/// As for any other file on a class path.
+const MAX_MOUNTED_BYTES: u64 = 128 << 20;
 
 /// The resource sets of another machine, by [`key_of`] their element.
 pub(crate) type StoredSets = BTreeMap<String, ResourceSet>;
@@ -110,8 +113,8 @@ pub(crate) fn report_links(folder: &Path, mount: &str, problems: &mut Vec<Proble
     }
 }
 
-/// Reports what a webapp's folder hides from its loader: folders that cannot be listed, and links among its classes
-/// that are not followed or lead nowhere. [`report_links`] has the links further up.
+/// Reports what a webapp's folder hides from its loader: links among its classes that are not followed
+/// or lead nowhere. [`report_links`] has the links further up.
 pub(crate) fn report_hidden(folder: &Path, follow_links: bool, problems: &mut Vec<Problem>) {
     for (part, depth) in [(CLASSES, usize::MAX), (LIB, 1)] {
         let root = folder.join(part);
@@ -125,6 +128,8 @@ pub(crate) fn report_hidden(folder: &Path, follow_links: bool, problems: &mut Ve
                     (entry.path(), "it is a symbolic link, and <Resources> lacks allowLinking=\"true\"".to_owned())
                 }
                 Ok(_) => continue,
+                // `hosting::layout` reports this, as an error.
+                Err(error) if error.io_error().is_some_and(|it| it.kind() == ErrorKind::PermissionDenied) => continue,
                 Err(error) => {
                     let why = error.io_error().map_or("it links to a folder above it".to_owned(), ToString::to_string);
                     (error.path().unwrap_or(&root), why)
@@ -215,7 +220,7 @@ impl SetReader<'_> {
         if let Some(name) = below(mount, LIB).filter(|name| name.ends_with(".jar") && !name.contains('/')) {
             set.jars.push((name.to_owned(), self.library.archive(path).map(|jar| jar.for_release(self.release))));
         } else if let Some(name) = below(mount, CLASSES) {
-            let file = std::fs::read(path).ok().map(|bytes| (name.to_owned(), bytes));
+            let file = read_limited(path, MAX_MOUNTED_BYTES).ok().map(|bytes| (name.to_owned(), bytes));
             set.classes = Some(Source::in_memory(&path.display().to_string(), file.into_iter().collect()));
         }
         set

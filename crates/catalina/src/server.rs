@@ -98,6 +98,7 @@ impl Server {
         let mut launch = Launch::read(&files, [base, home], installation.rules, jdk.release(), &mut problems)?;
         settings.apply_jvm_options(overrides, &mut launch.options)?;
         let properties = Properties::read(&files, [base, home], &launch.options, installation.rules)?;
+        problems.extend(properties.lost_to_byte_order_mark());
         let conf = Conf::read(&files, base, &properties)?;
 
         // With real jars this is found by looking for them. An index is searched wherever they would have to be.

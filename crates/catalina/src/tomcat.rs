@@ -1,9 +1,11 @@
 //! A Tomcat as its files describe it.
 
+use std::ops::Range;
 use std::path::Path;
 
 use deployment::InputError;
 use hosting::Launcher;
+use hosting::layout::{self, Meant};
 use loader::Library;
 use rayon::prelude::*;
 use settings::{Overrides, Settings};
@@ -11,7 +13,7 @@ use settings::{Overrides, Settings};
 use crate::plan::{is_single_webapp, plan};
 use crate::server::Server;
 use crate::snapshot;
-use crate::webapp::Webapp;
+use crate::webapp::{Planned, Webapp};
 
 /// A Tomcat whose configuration has been read and whose archives are open. Deploy it as a
 /// [`Container`](deployment::Container).
@@ -23,6 +25,8 @@ pub struct Tomcat {
     /// Whether there is a real server behind the webapps, and not only the defaults.
     pub(crate) has_server: bool,
     pub(crate) launcher: Launcher,
+    /// Which of the server's problems were met in finding its webapps.
+    pub(crate) problems_of_discovery: Range<usize>,
 }
 
 impl Tomcat {
@@ -51,14 +55,19 @@ impl Tomcat {
 
         let mut problems = Vec::new();
         let planned = plan(single.as_deref(), &server, &settings, &mut problems)?;
-        server.problems.append(&mut problems);
-        let read: Vec<_> = planned.into_par_iter().map(|it| Webapp::read(it, &server, &settings, library)).collect();
+        let read = |planned| read_webapp(planned, &server, &settings, library);
+        let read: Vec<_> = planned.into_par_iter().map(read).collect();
         let webapps: Vec<Webapp> = read.into_iter().collect::<Result<_, _>>()?;
+        if webapps.iter().all(|webapp| webapp.repositories.sources.is_empty()) {
+            problems.extend(layout::only_static_pages(webapps.iter().map(|it| (it.main.root.as_ref(), &*it.problems))));
+        }
+        let problems_of_discovery = server.problems.len()..server.problems.len() + problems.len();
+        server.problems.append(&mut problems);
         tracing::debug!(base = %server.base.display(), webapps = webapps.len(), "read Tomcat {}", server.platform.version);
         let has_server = overrides.against.is_some() || base.is_some_and(|base| base.join("conf/server.xml").exists());
         let (jdk, options, class_path) = (server.jdk.clone(), server.options.clone(), server.loaders.system.clone());
         let launcher = Launcher::new(jdk, options, server.base.clone(), class_path, library);
-        Ok(Self { settings, server, webapps, has_server, launcher })
+        Ok(Self { settings, server, webapps, has_server, launcher, problems_of_discovery })
     }
 
     /// The lines of Tomcat that have a built-in index.
@@ -70,4 +79,19 @@ impl Tomcat {
     pub fn settings(&self) -> &Settings {
         &self.settings
     }
+}
+
+fn read_webapp(
+    planned: Planned<'_>,
+    server: &Server,
+    settings: &Settings,
+    library: &Library,
+) -> Result<Webapp, InputError> {
+    let is_named = planned.described.is_some_and(|described| described.source.is_some());
+    let meant = if is_named || planned.candidate.doc_base.is_file() { Meant::AsWebapp } else { Meant::Unknown };
+    let mut webapp = Webapp::read(planned, server, settings, library)?;
+    // `<Resources>` may mount the code from elsewhere.
+    let meant = if webapp.added_sets.is_empty() { meant } else { Meant::Unknown };
+    webapp.problems.extend(webapp.main.root.iter().flat_map(|root| layout::problems(root, meant)));
+    Ok(webapp)
 }

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use deployment::{InputError, Place, Problem};
 use hosting::Repositories;
 use hosting::files::{canonical, place_of};
-use hosting::problem::{ILLEGAL_ARGUMENT, broken_archive, fatal, not_understood, throwing};
+use hosting::problem::{ILLEGAL_ARGUMENT, broken_archive, fatal, not_understood, throwing, unchecked};
 use loader::{Library, Location, Source};
 use settings::{Settings, WebappSettings, did_you_mean};
 
@@ -180,7 +180,7 @@ impl Reader<'_> {
         };
         let shown = path.display().to_string();
         if is_unexpanded(&shown) {
-            return Err(not_understood(format!("`{shown}` uses a property that no file sets"), place));
+            return Err(unchecked(format!("`{shown}` uses a property that no file sets"), place));
         }
         let message = format!(
             "The main resource set specified [{shown}] is not a directory or war file, or is not readable (it does not exist or permissions to access it are missing)"
@@ -197,7 +197,7 @@ impl Reader<'_> {
         };
         let summary =
             format!("Tomcat rewrites this webapp's classes ({how}), so its code is not checked: convert it first");
-        problems.push(not_understood(summary, place));
+        problems.push(unchecked(summary, place));
         true
     }
 }

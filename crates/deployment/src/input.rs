@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::path::Path;
 
 use loader::{Location, ReadError};
 
@@ -33,7 +34,8 @@ impl fmt::Display for Place {
 pub struct InputError {
     pub message: String,
     pub place: Option<Box<Place>>,
-    /// The text of the file and the bytes in it that are at fault, to show the line.
+    /// The text of the file and the bytes in it that are at fault, to show the line. The text is empty if it
+    /// may hold secrets.
     pub excerpt: Option<Box<(String, Range<usize>)>>,
     pub help: Option<String>,
 }
@@ -41,6 +43,11 @@ pub struct InputError {
 impl InputError {
     pub fn new(message: impl Into<String>) -> Self {
         Self { message: message.into(), place: None, excerpt: None, help: None }
+    }
+
+    /// An error about a file as a whole.
+    pub fn in_file(file: &Path, message: impl Into<String>) -> Self {
+        Self::new(message).at(Place::new(Location::new(file), None))
     }
 
     pub fn at(self, place: Place) -> Self {
@@ -51,6 +58,11 @@ impl InputError {
     pub fn in_text(self, file: Location, text: &str, span: Range<usize>) -> Self {
         let line = 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count() as u32;
         Self { excerpt: Some(Box::new((text.to_owned(), span))), ..self.at(Place::new(file, Some(line))) }
+    }
+
+    /// Keeps the line's number and forgets its text, which may hold a password.
+    pub fn without_text(self) -> Self {
+        Self { excerpt: self.excerpt.map(|_| Box::default()), ..self }
     }
 
     pub fn with_help(self, help: impl Into<String>) -> Self {

@@ -3,6 +3,7 @@
 
 mod change;
 mod entry;
+pub mod files;
 mod input;
 mod model;
 

@@ -204,8 +204,12 @@ pub enum ProblemKind {
     Skipped,
     /// Something for the other servlet namespace, which the container ignores without a word.
     WrongNamespace,
+    /// The same, where it is one of the ways in which the application itself is meant to start or to get requests.
+    IgnoredEntryPoint,
     /// wholoads does not understand something, so its answers may be incomplete.
     NotUnderstood,
+    /// wholoads leaves out code that the container runs, or finds nothing to check, so it reaches no verdict.
+    Unchecked,
 }
 
 impl Problem {

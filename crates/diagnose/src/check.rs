@@ -10,7 +10,10 @@ use crate::failure::Key;
 use crate::simulation::{Scope, Simulation, simulate};
 use crate::survey::Survey;
 use crate::trials::Trials;
-use crate::{Finding, Report, WebappVerdict, fixes, folding, hazards, incidents, leaks, order, problems, scan};
+use crate::{
+    Finding, Report, WebappVerdict, accept, fixes, folding, hazards, idle, incidents, leaks, order, problems, scan,
+    unchecked,
+};
 
 /// How much a check does.
 #[derive(Clone, Debug)]
@@ -56,6 +59,7 @@ pub fn check(
     }
     let troubles = incidents::troubles(&survey, &simulation.incidents);
     let mut reached: Vec<_> = troubles.iter().map(|trouble| trouble.finding(&survey)).collect();
+    accept::note_occurrences(&survey, &simulation.incidents, &troubles, &mut reached);
     let mut trials = Trials::new(container, changes, report.classes, progress);
     if options.try_fixes {
         fixes::offer(&survey, &mut trials, &troubles, &mut reached);
@@ -71,8 +75,9 @@ pub fn check(
     findings.extend(in_other_orders);
     findings.extend(hazards::find(&survey, &simulation, &overlaps));
     findings.extend(leaks::findings(&survey, &simulation.holds));
-    findings.extend(simulation.cut_short.iter().map(|&index| problems::cut_short(survey.webapp(Some(index)))));
+    findings.extend(unchecked::findings(&survey, &simulation, report.classes));
     findings.extend(notes);
+    idle::raise_causes(&survey, &mut findings);
     report.findings = arranged(&report.webapps, findings);
     report.verdicts = report.webapps.iter().map(|webapp| WebappVerdict::of(webapp, &report.findings, None)).collect();
     Ok(report)

@@ -5,6 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::accept::Occurrence;
 use crate::{Fix, Rule};
 
 const MOST_EXAMPLES: usize = 3;
@@ -103,6 +104,12 @@ pub struct Finding {
     pub fixes: Vec<Fix>,
     /// Identifies the finding on any machine, whatever the versions of its jars.
     pub fingerprint: String,
+    /// Each failure that it stands for, since accepting one must not accept the others.
+    #[serde(skip)]
+    pub(crate) occurrences: Vec<Occurrence>,
+    /// The errors of the same origin that are shown only through this one.
+    #[serde(skip)]
+    pub(crate) folded: Vec<Finding>,
 }
 
 impl Finding {
@@ -128,6 +135,8 @@ impl Finding {
             count: 1,
             examples: Vec::new(),
             fixes: Vec::new(),
+            occurrences: Vec::new(),
+            folded: Vec::new(),
         }
     }
 

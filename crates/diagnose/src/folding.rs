@@ -1,43 +1,92 @@
 //! Keeps one cause from filling the report, where it shows as failures of several kinds.
 
+use std::collections::BTreeSet;
+
 use loader::Cause;
+use rustc_hash::FxHashMap;
 
 use crate::failure::family;
 use crate::incidents::Trouble;
 use crate::words::{counted, listed};
-use crate::{Finding, Severity, rules};
+use crate::{Finding, Severity};
 
 const MOST_ERRORS_OF_ONE_CAUSE: usize = 3;
 
-/// Folds errors into the first of their kin, once three of that kin are shown. `findings` go with `troubles`.
-pub(crate) fn fold_kindred(troubles: &[Trouble], findings: Vec<Finding>) -> Vec<Finding> {
-    let mut kept: Vec<(&Trouble, Finding, Vec<String>)> = Vec::new();
-    for (trouble, finding) in troubles.iter().zip(findings) {
-        let mut kin: Vec<_> = kept.iter_mut().filter(|it| are_kin((it.0, &it.1), (trouble, &finding))).collect();
-        if kin.len() < MOST_ERRORS_OF_ONE_CAUSE {
-            kept.push((trouble, finding, Vec::new()));
-        } else {
-            kin[0].2.push(finding.subject);
-        }
-    }
-    let finish = |(_, mut finding, folded): (_, Finding, Vec<String>)| {
-        if !folded.is_empty() {
-            let more = counted(folded.len(), "more error");
-            finding.details.push(format!("It also stands for {more} of the same origin, about {}.", listed(folded)));
-        }
-        finding
-    };
-    kept.into_iter().map(finish).collect()
+/// What makes two errors of one webapp kin.
+#[derive(PartialEq, Eq, Hash)]
+enum Bond {
+    Subject(String),
+    /// They are about one project's classes.
+    Project(Option<&'static str>),
+    ClassVersion,
+    /// They go away together, through the fix with this title.
+    Fix(String),
 }
 
-/// Whether two errors are about one project's classes, or go away together.
-fn are_kin(first: (&Trouble, &Finding), second: (&Trouble, &Finding)) -> bool {
-    let project = |trouble: &Trouble| match trouble.root().cause {
-        Cause::Version { .. } => Some(rules::CLASS_VERSION.id),
-        _ => trouble.items[0].class.map(family).map(|it| if it.starts_with("javax/") { "javax" } else { it }),
+/// Folds errors into the first of their kin, once three of that kin are shown. `findings` go with `troubles`.
+pub(crate) fn fold_kindred(troubles: &[Trouble], findings: Vec<Finding>) -> Vec<Finding> {
+    let mut shown: Vec<(Finding, Vec<Finding>)> = Vec::new();
+    let mut shown_by_bond = FxHashMap::<_, Vec<usize>>::default();
+    for (trouble, finding) in troubles.iter().zip(findings) {
+        let bonds: Vec<_> = bonds(trouble, &finding).into_iter().map(|bond| (trouble.application(), bond)).collect();
+        let kin: BTreeSet<_> = bonds.iter().filter_map(|bond| shown_by_bond.get(bond)).flatten().copied().collect();
+        match kin.first() {
+            Some(&first) if kin.len() >= MOST_ERRORS_OF_ONE_CAUSE => shown[first].1.push(finding),
+            _ => {
+                bonds.into_iter().for_each(|bond| shown_by_bond.entry(bond).or_default().push(shown.len()));
+                shown.push((finding, Vec::new()));
+            }
+        }
+    }
+    let finish = |(mut finding, folded): (Finding, _)| {
+        finding.fold_in(folded);
+        finding
     };
-    let same_fix = first.1.fixes.first().zip(second.1.fixes.first()).is_some_and(|(a, b)| a.edits == b.edits);
-    [first.1.severity, second.1.severity] == [Severity::Error; 2]
-        && first.1.webapp == second.1.webapp
-        && (same_fix || first.0.key.subject == second.0.key.subject || project(first.0) == project(second.0))
+    shown.into_iter().map(finish).collect()
+}
+
+fn bonds(trouble: &Trouble, finding: &Finding) -> Vec<Bond> {
+    if finding.severity != Severity::Error {
+        return Vec::new();
+    }
+    let project = trouble.items[0].class.map(family).map(|it| if it.starts_with("javax/") { "javax" } else { it });
+    let origin = match trouble.root().cause {
+        Cause::Version { .. } => Bond::ClassVersion,
+        _ => Bond::Project(project),
+    };
+    let fix = finding.fixes.first().map(|fix| Bond::Fix(fix.title.clone()));
+    [origin, Bond::Subject(trouble.key.subject.clone())].into_iter().chain(fix).collect()
+}
+
+impl Finding {
+    /// Lets this finding stand for `others`, which stay whole so that each can be accepted by itself.
+    pub(crate) fn fold_in(&mut self, others: Vec<Finding>) {
+        self.folded = others;
+        self.details.extend(self.mention_of_folded());
+    }
+
+    /// This finding by itself, then each that it stood for.
+    pub(crate) fn unfolded(mut self) -> impl Iterator<Item = Finding> {
+        let mention = self.mention_of_folded();
+        self.details.retain(|sentence| Some(sentence) != mention.as_ref());
+        let folded = std::mem::take(&mut self.folded);
+        std::iter::once(self).chain(folded)
+    }
+
+    /// This finding, and those that it stands for.
+    pub(crate) fn with_folded(&self) -> impl Iterator<Item = &Finding> {
+        std::iter::once(self).chain(&self.folded)
+    }
+
+    fn mention_of_folded(&self) -> Option<String> {
+        if self.folded.is_empty() {
+            return None;
+        }
+        let more = counted(self.folded.len(), &format!("more {}", self.severity));
+        let mut subjects: Vec<_> =
+            self.folded.iter().map(|it| it.subject.as_str()).filter(|it| !it.is_empty()).collect();
+        subjects.dedup();
+        let about = if subjects.is_empty() { String::new() } else { format!(", about {}", listed(subjects)) };
+        Some(format!("It also stands for {more} of the same origin{about}."))
+    }
 }

@@ -52,7 +52,7 @@ impl Trouble {
 }
 
 /// The failure that says most about the cause: the wrapped one, if it is about class loading.
-fn root(incident: &Incident) -> &Failure {
+pub(crate) fn root(incident: &Incident) -> &Failure {
     let escape = &incident.escape;
     let says_more = |wrapped: &&Failure| match (&escape.failure.cause, &wrapped.cause) {
         (_, Cause::Other) => false,

@@ -48,7 +48,7 @@ impl WebappVerdict {
 
 fn outcome_of(error: &Finding) -> Outcome {
     match error.phase {
-        _ if error.rule == crate::rules::INCOMPLETE.id => Outcome::Unknown,
+        _ if error.rule == crate::rules::NOT_CHECKED.id => Outcome::Unknown,
         Phase::Start => Outcome::FailsToStart,
         Phase::Request => Outcome::FailsOnSomeRequests,
         Phase::Shutdown => Outcome::Starts,

@@ -84,6 +84,6 @@ fn a_baseline_lets_through_what_is_new_or_graver() {
 #[test]
 fn a_baseline_of_another_version_is_refused() {
     let file = tempfile::NamedTempFile::new().unwrap();
-    fs::write(&file, "version = 2\nfuture = true").unwrap();
-    assert!(Baseline::load(file.path()).unwrap_err().message.contains("version 1, not 2"));
+    fs::write(&file, "version = 3\nfuture = true").unwrap();
+    assert!(Baseline::load(file.path()).unwrap_err().message.contains("version 2, not 3"));
 }

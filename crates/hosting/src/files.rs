@@ -1,30 +1,31 @@
 //! Files and folders, as Java sees them.
 
 use std::fs;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use deployment::Place;
+pub use deployment::files::read_limited;
+use deployment::{Place, Problem};
 use loader::Location;
 
 use crate::ContextName;
+use crate::problem::unchecked;
 
 /// The largest configuration file that is read.
 pub const MAX_CONFIGURATION_BYTES: u64 = 16 << 20;
 
-pub fn read_limited(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    // Opening a pipe would wait for ever.
-    if !fs::metadata(path)?.is_file() {
-        return Err(io::Error::other("it is not a file"));
+/// The problem with a folder that is there, and that this user may not look into. The server's user probably may.
+pub fn unlistable(folder: &Path) -> Option<Problem> {
+    // To list the names takes one permission, and to reach the files another.
+    let error = fs::read_dir(folder).and_then(|_| fs::metadata(folder.join("."))).err()?;
+    if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) {
+        return None;
     }
-    let mut bytes = Vec::new();
-    if fs::File::open(path)?.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
-        return Err(io::Error::other(format!("it is larger than {} MiB, the limit", limit >> 20)));
-    }
-    Ok(bytes)
+    let summary = format!("what is in the folder {} is not checked: {error}", name_of(folder));
+    Some(unchecked(summary, Some(place_of(folder))))
 }
 
-/// As `File.list`, with no names for a folder that cannot be read.
+/// As `File.list`, with no names for a folder that cannot be read: [`unlistable`] tells that.
 pub fn list_in_disk_order(folder: &Path) -> Vec<String> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect()

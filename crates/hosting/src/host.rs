@@ -39,6 +39,14 @@ impl Host {
         if overrides.against.is_some() {
             return Err(InputError::new("--against takes the snapshot of a Tomcat, and another container is chosen"));
         }
+        if overrides.tomcat.is_some() {
+            let message = format!("--tomcat does not apply, since the container is: {}", platform.name);
+            return Err(InputError::new(message)
+                .with_help("leave it out, or name a WAR with --container tomcat; Tomcat does not deploy EARs"));
+        }
+        if overrides.home.is_some() && platform.home.is_none() {
+            return Err(InputError::new("--home does not apply, since there is no container"));
+        }
         let (jdk, mut options) = (settings.choose_jdk(overrides, library)?, JvmOptions::default());
         settings.apply_jvm_options(overrides, &mut options)?;
         let (release, root, mut problems) = (jdk.release(), settings.root().to_owned(), Vec::new());

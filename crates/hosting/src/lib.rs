@@ -5,6 +5,7 @@ mod context_name;
 pub mod files;
 mod host;
 mod launcher;
+pub mod layout;
 mod packages;
 mod plan;
 pub mod problem;

@@ -17,6 +17,10 @@ pub fn not_understood(summary: impl Into<String>, place: Option<Place>) -> Probl
     Problem::new(ProblemKind::NotUnderstood, summary, place)
 }
 
+pub fn unchecked(summary: impl Into<String>, place: Option<Place>) -> Problem {
+    Problem::new(ProblemKind::Unchecked, summary, place)
+}
+
 /// `problem`, with what the container throws for it.
 pub fn throwing(mut problem: Problem, exception: &str, message: impl Into<String>) -> Problem {
     problem.failure = Some(Failure::new(Exception::named(exception), message, Cause::Other));

@@ -7,7 +7,7 @@ use deployment::{Change, InputError, Problem};
 use loader::{Library, Loader, LoaderId, ParentFirst, Policy, Source, Unordered};
 use settings::{Located, Settings};
 
-use crate::files::{canonical, jars_in};
+use crate::files::{canonical, jars_in, unlistable};
 use crate::problem::skipped_archive;
 
 /// A loader's sources, in the order of search.
@@ -53,6 +53,9 @@ pub fn listed_paths(settings: &Settings, items: &[Located<String>]) -> Result<Ve
     let resolve = |item: &Located<String>| {
         let folder = item.strip_suffix("*.jar").filter(|folder| folder.is_empty() || folder.ends_with(['/', '\\']));
         let path = settings.resolve(folder.unwrap_or(item));
+        if let Some(problem) = unlistable(&path) {
+            return Err(settings.error(item, problem.summary));
+        }
         let reason = match folder {
             Some(_) if path.is_dir() => return Ok(jars_in(&path)),
             None if path.exists() => return Ok(vec![canonical(&path)]),

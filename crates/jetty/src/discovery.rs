@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 
 use deployment::{InputError, Problem};
 use hosting::Planned;
-use hosting::files::{MAX_CONFIGURATION_BYTES, list_in_disk_order, modified, name_of, place_of, read_limited};
-use hosting::problem::{fatal, not_understood};
+use hosting::files::{
+    MAX_CONFIGURATION_BYTES, list_in_disk_order, modified, name_of, place_of, read_limited, unlistable,
+};
+use hosting::problem::{fatal, unchecked};
 use loader::Location;
 
 use crate::context::{Context, Properties, refusal_of};
@@ -23,6 +25,7 @@ impl Deployer<'_> {
     /// By name. A context file hides the WAR and the folder of its name, and a WAR hides the folder.
     pub(crate) fn discover<'s>(&self, problems: &mut Vec<Problem>) -> Vec<Candidate<'s>> {
         let folder = self.base.join("webapps");
+        problems.extend(unlistable(&folder));
         let mut names = list_in_disk_order(&folder);
         names.retain(|name| !name.starts_with('.'));
         names.sort();
@@ -71,8 +74,9 @@ impl Deployer<'_> {
         let mut context = self.defaults.clone();
         context.configure(&root, &location, self.properties);
         let Some(source) = context.resource_base.as_ref().or(context.war.as_ref()) else {
-            let unknown = || not_understood("this context file names no WAR or folder", Some(place_of(file)));
-            return Err(context.problems.pop().unwrap_or_else(unknown));
+            let mut problem = unchecked("this context file leads to no WAR or folder to check", Some(place_of(file)));
+            problem.details.extend(context.problems.pop().map(|cause| cause.summary));
+            return Err(problem);
         };
         let path = format!("/{}", context.path.as_deref().unwrap_or_default().trim_end_matches("/*").trim_matches('/'));
         Ok(Some(Planned { path, file: file_at(self.base, source), context: Some(context), described: None }))

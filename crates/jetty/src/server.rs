@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use deployment::{Change, Container, Deployment, InputError, Place, Problem};
-use hosting::files::{canonical, list_in_disk_order, place_of};
+use hosting::files::{canonical, list_in_disk_order, place_of, unlistable};
+use hosting::layout::{self, Meant};
 use hosting::problem::{broken_archive, skipped};
 use hosting::{Host, Repositories, Webapp, changes, class_path_in, jars_of, listed_paths, open_tree, read_descriptor};
 use loader::{JvmOptions, Library, LoaderId, Location, Source};
@@ -60,10 +61,15 @@ impl Jetty {
         let mut host =
             Host::new(platform, [&user_paths, &one_by_one(own_jars)], stand_ins, settings, overrides, library)?;
 
+        if single.is_none() {
+            host.problems.extend(["lib", "lib/ext", "resources"].iter().filter_map(|it| unlistable(&base.join(it))));
+        }
         let deployer = Deployer { base, defaults: &defaults(settings)?, properties: &properties };
         let found = single.map_or_else(|| deployer.discover(&mut host.problems), |file| vec![by_name(file)]);
         let reader = Reader { deployer, settings, release: host.release(), library };
-        let webapps = hosting::overlay(found, settings)?.into_par_iter().map(|it| reader.read(it)).collect();
+        let webapps: Vec<_> = hosting::overlay(found, settings)?.into_par_iter().map(|it| reader.read(it)).collect();
+        host.problems
+            .extend(layout::only_static_pages(webapps.iter().map(|(it, _)| (it.root.as_ref(), &*it.problems))));
         Ok(Self { host, webapps })
     }
 }
@@ -133,6 +139,9 @@ impl Reader<'_> {
         let mut webapp = Webapp::new(candidate.path, Location::new(&file), open_tree(&file, self.library), false);
         if let Some(root) = &webapp.root {
             let problems = &mut webapp.problems;
+            let is_named = candidate.described.is_some_and(|described| described.source.is_some());
+            let meant = if is_named || candidate.file.is_file() { Meant::AsWebapp } else { Meant::Unknown };
+            problems.extend(layout::problems(root, meant));
             let extra =
                 context.extra_class_path.take().map(|(list, place)| self.extra_class_path(&list, &place, problems));
             webapp.repositories = self.class_path(extra.unwrap_or_default(), root, file.is_dir(), problems);

@@ -8,6 +8,9 @@ use crate::java::read_properties;
 use crate::scanner::Scanner;
 use crate::xml::{self, Element};
 
+/// Real lists of providers have a few hundred lines at most, and each name costs far more memory than its bytes.
+const MOST_LISTED_NAMES: usize = 100_000;
+
 /// A file that exists.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct File {
@@ -53,8 +56,13 @@ impl File {
     pub(crate) fn names(&self) -> Result<Vec<(String, u32)>, InputError> {
         let text = String::from_utf8_lossy(&self.bytes()?).replace("\r\n", "\n");
         let names = text.split(['\n', '\r']).map(|line| line.split('#').next().unwrap_or_default());
-        let names = names.map(|name| name.trim_matches(|c| c <= ' ').to_owned()).zip(1..);
-        Ok(names.filter(|(name, _)| !name.is_empty()).collect())
+        let names = names.map(|name| name.trim_matches(|c| c <= ' ')).zip(1..).filter(|(name, _)| !name.is_empty());
+        let names: Vec<_> = names.take(MOST_LISTED_NAMES + 1).map(|(name, line)| (name.to_owned(), line)).collect();
+        if names.len() > MOST_LISTED_NAMES {
+            let message = format!("it lists more than {MOST_LISTED_NAMES} names, the limit");
+            return Err(InputError::new(message).at(Place::new(self.location(), None)));
+        }
+        Ok(names)
     }
 
     /// The keys and values of a properties file, with their lines.

@@ -45,9 +45,9 @@ mod tests {
     }
 
     #[test]
-    fn properties_may_end_within_a_character() {
-        for bytes in [&b"\xff\xfea\0=\0b"[..], b"\xef\xbb\xbfa=\xc3"] {
-            assert_eq!(read_properties(bytes, &Location::new("a.properties")).unwrap()[0].0, "a");
+    fn a_byte_order_mark_is_part_of_the_first_key() {
+        for (bytes, key) in [(&b"\xff\xfea\0=\0b"[..], "ÿþa\0"), (b"\xef\xbb\xbfa=\xc3", "ï»¿a")] {
+            assert_eq!(read_properties(bytes, &Location::new("a.properties")).unwrap()[0].0, key);
         }
     }
 }

@@ -149,7 +149,10 @@ impl<'a> Scanner<'a> {
 
 pub(crate) fn not_understood(error: InputError) -> Problem {
     let summary = format!("the classes that this file names are not checked: {}", error.message);
-    Problem::new(ProblemKind::NotUnderstood, summary, error.place.map(|place| *place))
+    // A file that was parsed, and has a mistake, gives its real reader no classes either.
+    let is_unread = error.excerpt.is_none() || crate::xml::may_be_well_formed(&error);
+    let kind = if is_unread { ProblemKind::Unchecked } else { ProblemKind::NotUnderstood };
+    Problem::new(kind, summary, error.place.map(|place| *place))
 }
 
 /// A problem whose exception's message says it all.

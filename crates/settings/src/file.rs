@@ -14,6 +14,8 @@ use crate::{
 
 const FILE_NAME: &str = "wholoads.toml";
 const FORMAT_VERSION: u32 = 1;
+/// The parser needs over a hundred times as much memory.
+const MAX_BYTES: u64 = 4 << 20;
 
 /// A description of a deployment, which stands alone or overlays a real server's own configuration.
 /// Paths are relative to the folder that holds `conf/`.
@@ -73,6 +75,7 @@ pub struct Settings {
 struct Origin {
     root: PathBuf,
     file: Option<PathBuf>,
+    /// As errors may show it.
     text: String,
 }
 
@@ -84,7 +87,7 @@ impl Settings {
         if path.is_file() && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
             return Self::read(&path);
         }
-        match [path.join("conf").join(FILE_NAME), path.join(FILE_NAME)].iter().find(|file| file.is_file()) {
+        match [path.join("conf").join(FILE_NAME), path.join(FILE_NAME)].iter().find(|file| may_exist(file)) {
             Some(file) => Self::read(file),
             None => {
                 let root = if path.is_dir() { &path } else { path.parent().unwrap_or(&path) };
@@ -99,19 +102,17 @@ impl Settings {
     }
 
     fn read(file: &Path) -> Result<Self, InputError> {
-        let bytes = fs::read(file).map_err(|error| unreadable(file, error))?;
-        let text = String::from_utf8(bytes)
-            .map_err(|_| unreadable(file, "the text is not UTF-8").with_help("TOML must be saved as UTF-8"))?;
-        Self::parse(&text, file)
+        Self::parse(&deployment::files::read_toml(file, MAX_BYTES)?, file)
     }
 
     /// Checks `text` as the contents of `file`.
     pub fn parse(text: &str, file: &Path) -> Result<Self, InputError> {
         let folder = file.parent().unwrap_or(Path::new(""));
         let root = if folder.ends_with("conf") { folder.parent().unwrap_or(folder) } else { folder };
-        let origin = Origin { root: root.to_owned(), file: Some(file.to_owned()), text: text.to_owned() };
+        let origin =
+            Origin { root: root.to_owned(), file: Some(file.to_owned()), text: mistake::without_secrets(text) };
         let blank = Self { origin, ..Self::default() };
-        blank.check_format_version()?;
+        blank.check_format_version(text)?;
         let parsed: Self = toml::from_str(text).map_err(|error| mistake::describe(&error, file, text))?;
         let settings = Self { origin: blank.origin, ..parsed };
         settings.validate()?;
@@ -135,7 +136,9 @@ impl Settings {
 
     /// Where a value is written.
     pub fn place<T>(&self, value: &Located<T>) -> Option<Place> {
-        self.error(value, "").place.map(|place| *place)
+        let before = self.origin.text.as_bytes().get(..value.span()?.start)?;
+        let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count() as u32;
+        Some(Place::new(Location::new(self.file()?), Some(line)))
     }
 
     /// An error that points at a value.
@@ -148,12 +151,12 @@ impl Settings {
     }
 
     /// Comes before all other checks, since a newer format may have keys that this one lacks.
-    fn check_format_version(&self) -> Result<(), InputError> {
+    fn check_format_version(&self, text: &str) -> Result<(), InputError> {
         #[derive(Deserialize)]
         struct Header {
             version: Located<u32>,
         }
-        match toml::from_str(&self.origin.text) {
+        match toml::from_str(text) {
             Ok(Header { version }) if *version != FORMAT_VERSION => Err(self
                 .error(&version, format!("this wholoads reads format version {FORMAT_VERSION}, not {}", *version))
                 .with_help("Tomcat's version belongs under [tomcat]; a newer format needs a newer wholoads")),
@@ -172,6 +175,11 @@ impl Settings {
         crate::scenario::validate(self)?;
         webapp::validate(self)
     }
+}
+
+/// A file in a folder that this user may not enter must not pass for one that is not there.
+fn may_exist(file: &Path) -> bool {
+    fs::metadata(file).map_or_else(|error| error.kind() == std::io::ErrorKind::PermissionDenied, |it| it.is_file())
 }
 
 /// An absolute path that is free of links, but for a file's own name and a `conf` above it, which say where it belongs.

@@ -6,6 +6,8 @@ use std::path::Path;
 use deployment::{InputError, Place};
 use loader::Location;
 
+const LONGEST_OPTION_NAME: usize = 256;
+
 /// The help for a misspelt word, if one of `candidates` is close to it.
 pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
     let plain = |text: &str| text.to_lowercase().replace(['-', '_'], "");
@@ -16,7 +18,7 @@ pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str
 }
 
 pub(crate) fn describe(error: &toml::de::Error, file: &Path, text: &str) -> InputError {
-    let described = unknown_word(error.message()).unwrap_or_else(|| InputError::new(error.message()));
+    let described = unknown_word(error.message()).unwrap_or_else(|| InputError::new(without_secrets(error.message())));
     let Some(span) = error.span() else { return described.at(Place::new(Location::new(file), None)) };
     let (described, span) = match odd_space_near(text, &span) {
         Some((name, at)) if text.parse::<toml::Table>().is_err() => {
@@ -26,7 +28,26 @@ pub(crate) fn describe(error: &toml::de::Error, file: &Path, text: &str) -> Inpu
         Some((name, _)) if described.help.is_none() => (described.with_help(format!("this has {name} in it")), span),
         _ => (described, span),
     };
-    described.in_text(Location::new(file), text, span)
+    described.in_text(Location::new(file), &without_secrets(text), span)
+}
+
+/// `text` with stars over the values of `-D` options and the arguments of agents. Every offset stays as it is.
+pub(crate) fn without_secrets(text: &str) -> String {
+    let mut shown = text.as_bytes().to_vec();
+    for (start, _) in ["-D", "-javaagent:", "-agentlib:"].into_iter().flat_map(|option| text.match_indices(option)) {
+        let opening = text[..start].chars().next_back().unwrap_or(' ');
+        // A name is short, and the search must not be quadratic on a long line.
+        let name = text[start..].bytes().take(LONGEST_OPTION_NAME).take_while(|byte| !b" \n\"'".contains(byte));
+        let equals = name.into_iter().position(|byte| byte == b'=');
+        let Some(equals) = equals.filter(|_| !opening.is_alphanumeric() && shown[start] == b'-') else { continue };
+        // A quote inside a password is a likely mistake, so only one before a comma or bracket ends the value.
+        let value = &mut shown[start + equals + 1..];
+        let ends_at =
+            |at: &usize| matches!(value[*at..], [b'\r' | b'\n', ..] | [b'"' | b'\'', b',' | b']' | b'\r' | b'\n', ..]);
+        let end = (0..value.len()).find(ends_at).unwrap_or(value.len());
+        value[..end].fill(b'*');
+    }
+    String::from_utf8_lossy(&shown).into_owned()
 }
 
 /// The name and the place of a character that looks like a space, or like nothing, in `span` or right before it.

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use deployment::{Change, Container, Deployment, InputError, Platform};
-use hosting::files::{canonical, jars_in, list_in_disk_order, name_of, place_of};
+use hosting::files::{canonical, jars_in, list_in_disk_order, name_of, place_of, unlistable};
+use hosting::layout::{self, Meant};
 use hosting::problem::fatal;
 use hosting::{Host, Repositories, changes, listed_paths, open_tree};
 use loader::{Library, LoaderId, Location, ParentFirst, Source};
@@ -64,12 +65,23 @@ impl WebLogic {
             None if single.is_some() => Vec::new(),
             None => sorted(jars_in(&base.join("lib"))).into_iter().map(|jar| vec![jar]).collect(),
         };
+        if single.is_none() {
+            host.problems.extend(FOLDERS.iter().chain(&["lib"]).filter_map(|folder| unlistable(&base.join(folder))));
+        }
         let release = host.release();
         let domain = Repositories::open(&domain, release, library, &mut host.problems);
         let read = |(file, described): (PathBuf, _)| Unit::read(&file, described, release, library);
         let mut units: Vec<_> = files(single, settings)?.into_par_iter().map(read).collect();
+        for module in units.iter_mut().filter(|unit| matches!(unit, Unit::Ear(_))).flat_map(Unit::modules_mut) {
+            let webapp = &mut module.webapp;
+            webapp.problems.extend(webapp.root.iter().flat_map(|root| layout::problems(root, Meant::Unknown)));
+        }
         tell_apart(&mut units);
         describe(&mut units, settings)?;
+        if units.iter().all(|unit| matches!(unit, Unit::War(_))) {
+            let webapps = units.iter().flat_map(Unit::modules).map(|module| &module.webapp);
+            host.problems.extend(layout::only_static_pages(webapps.map(|it| (it.root.as_ref(), &*it.problems))));
+        }
         Ok(Self { host, domain, units })
     }
 }
@@ -111,6 +123,9 @@ impl Unit {
                 if described.is_some() {
                     module.webapp.path = path;
                 }
+                let meant = if described.is_some() || file.is_file() { Meant::AsWebapp } else { Meant::Unknown };
+                let webapp = &mut module.webapp;
+                webapp.problems.extend(webapp.root.iter().flat_map(|root| layout::problems(root, meant)));
                 Self::War(module.into())
             }
         }

@@ -1,10 +1,9 @@
 //! Takes a snapshot.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use deployment::{Container, InputError, Place, Problem};
+use deployment::{Container, InputError, Place, Problem, ProblemKind, files};
 use hosting::files::place_of;
 use hosting::problem::broken_archive;
 use hosting::problem::not_understood;
@@ -46,6 +45,12 @@ impl Tomcat {
         let deployment = self.deploy_loaders(&[])?;
         let (world, server) = (&deployment.world, &self.server);
         let mut problems = server.problems.clone();
+        // A WAR that is checked against the snapshot does not depend on finding the server's other webapps.
+        for problem in &mut problems[self.problems_of_discovery.clone()] {
+            if problem.kind == ProblemKind::Unchecked {
+                problem.kind = ProblemKind::NotUnderstood;
+            }
+        }
         let mut sources = Sources::default();
         let referenced = self.properties_in_own_descriptors();
         let keeps = |name: &str, value: &str| {
@@ -78,8 +83,7 @@ impl Tomcat {
             let keep = if server.provided.contains(source) { Keep::Signatures } else { Keep::Code };
             index.add(&source.location().to_string(), source, keep(&redact::names_classes))?;
         }
-        replace_file(file, &format::encode(&description, &index.finish())?)
-            .map_err(|error| InputError::new(format!("cannot be written: {error}")).at(place_of(file)))?;
+        files::replace(file, &format::encode(&description, &index.finish())?)?;
         Ok(problems)
     }
 
@@ -200,10 +204,4 @@ impl Sources {
             problems,
         }
     }
-}
-
-fn replace_file(file: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    let mut replacement = atomic_write_file::AtomicWriteFile::open(file)?;
-    replacement.write_all(bytes)?;
-    replacement.commit()
 }

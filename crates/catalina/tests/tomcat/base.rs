@@ -37,7 +37,11 @@ impl Base {
     pub(crate) fn war(&self, path: &str, jars: &[&str]) -> &Self {
         let (jar, names) = (archive(&[("x.txt", b"x")]), jars.iter().map(|name| format!("WEB-INF/lib/{name}")));
         let names: Vec<String> = names.collect();
-        self.file(path, archive(&names.iter().map(|name| (name.as_str(), &jar[..])).collect::<Vec<_>>()))
+        let mut files: Vec<_> = names.iter().map(|name| (name.as_str(), &jar[..])).collect();
+        if jars.is_empty() {
+            files.push(("WEB-INF/web.xml", b"<web-app/>"));
+        }
+        self.file(path, archive(&files))
     }
 
     /// A server.xml whose engine has these hosts.

@@ -34,7 +34,7 @@ fn the_first_claim_of_a_name_wins() {
 fn a_folder_beside_a_war_runs_unless_it_is_stale_or_nothing_is_unpacked() {
     let base = Base::new();
     for name in ["by-hand", "current", "stale"] {
-        base.war(&format!("webapps/{name}.war"), &[]).file(&format!("webapps/{name}/index.html"), "");
+        base.war(&format!("webapps/{name}.war"), &[]).file(&format!("webapps/{name}/WEB-INF/web.xml"), "<web-app/>");
     }
     let unpacked_at = base.path("webapps/current.war").metadata().unwrap().modified().unwrap();
     for (name, time) in [("current", unpacked_at), ("stale", std::time::UNIX_EPOCH)] {
@@ -113,6 +113,7 @@ fn defaults_overwrite_server_xml_which_reads_no_descriptor() {
 fn a_host_may_refuse_embedded_descriptors() {
     let base = Base::new();
     base.hosts("<Host name='localhost' deployXML='false'/>").file("webapps/a/META-INF/context.xml", "<Context/>");
+    base.file("webapps/a/WEB-INF/web.xml", "<web-app/>");
     assert_eq!(webapp(&base.deploy(), "/a").problems[0].kind, ProblemKind::Fatal);
     assert_eq!(problems(&base.file("conf/Catalina/localhost/a.xml", "<Context/>").deploy()), "");
 }
@@ -126,14 +127,14 @@ fn a_converted_webapp_is_reported_and_not_judged() {
     let deployment = base.deploy();
     for path in ["/a", "/legacy"] {
         let application = webapp(&deployment, path);
-        assert_eq!((application.entries.len(), application.problems[0].kind), (0, ProblemKind::NotUnderstood));
+        assert_eq!((application.entries.len(), application.problems[0].kind), (0, ProblemKind::Unchecked));
     }
 }
 
 #[test]
 fn says_what_tomcat_skips_in_a_loaders_list() {
     let base = Base::new();
-    base.jar("s/z-1.jar").jar("s/UPPER.JAR").jar("t/q.JAR").file("webapps/a/index.html", "");
+    base.jar("s/z-1.jar").jar("s/UPPER.JAR").jar("t/q.JAR").file("webapps/a/WEB-INF/web.xml", "<web-app/>");
     base.file(
         "conf/catalina.properties",
         "shared.loader=s/z-*.jar,t/q.JAR,\\\r\n ${unset}/x.jar,${catalina.base}/s/*.jar",

@@ -14,7 +14,9 @@ fn installation(number: &str) -> Base {
         ("x.txt", b"x"),
     ];
     let base = Base::new();
-    base.file("lib/catalina.jar", archive(&files)).jar("lib/driver.jar").file("webapps/a/index.html", "");
+    base.file("lib/catalina.jar", archive(&files))
+        .jar("lib/driver.jar")
+        .file("webapps/a/WEB-INF/web.xml", "<web-app/>");
     base
 }
 

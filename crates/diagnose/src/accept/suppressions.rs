@@ -6,6 +6,8 @@ use deployment::InputError;
 use settings::{Settings, Suppression, did_you_mean};
 use wildmatch::WildMatch;
 
+use super::Occurrence;
+use crate::words::listed;
 use crate::{FilePlace, Finding, Report, Rule, Severity, rules};
 
 impl Report {
@@ -18,9 +20,9 @@ impl Report {
             let help = did_you_mean(&unknown.rule, Rule::all().map(|rule| rule.id));
             return Err(help.into_iter().fold(error, InputError::with_help));
         }
-        let is_used = |suppression: &&Suppression| self.findings.iter().any(|finding| matches(suppression, finding));
+        let is_used = |suppression: &&Suppression| self.open_findings().any(|finding| matches(suppression, finding));
         let unused: Vec<_> = suppressions.iter().filter(|it| !is_used(it)).collect();
-        self.accept(|finding| suppressions.iter().find(|it| matches(it, finding)).map(|it| it.reason.to_string()));
+        self.accept(|finding| reason_for(suppressions, finding));
         for suppression in unused {
             let limits = [&suppression.webapp, &suppression.subject, &suppression.jar].into_iter().flatten();
             let subject =
@@ -36,11 +38,38 @@ impl Report {
     }
 }
 
+/// A suppression that names a jar is about that jar's failures, and not those of other code with the same cause.
+fn reason_for(suppressions: &[Suppression], finding: &mut Finding) -> Option<String> {
+    let matching: Vec<_> = suppressions.iter().filter(|it| matches(it, finding)).collect();
+    let reason = matching.first()?.reason.to_string();
+    let covers = |suppression: &Suppression, occurrence: &Occurrence| {
+        let Some(pattern) = &suppression.jar else { return true };
+        // A jar that takes part in no failure, such as a hidden copy, picks out the finding as a whole.
+        takes_part(pattern, occurrence) || !finding.occurrences.iter().any(|any| takes_part(pattern, any))
+    };
+    let others = finding.occurrences.iter().filter(|it| !matching.iter().any(|suppression| covers(suppression, it)));
+    let others: Vec<_> = others.map(|occurrence| occurrence.what.clone()).collect();
+    if others.is_empty() {
+        return Some(reason);
+    }
+    finding.details.push(format!("Its suppression names a jar, and so leaves out {}.", listed(others)));
+    None
+}
+
+fn takes_part(pattern: &str, occurrence: &Occurrence) -> bool {
+    occurrence.sources.iter().any(|source| fits(pattern, source))
+}
+
+fn fits(pattern: &str, text: &str) -> bool {
+    WildMatch::new(pattern.trim()).matches(text)
+}
+
 fn matches(suppression: &Suppression, finding: &Finding) -> bool {
-    let fits = |pattern: &str, text: &str| WildMatch::new(pattern.trim()).matches(text);
     let mut jars = finding.sides.iter().filter_map(|side| side.source.as_deref()?.rsplit('/').next());
     suppression.rule.trim() == finding.rule
         && suppression.context_path().is_none_or(|path| finding.webapp.as_ref().is_some_and(|it| fits(&path, it)))
         && suppression.subject.as_ref().is_none_or(|subject| fits(subject, &finding.subject))
-        && suppression.jar.as_ref().is_none_or(|pattern| jars.any(|jar| fits(pattern, jar)))
+        && suppression.jar.as_ref().is_none_or(|pattern| {
+            jars.any(|jar| fits(pattern, jar)) || finding.occurrences.iter().any(|it| takes_part(pattern, it))
+        })
 }

@@ -1,4 +1,4 @@
-//! Hazards that have not failed yet. Each has one file, with its rule. None is ever an error.
+//! Hazards that have not failed yet. Each has one file, with its rule. None is an error by itself.
 
 mod common_pool;
 mod dead_jar;
@@ -16,6 +16,7 @@ mod split_package;
 
 use flow::Sighting;
 use loader::{LoaderId, Source};
+pub(crate) use namespace::wrong_namespace;
 pub(crate) use overlap::{Overlap, overlaps};
 use rayon::prelude::*;
 

@@ -1,42 +1,46 @@
 //! Applications that are written for the other servlet namespace.
 
 use deployment::ProblemKind;
-use loader::{Name, Source};
+use loader::{LoaderId, Name, Source};
 use rayon::prelude::*;
 
 use super::Site;
-use crate::{Finding, Phase, Rule, SideRole};
+use crate::survey::Survey;
+use crate::{Finding, Phase, Rule, Severity, SideRole};
 
 pub(super) const RULE: Rule = Rule {
     id: "servlet-namespace",
     summary: "Code is written for `javax.servlet` and the container has `jakarta.servlet`, or the reverse.",
     explanation: "Tomcat 10 renamed the servlet API. A container ignores the other namespace's annotations and \
         initializers without a word, so the webapp starts and answers 404. If the webapp brings the other API in a \
-        jar, its listeners even load, and are never called. It is a warning when the container passes over something \
-        or the webapp's own classes are affected, and a note when a library merely brings the other API along.",
+        jar, its listeners even load, and are never called. It is an error when that leaves the webapp no entry point, a \
+        warning when the container passes over a part of it, and a note when a library merely brings the other API \
+        along.",
     example: "A Spring 5 WAR is deployed on Tomcat 10.1.",
     fix: "Use Tomcat 9 for `javax` and Tomcat 10 or later for `jakarta`, or convert the WAR with Apache's migration \
         tool for Jakarta EE.",
 };
 
 pub(super) fn find(site: &Site) -> Vec<Finding> {
-    finding(site).into_iter().collect()
+    wrong_namespace(site.survey, site.loader).into_iter().collect()
 }
 
-fn finding(site: &Site) -> Option<Finding> {
-    let (survey, platform) = (site.survey, &site.survey.deployment.platform);
-    let application = survey.application_of(site.loader).filter(|application| application.loader == site.loader)?;
+pub(crate) fn wrong_namespace(survey: &Survey, loader: LoaderId) -> Option<Finding> {
+    let platform = &survey.deployment.platform;
+    let application = survey.deployment.application_with_loader(loader)?;
     let present = platform.servlet_namespace?;
     let other = if present == "javax" { "jakarta" } else { "javax" };
     let note = |what: String| {
         let title = format!("{what} {other}.servlet, and {} {} has {present}.servlet", platform.name, platform.version);
+        let note = Finding::new(&RULE, Severity::Note, Some(&application.path), format!("{other}.servlet"), title);
         // The webapp starts, and answers 404.
-        Finding { phase: Phase::Request, ..site.note(&RULE, format!("{other}.servlet"), title) }
+        Finding { phase: Phase::Request, ..note }
     };
-    let ignored: Vec<_> = application.problems.iter().filter(|it| it.kind == ProblemKind::WrongNamespace).collect();
+    let is_ignored = |kind| matches!(kind, ProblemKind::WrongNamespace | ProblemKind::IgnoredEntryPoint);
+    let ignored: Vec<_> = application.problems.iter().filter(|it| is_ignored(it.kind)).collect();
     let api = format!("{other}/servlet/");
     let own: Vec<_> = application.own_code.par_iter().flat_map(|source| built_on(source, &api)).collect();
-    let bundled = survey.world.locate(site.loader, Name::new(&format!("{api}Servlet")));
+    let bundled = survey.world.locate(loader, Name::new(&format!("{api}Servlet")));
 
     let mut finding = if let Some(first) = ignored.first() {
         let what = if own.is_empty() { "a part of the webapp is written for" } else { "the webapp is written for" };

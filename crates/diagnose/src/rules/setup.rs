@@ -2,7 +2,7 @@
 
 use super::Rule;
 
-pub(super) const ALL: &[&Rule] = &[&DEPLOYMENT_FAILS, &SKIPPED, &INCOMPLETE, &UNUSED_SUPPRESSION];
+pub(super) const ALL: &[&Rule] = &[&DEPLOYMENT_FAILS, &SKIPPED, &NOT_CHECKED, &INCOMPLETE, &UNUSED_SUPPRESSION];
 
 pub(crate) const DEPLOYMENT_FAILS: Rule = Rule {
     id: "deployment-fails",
@@ -21,11 +21,22 @@ pub(crate) const SKIPPED: Rule = Rule {
     fix: "Correct the file or setting, or remove it if nothing needs it.",
 };
 
+pub(crate) const NOT_CHECKED: Rule = Rule {
+    id: "not-checked",
+    summary: "wholoads reached no verdict, so the check does not pass.",
+    explanation: "There was nothing to check, or code that the container runs was left out: a file or folder cannot \
+        be read, an input is past a limit, or the container rewrites the classes. The webapp may well work. No \
+        baseline accepts this finding, since it would accept every failure behind it.",
+    example: "The build zipped the folder `shop` and not its contents, so the WAR has `shop/WEB-INF`.",
+    fix: "Name the built WAR, or correct what the finding names. To leave a webapp unchecked on purpose, suppress \
+        this rule for it, with the reason.",
+};
+
 pub(crate) const INCOMPLETE: Rule = Rule {
     id: "incomplete",
     summary: "wholoads could not take everything into account.",
-    explanation: "A setting was not understood, or there was more code than wholoads follows. Other findings may be \
-        missing or wrong in so far as they depend on it.",
+    explanation: "A setting was not understood, or code that could give only warnings was not followed. Other findings \
+        may be missing or wrong in so far as they depend on it.",
     example: "`setenv.sh` computes the JVM's options by running a command.",
     fix: "State the setting in `wholoads.toml`.",
 };

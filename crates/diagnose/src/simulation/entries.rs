@@ -1,6 +1,6 @@
 //! Does with one entry point what its container does.
 
-use deployment::{Action, Call, Entry, Guard, Phase, Registration};
+use deployment::{Action, Call, Entry, Guard, OnFailure, Phase, Registration};
 use flow::{Duty, Escape, Instance, Machine};
 use loader::{ClassId, Exception, Failure, LoaderId, MethodId, Name, Vm};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -17,6 +17,8 @@ pub(super) struct Session {
     ever_registered: FxHashSet<(usize, Name)>,
     steps_left: u64,
     pub(super) cut_short: bool,
+    /// The entries that could hold an error, and that a bound kept from being followed to their end.
+    pub(super) unfinished: Vec<Entry>,
     /// Whether requests and the shutdown are known to happen, as start-up is.
     pub(super) happens_surely: bool,
     /// Whether the application has surely failed to start, and the JVM as it was then.
@@ -32,6 +34,7 @@ impl Session {
             ever_registered: FxHashSet::default(),
             steps_left: steps,
             cut_short: false,
+            unfinished: Vec::new(),
             happens_surely: false,
             has_failed: false,
             machine_at_failure: None,
@@ -63,6 +66,9 @@ impl Session {
             (_, guard) => machine.perhaps(guard.is_none(), |machine| self.perform(machine, entry)),
         };
         self.cut_short |= machine.is_exhausted();
+        if machine.is_exhausted() && could_hold_error(entry) {
+            self.unfinished.push(entry.clone());
+        }
         self.steps_left = self.steps_left.saturating_sub(machine.steps() - before);
         machine.take_escapes()
     }
@@ -133,6 +139,14 @@ impl Session {
         let position = self.registered.iter().position(|entry| entry.phase <= phase)?;
         Some(self.registered.remove(position))
     }
+}
+
+/// Whether the entry runs code in which a failure would be an error.
+fn could_hold_error(entry: &Entry) -> bool {
+    !matches!(entry.action, Action::Load | Action::Introspect)
+        && entry.phase != Phase::Shutdown
+        && entry.on_failure != OnFailure::Ignored
+        && unknown_guard(entry).is_none()
 }
 
 fn load(vm: &mut Vm, entry: &Entry) -> Result<ClassId, Failure> {

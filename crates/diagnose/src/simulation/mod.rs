@@ -41,6 +41,8 @@ pub(crate) struct Simulation {
     pub(crate) holds: Vec<(usize, Hold)>,
     /// The applications that had more code than the step limit allows to follow.
     pub(crate) cut_short: Vec<usize>,
+    /// For each application, or the container, the entries whose verdict was not reached for that reason.
+    pub(crate) unfinished: Vec<(Option<usize>, Vec<Entry>)>,
     /// The JVM afterwards: what has loaded.
     pub(crate) vm: Vm,
 }
@@ -70,6 +72,7 @@ pub(crate) fn simulate(deployment: &Deployment, scope: Scope, progress: &dyn Fn(
     }
     let Simulator { machine, sessions, mut result, .. } = simulator;
     result.cut_short = (0..sessions.len()).filter(|&index| sessions[index].cut_short).collect();
+    result.unfinished.extend(sessions.into_iter().enumerate().map(|(index, it)| (Some(index), it.unfinished)));
     result.vm = machine.into_vm();
     result
 }
@@ -105,6 +108,7 @@ impl<'a> Simulator<'a> {
             sightings: Vec::new(),
             holds: Vec::new(),
             cut_short: Vec::new(),
+            unfinished: Vec::new(),
             vm: vm.clone(),
         };
         let machine = machine_for(deployment, vm);
@@ -123,6 +127,7 @@ impl<'a> Simulator<'a> {
             let escapes = session.run(&mut self.machine, entry);
             self.record(None, entry, escapes);
         }
+        self.result.unfinished.push((None, session.unfinished));
     }
 
     /// Starts an application, and says whether it runs.

@@ -11,7 +11,7 @@ use super::{Lock, LockedLoader};
 #[non_exhaustive]
 pub struct Cause {
     pub kind: CauseKind,
-    /// Absent for a change of the Java or the container.
+    /// Absent for a change of the Java or the container, and for a rejected file.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub loader: Option<String>,
     /// The old value, such as a jar's name. Absent for what is new.
@@ -41,6 +41,8 @@ pub enum CauseKind {
     SourceRemoved,
     /// A jar is replaced by another version of itself.
     SourceUpgraded,
+    /// The container has begun, or ceased, to reject a file, such as a broken jar.
+    Rejected,
 }
 
 pub(super) fn between(old: &Lock, new: &Lock) -> Vec<Cause> {
@@ -53,6 +55,13 @@ pub(super) fn between(old: &Lock, new: &Lock) -> Vec<Cause> {
     };
     platform(CauseKind::Java, format!("Java {}", old.java), format!("Java {}", new.java));
     platform(CauseKind::Container, old.container.clone(), new.container.clone());
+    for file in old.rejected.symmetric_difference(&new.rejected) {
+        let (before, after) = (old.rejected.get(file).cloned(), new.rejected.get(file).cloned());
+        let verb = if after.is_some() { "now rejects" } else { "no longer rejects" };
+        let summary = format!("the container {verb} {file}");
+        causes.push(Cause { kind: CauseKind::Rejected, loader: None, before, after, summary });
+    }
+    let sides = [old, new];
     let names: std::collections::BTreeSet<_> = old.loaders.keys().chain(new.loaders.keys()).collect();
     for name in names {
         let mut add = |kind, before: Option<&str>, after: Option<&str>, summary| {
@@ -62,7 +71,7 @@ pub(super) fn between(old: &Lock, new: &Lock) -> Vec<Cause> {
         match (old.loaders.get(name), new.loaders.get(name)) {
             (Some(old), Some(new)) => {
                 of_delegation(name, old, new, &mut add);
-                of_sources(name, old, new, &mut add);
+                of_sources(name, old, new, sides, &mut add);
             }
             (None, _) => add(CauseKind::LoaderAdded, None, Some(name), format!("{name} is new")),
             (_, None) => add(CauseKind::LoaderRemoved, Some(name), None, format!("{name} is gone")),
@@ -87,14 +96,20 @@ fn of_delegation(name: &str, old: &LockedLoader, new: &LockedLoader, add: &mut A
     }
 }
 
-fn of_sources(name: &str, old: &LockedLoader, new: &LockedLoader, add: &mut Add) {
+fn of_sources(name: &str, old: &LockedLoader, new: &LockedLoader, sides: [&Lock; 2], add: &mut Add) {
     let mut added: Vec<_> = new.sources.keys().filter(|source| !old.sources.contains_key(*source)).collect();
     for (source, version) in &old.sources {
         let successor = added.iter().position(|other| artifact(other) == artifact(source));
         match (new.sources.get(source), successor) {
-            (Some(same), _) if same == version => {}
+            (Some(other), _) if other == version || !can_compare_versions(sides, name, source) => {
+                if old.checksums.get(source).zip(new.checksums.get(source)).is_some_and(|(one, other)| one != other) {
+                    let summary = format!("{source} in {name} was replaced by a jar with other classes");
+                    add(CauseKind::SourceUpgraded, Some(source), Some(source), summary);
+                }
+            }
             (Some(other), _) => {
-                let [from, to] = [version, other].map(|version| version.as_deref().unwrap_or("none"));
+                let unstated = if has_version(source) { "that of its name" } else { "none" };
+                let [from, to] = [version, other].map(|version| version.as_deref().unwrap_or(unstated));
                 let summary = format!("the version of {source} in {name} changed from {from} to {to}");
                 add(CauseKind::SourceUpgraded, Some(source), Some(source), summary);
             }
@@ -111,6 +126,18 @@ fn of_sources(name: &str, old: &LockedLoader, new: &LockedLoader, add: &mut Add)
     for source in added {
         add(CauseKind::SourceAdded, None, Some(source), format!("{source} was added to {name}"));
     }
+}
+
+/// The first format took the version in a jar's name on trust. Only Maven's own word for that artifact counts against
+/// it, since manifests often spell a version differently.
+fn can_compare_versions(sides: [&Lock; 2], loader: &str, jar: &str) -> bool {
+    let key = (loader.to_owned(), jar.to_owned());
+    let mut coordinates = sides.iter().filter_map(|side| side.live.get(&key)).flat_map(|source| source.coordinates());
+    !has_version(jar) || sides.iter().all(|side| side.version > 1) || coordinates.any(|it| it.artifact == artifact(jar))
+}
+
+pub(super) fn has_version(name: &str) -> bool {
+    artifact(name) != name.trim_end_matches(".jar")
 }
 
 /// A jar's name without its version: `log4j-1.2-api` for `log4j-1.2-api-2.24.3.jar`.

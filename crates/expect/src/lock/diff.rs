@@ -168,7 +168,7 @@ impl<'a> Comparison<'a> {
             CauseKind::Delegate => follows_the_flip(cause) && !involves(JDK),
             CauseKind::Java => involves(JDK),
             CauseKind::Container => involves(CONTAINER),
-            CauseKind::Parent | CauseKind::Policy => false,
+            CauseKind::Parent | CauseKind::Policy | CauseKind::Rejected => false,
         };
         let is_possible = |cause: &&Cause| match cause.kind {
             CauseKind::Parent | CauseKind::Policy => loaders[0] != loaders[1] && on_the_way(cause),

@@ -1,11 +1,10 @@
 //! The lock file: sorted TOML, with one line for each package or class.
 
-use std::collections::BTreeMap;
-use std::io::Write;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 use std::path::Path;
-use std::{fmt, fs};
 
-use deployment::{InputError, Place};
+use deployment::{InputError, files};
 use loader::Location;
 use serde::Deserialize;
 use settings::Located;
@@ -13,7 +12,9 @@ use settings::Located;
 use super::{Lock, LockedLoader, Package, Provenance, qualified};
 
 const FORMAT: &str = "wholoads-lock";
-const FORMAT_VERSION: u32 = 1;
+pub(super) const FORMAT_VERSION: u32 = 2;
+const KNOWN_VERSIONS: std::ops::RangeInclusive<u32> = 1..=FORMAT_VERSION;
+const MAX_BYTES: u64 = 32 << 20;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -22,6 +23,8 @@ struct File {
     version: u32,
     java: u16,
     container: String,
+    #[serde(default)]
+    rejected: BTreeSet<String>,
     loader: BTreeMap<String, Section>,
 }
 
@@ -33,6 +36,7 @@ struct Section {
     delegate: Option<bool>,
     sources: Vec<String>,
     versions: BTreeMap<String, String>,
+    checksums: BTreeMap<String, String>,
     classes: BTreeMap<String, Located<Line>>,
 }
 
@@ -51,55 +55,65 @@ impl Lock {
     pub fn is_in(file: &Path) -> bool {
         let says_so =
             |line: &str| line.split('#').next().is_some_and(|it| it.contains("format") && it.contains(FORMAT));
-        file.is_file() && !is_archive(file) && read_text(file).is_ok_and(|text| text.lines().any(says_so))
+        let start = files::start_of(file);
+        let is_archive = start.starts_with(b"PK");
+        !is_archive && String::from_utf8_lossy(&start).lines().any(says_so)
     }
 
     /// Reads a lock file.
     pub fn load(file: &Path) -> Result<Self, InputError> {
-        Self::parse(&read_text(file)?, file)
+        let text = files::read_toml(file, MAX_BYTES)?;
+        // Any file may be named by mistake, and its text is not shown.
+        if !Self::is_in(file) {
+            return Err(no_lock_file(file));
+        }
+        Self::parse(&text, file)
     }
 
     /// Reads `text` as the contents of `file`.
     pub fn parse(text: &str, file: &Path) -> Result<Self, InputError> {
         let at = |message: String, span: Option<_>| match span {
             Some(span) => InputError::new(message).in_text(Location::new(file), text, span),
-            None => fault(file, message),
+            None => InputError::in_file(file, message),
         };
         let damaged = |message: &str, span| {
             at(format!("this lock file is damaged: {message}"), span).with_help("`wholoads lock` writes it anew")
         };
         let parsed = toml::from_str::<File>(text);
-        if !parsed.as_ref().is_ok_and(|it| it.format == FORMAT && it.version == FORMAT_VERSION) {
+        if !parsed.as_ref().is_ok_and(|it| it.format == FORMAT && KNOWN_VERSIONS.contains(&it.version)) {
             check_header(text, file)?;
         }
         let parsed = parsed.map_err(|error| damaged(error.message(), error.span()))?;
         let mut loaders = BTreeMap::new();
-        for (name, Section { parent, policy, delegate, sources, versions, classes }) in parsed.loader {
+        for (name, Section { parent, policy, delegate, sources, versions, checksums, classes }) in parsed.loader {
             let sources = sources.into_iter().map(|source| (source.clone(), versions.get(&source).cloned())).collect();
             let mut packages = BTreeMap::new();
             for (class, line) in &classes {
                 add(&mut packages, class, line).map_err(|problem| damaged(problem, line.span()))?;
             }
-            loaders.insert(name, LockedLoader { parent, policy, delegate, sources, packages });
+            loaders.insert(name, LockedLoader { parent, policy, delegate, sources, packages, checksums });
         }
-        Ok(Self { java: parsed.java, container: parsed.container, loaders, live: BTreeMap::new() })
+        let File { version, java, container, rejected, .. } = parsed;
+        Ok(Self { version, java, container, loaders, rejected, live: BTreeMap::new() })
     }
 
     /// Writes the file atomically. It replaces only a lock file, and none of a newer format.
     pub fn save(&self, file: &Path) -> Result<(), InputError> {
-        if file.metadata().is_ok_and(|old| !old.is_file() || old.len() > 0) {
+        if files::is_occupied(file) {
             if !Self::is_in(file) {
-                return Err(fault(file, "this is no lock file, so it is not replaced").with_help("name another file"));
+                return Err(InputError::in_file(file, "this is no lock file, so it is not replaced")
+                    .with_help("name another file"));
             }
-            check_header(&read_text(file)?, file)?;
+            check_header(&files::read_toml(file, MAX_BYTES)?, file)?;
         }
-        let write = || {
-            // A link stays a link.
-            let mut new = atomic_write_file::AtomicWriteFile::open(fs::canonicalize(file).unwrap_or(file.to_owned()))?;
-            new.write_all(self.to_string().as_bytes())?;
-            new.commit()
-        };
-        write().map_err(|error| fault(file, format!("cannot be written: {error}")))
+        let text = self.to_string();
+        if text.len() as u64 > MAX_BYTES {
+            return Err(InputError::in_file(
+                file,
+                format!("the lock file would be larger than {} MiB, the limit", MAX_BYTES >> 20),
+            ));
+        }
+        files::replace(file, text.as_bytes())
     }
 }
 
@@ -111,11 +125,9 @@ fn check_header(text: &str, file: &Path) -> Result<(), InputError> {
         version: Option<Located<u32>>,
     }
     match toml::from_str(text) {
-        Ok(Header { format, .. }) if format.as_deref() != Some(FORMAT) => {
-            Err(fault(file, "this is no lock file").with_help("`wholoads lock PATH --out FILE` writes one"))
-        }
-        Ok(Header { version: Some(version), .. }) if *version != FORMAT_VERSION => {
-            let message = format!("this wholoads reads lock files of version {FORMAT_VERSION}, not {}", *version);
+        Ok(Header { format, .. }) if format.as_deref() != Some(FORMAT) => Err(no_lock_file(file)),
+        Ok(Header { version: Some(version), .. }) if !KNOWN_VERSIONS.contains(&*version) => {
+            let message = format!("this wholoads reads lock files up to version {FORMAT_VERSION}, not {}", *version);
             let error = InputError::new(message).in_text(Location::new(file), text, version.span().unwrap_or(0..0));
             Err(error.with_help("a newer format needs a newer wholoads"))
         }
@@ -144,8 +156,13 @@ impl fmt::Display for Lock {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "# Who loads what. `wholoads lock` writes this file, and `wholoads diff` compares it.")?;
         writeln!(f, "# A package that a loader does not list is as its parent has it.")?;
-        writeln!(f, "format = \"{FORMAT}\"\nversion = {FORMAT_VERSION}")?;
+        writeln!(f, "format = \"{FORMAT}\"\nversion = {}", self.version)?;
         writeln!(f, "java = {}\ncontainer = {}", self.java, quoted(&self.container))?;
+        if !self.rejected.is_empty() {
+            writeln!(f, "rejected = [")?;
+            self.rejected.iter().try_for_each(|file| writeln!(f, "    {},", quoted(file)))?;
+            writeln!(f, "]")?;
+        }
         self.loaders.iter().try_for_each(|(name, loader)| write_loader(f, &quoted(name), loader))
     }
 }
@@ -162,6 +179,9 @@ fn write_loader(f: &mut fmt::Formatter<'_>, name: &str, loader: &LockedLoader) -
     }
     for (source, version) in &loader.sources {
         version.iter().try_for_each(|version| writeln!(f, "versions.{} = {}", quoted(source), quoted(version)))?;
+    }
+    for (source, checksum) in &loader.checksums {
+        writeln!(f, "checksums.{} = {}", quoted(source), quoted(checksum))?;
     }
     if !loader.packages.is_empty() {
         writeln!(f, "\n[loader.{name}.classes]")?;
@@ -188,18 +208,6 @@ fn quoted(text: &str) -> String {
     toml_writer::ToTomlKey::to_toml_key(&toml_writer::TomlKeyBuilder::new(text).as_basic())
 }
 
-fn is_archive(file: &Path) -> bool {
-    let mut start = [0; 2];
-    fs::File::open(file).and_then(|mut file| std::io::Read::read_exact(&mut file, &mut start)).is_ok()
-        && start == *b"PK"
-}
-
-fn read_text(file: &Path) -> Result<String, InputError> {
-    let bytes = fs::read(file).map_err(|error| fault(file, format!("cannot be read: {error}")))?;
-    String::from_utf8(bytes)
-        .map_err(|_| fault(file, "the text is not UTF-8").with_help("a lock file must be saved as UTF-8"))
-}
-
-fn fault(file: &Path, message: impl Into<String>) -> InputError {
-    InputError::new(message).at(Place::new(Location::new(file), None))
+fn no_lock_file(file: &Path) -> InputError {
+    InputError::in_file(file, "this is no lock file").with_help("`wholoads lock PATH --out FILE` writes one")
 }

@@ -5,7 +5,7 @@ mod diff;
 mod file;
 mod take;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use loader::Source;
 use schemars::JsonSchema;
@@ -21,10 +21,14 @@ const CONTAINER: &str = "(container)";
 /// Who loads each of a deployment's own classes, for each loader. It displays as the text of its file.
 #[derive(Clone, Debug)]
 pub struct Lock {
+    /// The format of the file that it was read from, or the current one.
+    version: u32,
     java: u16,
     /// Such as `Tomcat 10.1`.
     container: String,
     loaders: BTreeMap<String, LockedLoader>,
+    /// The files that the container cannot use, such as `extra-1.0.jar in /blog`.
+    rejected: BTreeSet<String>,
     /// The sources by loader and name, if this was taken from a deployment. They know the classes of a package.
     live: BTreeMap<(String, String), Source>,
 }
@@ -38,6 +42,8 @@ struct LockedLoader {
     sources: BTreeMap<String, Option<String>>,
     /// By dotted name. A package that is not here is as the parent has it.
     packages: BTreeMap<String, Package>,
+    /// Of the classes of each jar that states no version.
+    checksums: BTreeMap<String, String>,
 }
 
 #[derive(Clone, PartialEq, Eq, Debug)]

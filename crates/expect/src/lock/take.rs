@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use deployment::Deployment;
+use deployment::{Deployment, Problem, ProblemKind};
 use loader::{LoaderId, Name, Source, SourceKind};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::causes::{artifact, has_version};
 use super::{CONTAINER, JDK, Lock, LockedLoader, Package, Provenance, outermost, simple_name};
 use crate::{Target, Winner};
 
@@ -26,6 +27,8 @@ impl Lock {
         let (world, taker) = (&deployment.world, Taker::new(deployment));
         let version: Vec<_> = deployment.platform.version.split('.').take(2).collect();
         let mut lock = Self {
+            version: super::file::FORMAT_VERSION,
+            rejected: rejected_files(deployment),
             java: world.jdk().release(),
             container: format!("{} {}", deployment.platform.name, version.join(".")).trim().to_owned(),
             loaders: BTreeMap::new(),
@@ -71,6 +74,7 @@ impl<'a> Taker<'a> {
     fn outline(&self, id: LoaderId) -> LockedLoader {
         let (world, loader) = (&self.deployment.world, self.deployment.world.loader(id));
         let source = |source| self.names.get(&(id, source)).map(|name| (name.clone(), hidden_version(source, name)));
+        let checksum = |source| self.names.get(&(id, source)).cloned().zip(checksum_of_classes(source));
         let delegate = self.deployment.application_with_loader(id).and_then(|it| it.delegate);
         LockedLoader {
             parent: loader.parent.map(|parent| world.loader(parent).name.clone()),
@@ -78,6 +82,7 @@ impl<'a> Taker<'a> {
             delegate,
             sources: loader.sources().iter().filter_map(source).collect(),
             packages: BTreeMap::new(),
+            checksums: loader.sources().iter().filter_map(checksum).collect(),
         }
     }
 
@@ -165,11 +170,54 @@ fn portable_names(deployment: &Deployment, loader: LoaderId, sources: &[&Source]
     paths.iter().map(name).collect()
 }
 
-/// The version that a jar states, if its name does not, so that an upgrade in place is seen.
+fn rejected_files(deployment: &Deployment) -> BTreeSet<String> {
+    let name = |(owner, problem): (&str, &Problem)| {
+        let file = problem.place.as_ref()?.file.file_name();
+        let is_rejected = match problem.kind {
+            ProblemKind::Fatal => true,
+            // A shared loader passes over a jar that it cannot open.
+            ProblemKind::Skipped => file.ends_with(".jar"),
+            _ => false,
+        };
+        is_rejected.then(|| format!("{file} in {owner}"))
+    };
+    let of_server = deployment.problems.iter().map(|problem| ("the server", problem));
+    let applications = deployment.applications.iter();
+    let of_applications = applications.flat_map(|it| it.problems.iter().map(|problem| (it.path.as_str(), problem)));
+    of_server.chain(of_applications).filter_map(name).collect()
+}
+
+/// The version that a jar states, if its name does not, so that a replacement under the same name is seen.
 fn hidden_version(source: &Source, name: &str) -> Option<String> {
-    if source.kind() != SourceKind::Jar || super::causes::artifact(name) != name.trim_end_matches(".jar") {
+    let stated = stated_version(source)?;
+    let in_name = name.trim_end_matches(".jar").strip_prefix(artifact(name)).unwrap_or_default();
+    // A classifier may follow, as in `netty-epoll-4.1.0-linux.jar`.
+    let rest = in_name.get(1..).and_then(|version| version.strip_prefix(stated));
+    (!rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))).then(|| stated.to_owned())
+}
+
+fn stated_version(source: &Source) -> Option<&str> {
+    if source.kind() != SourceKind::Jar {
         return None;
     }
-    let in_manifest = || source.manifest()?.get("Implementation-Version");
-    source.coordinates().first().map(|it| it.version.as_str()).or_else(in_manifest).map(str::to_owned)
+    let (name, all) = (source.location().file_name(), source.coordinates());
+    // A shaded jar has the coordinates of all that went into it, and one without a version in its name takes the first.
+    let own = all.iter().find(|it| it.artifact == artifact(name) && has_version(name)).or(all.first());
+    own.map(|it| it.version.as_str()).or_else(|| source.manifest()?.get("Implementation-Version"))
+}
+
+/// For a jar that states no version, and that is not expected to change with every build. Repacking keeps it.
+fn checksum_of_classes(source: &Source) -> Option<String> {
+    let is_snapshot = source.location().file_name().contains("SNAPSHOT");
+    if source.kind() != SourceKind::Jar || is_snapshot || stated_version(source).is_some() {
+        return None;
+    }
+    let mut paths: Vec<_> = source.entries().filter(|path| path.ends_with(".class")).collect();
+    paths.sort_unstable();
+    let mut digest = xxhash_rust::xxh3::Xxh3::new();
+    for path in paths {
+        let (crc, size) = source.fingerprint(path).unwrap_or_default();
+        digest.update(format!("{path} {crc} {size}\n").as_bytes());
+    }
+    Some(format!("{:016x}", digest.digest()))
 }

@@ -8,7 +8,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::rc::Rc;
 
 use classfile::MethodDescriptor;
-use loader::{ClassId, MemberUse, MethodId, Name, ResolvedMethod, name};
+use loader::{ClassId, MemberUse, MethodId, Name, ResolvedMethod, SourceKind, name};
 use rustc_hash::FxBuildHasher;
 
 use super::{Completion, MayThrow, Thrown};
@@ -20,6 +20,8 @@ const RUNS_IN_DOUBT: u32 = 2;
 /// Further runs in doubt, each for strings or classes that the method has not had before.
 const RUNS_FOR_NEW_CONSTANTS: usize = 12;
 const DEEPEST_WHEN_MERGING: usize = 160;
+/// How deep calls are followed that could hold an error, and that lead to a method for the first time.
+const DEEPEST_FOR_NEW_CODE: usize = 1000;
 const DEEPEST_WHEN_EXACT: usize = 1500;
 
 /// A call of a method whose code is not followed.
@@ -188,7 +190,7 @@ impl Machine {
             let slots = self.first_locals(method, &body, &arguments)?;
             return self.run(method, code, body, slots);
         }
-        if self.stack.len() >= DEEPEST_WHEN_MERGING || self.is_exhausted() {
+        if self.is_too_deep_for(method) || self.is_exhausted() {
             return self.skip(method, &arguments);
         }
         let (key, in_doubt) = ((method, self.tenant), self.in_doubt());
@@ -225,6 +227,22 @@ impl Machine {
         );
         let result = returns.map(|taint| Value::tainted(taint.max(skipped.taint())))?;
         Some(if self.returns_only_null(method) { Value::Unset } else { result })
+    }
+
+    /// Whether a call is passed over for its depth. To pass over one that could hold an error ends the run as the
+    /// step limit does, so that nobody takes it for complete.
+    fn is_too_deep_for(&mut self, method: MethodId) -> bool {
+        if self.stack.len() < DEEPEST_WHEN_MERGING {
+            return false;
+        }
+        let is_own = self.vm.class(method.class).source.as_ref().is_some_and(|it| it.kind() == SourceKind::Folder);
+        if self.histories.contains_key(&(method, self.tenant)) || (self.in_doubt() && !is_own) {
+            return true;
+        }
+        if self.stack.len() >= DEEPEST_FOR_NEW_CODE {
+            self.step_limit = self.steps;
+        }
+        self.is_exhausted()
     }
 
     /// Whether the type of the method's result is known to have no instances.

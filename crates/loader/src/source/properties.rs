@@ -13,8 +13,8 @@ pub struct PropertiesError {
 /// The keys, values and lines of a properties file, in its order.
 pub fn parse_properties(file: &[u8]) -> Result<Vec<(String, String, u32)>, PropertiesError> {
     let mut pairs = Vec::new();
-    // The reader panics on a file with a byte order mark that ends within a character, so it is given whole ones.
-    let text = encoding_rs::WINDOWS_1252.decode(file).0;
+    // Java reads a byte order mark as the start of the first key. The reader would honour it, so it gets plain UTF-8.
+    let text = encoding_rs::WINDOWS_1252.decode_without_bom_handling(file).0;
     for line in PropertiesIter::new_with_encoding(text.as_bytes(), encoding_rs::UTF_8) {
         let line = line.map_err(|error| PropertiesError {
             message: error.to_string(),

@@ -147,7 +147,7 @@ impl Parser<'_, '_> {
         let text = self.scanner.expand(element.text());
         if text.contains("${") {
             let summary = format!("the class {text} is not checked, since no known system property completes its name");
-            self.scanner.report(ProblemKind::NotUnderstood, summary, Some(element.place(self.file)));
+            self.scanner.report(ProblemKind::Unchecked, summary, Some(element.place(self.file)));
             return None;
         }
         Some(Name::from_dotted(&text))

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use deployment::{Action, Call, InputError, Place};
+use deployment::{Action, Call, InputError, Place, ProblemKind};
 use loader::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -52,7 +52,11 @@ fn items_of(file: &File) -> Result<Vec<Item>, InputError> {
 
 impl Unit<'_, '_> {
     fn read(&mut self, file: &File, depth: usize) {
-        if depth > MAX_INCLUDE_DEPTH || !self.included.insert(file.clone()) {
+        if depth > MAX_INCLUDE_DEPTH {
+            let summary = format!("this file is not checked, since includes nest deeper than {MAX_INCLUDE_DEPTH}");
+            return self.scanner.report(ProblemKind::Unchecked, summary, Some(file.place(1)));
+        }
+        if !self.included.insert(file.clone()) {
             return;
         }
         for item in self.scanner.understood(items_of(file)).unwrap_or_default() {

@@ -242,16 +242,32 @@ fn syntax_error(error: &roxmltree::Error, file: &Location, text: &str) -> InputE
             column.map_or(text.len(), |(offset, _)| start + offset)
         }
     };
-    let reported = error_at(format!("the XML is not well-formed: {error}"), file, text, at);
+    let reported = error_at(format!("the XML is not well-formed: {}", without_quotations(error)), file, text, at);
     match error {
         NodesLimitReached => reported.with_help(PAST_LIMIT),
         _ => reported,
     }
 }
 
+/// The parser's words, but for those that quote the file. A stray `&`, `<` or `"` is most often inside a password.
+fn without_quotations(error: &roxmltree::Error) -> String {
+    use roxmltree::Error::*;
+    let mistake = match error {
+        UnknownEntityReference(..) => "an unknown entity, or an `&` that should be `&amp;`,".to_owned(),
+        UnexpectedCloseTag(_, closing, _) => format!("</{closing}> does not close the element that is open"),
+        DuplicatedAttribute(..) | DuplicatedNamespace(..) => "an attribute is repeated".to_owned(),
+        UnknownNamespace(..) => "a prefix is not declared".to_owned(),
+        NonXmlChar(..) => "a character that XML forbids".to_owned(),
+        InvalidChar(expected, ..) => format!("expected `{}`", char::from(*expected)),
+        InvalidChar2(expected, ..) => format!("expected {expected}"),
+        _ => return error.to_string(),
+    };
+    format!("{mistake} at {}", error.pos())
+}
+
 fn error_at(message: String, file: &Location, text: &str, at: usize) -> InputError {
     let width = text[at..].chars().next().map_or(0, char::len_utf8);
-    InputError::new(message).in_text(file.clone(), text, at..at + width)
+    InputError::new(message).in_text(file.clone(), text, at..at + width).without_text()
 }
 
 /// Fails with the offset of an element that lies too deep.

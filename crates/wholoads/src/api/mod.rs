@@ -7,7 +7,7 @@ mod report;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use deployment::{Container, Deployment, InputError};
+use deployment::{Deployment, InputError};
 use expect::{Lock, Target};
 use loader::Library;
 
@@ -38,7 +38,7 @@ impl Server {
 
     pub(crate) fn with_flags(path: PathBuf, flags: DeploymentFlags, library: Library) -> Result<Self, Error> {
         let opened = flags.open_in(&path, &library)?;
-        Ok(Self { deployment: opened.deploy_loaders(&[])?, path, flags, library, opened })
+        Ok(Self { deployment: opened.loaders_to_judge()?, path, flags, library, opened })
     }
 
     /// Who loads a class for a webapp.

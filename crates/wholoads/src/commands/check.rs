@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use deployment::InputError;
+use deployment::{InputError, files};
 use diagnose::{Baseline, Options, Report, Severity};
 use loader::Library;
 
@@ -92,9 +92,9 @@ impl Run for Args {
 
 /// Replaces only an older baseline, so that a slip of the hand cannot cost another file.
 fn write_baseline(report: &Report, file: &Path) -> Result<Baseline, InputError> {
-    if file.metadata().is_ok_and(|metadata| metadata.len() > 0) {
+    if files::is_occupied(file) {
         Baseline::load(file)
-            .map_err(|error| error.with_help("--write-baseline replaces only a baseline; delete the file first"))?;
+            .map_err(|error| error.with_help("--write-baseline replaces only a baseline; name another file"))?;
     }
     let baseline = Baseline::of(report);
     baseline.save(file)?;
@@ -114,7 +114,8 @@ impl Args {
         options.try_fixes = !self.no_fixes;
         let mut report = opened.check(&options, out.progress())?;
         let written = self.write_baseline.as_deref().map(|file| write_baseline(&report, file)).transpose()?;
-        let gone = written.or(baseline).map_or(0, |baseline| report.apply_baseline(&baseline).len());
+        let baseline = written.or(baseline);
+        let gone = baseline.as_ref().map_or(0, |baseline| report.apply_baseline(baseline).len());
         let (min_severity, fail_on) = (self.min_severity(), self.fail_on());
         let view = View { report: &report, basis: opened.basis_of(&report), min_severity, rules, fail_on };
         view.write(self.format, opened, out)?;
@@ -125,6 +126,9 @@ impl Args {
                 "the baseline is out of date by {}; --write-baseline renews it",
                 counted(gone, "finding")
             ));
+        }
+        if baseline.is_some_and(|baseline| !baseline.tells_failures_apart()) {
+            out.aside("this baseline accepts every failure with a cause that it lists; --write-baseline narrows it");
         }
         let status = Status::failed_if(report.findings.iter().any(|finding| view.fails(finding)));
         Ok((report, status))

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use deployment::{Container, InputError};
+use deployment::InputError;
 use expect::{Diff, Lock};
 use loader::Library;
 use schemars::JsonSchema;
@@ -122,7 +122,7 @@ fn read(path: &Path, flags: &DeploymentFlags, library: &Library) -> Result<(&'st
         return Ok((until_exit(Lock::load(path)?), side));
     }
     let opened = &*until_exit(flags.open_in(path, library)?);
-    let deployment = &*until_exit(opened.deploy_loaders(&[])?);
+    let deployment = &*until_exit(opened.loaders_to_judge()?);
     side.opened = Some((opened, &deployment.platform.name));
     (side.deployment, side.problems) = (Some(opened.basis(deployment)), ProblemReport::all(deployment, |_| true));
     Ok((until_exit(Lock::of(deployment)), side))

@@ -1,10 +1,9 @@
 //! `wholoads init`
 
-use std::fs::File;
-use std::io::{self, ErrorKind, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use deployment::{Container, InputError};
+use deployment::{Container, InputError, files};
 use settings::Settings;
 
 use super::{Run, Status, file_error};
@@ -53,18 +52,15 @@ impl Run for Args {
 /// The folder that the paths in `file` will start from.
 fn root_of(file: &Path) -> Result<PathBuf, InputError> {
     let folder = Path::new(".").join(file.parent().unwrap_or(file));
-    let folder = dunce::canonicalize(folder).map_err(|error| unwritable(file, error))?;
+    let folder =
+        dunce::canonicalize(folder).map_err(|error| file_error(file, format!("cannot be written: {error}")))?;
     Ok(Settings::parse("", &folder.join("wholoads.toml"))?.root().to_owned())
 }
 
 fn write_new(file: &Path, text: &str) -> Result<(), InputError> {
-    File::create_new(file).and_then(|mut new| new.write_all(text.as_bytes())).map_err(|error| unwritable(file, error))
-}
-
-fn unwritable(file: &Path, error: io::Error) -> InputError {
-    match error.kind() {
-        ErrorKind::AlreadyExists => file_error(file, "the file exists, and init never overwrites")
-            .with_help("name another file, or leave out --out to see what would be written"),
-        _ => file_error(file, format!("cannot be written: {error}")),
+    if file.symlink_metadata().is_ok() {
+        return Err(file_error(file, "the file exists, and init never overwrites")
+            .with_help("name another file, or leave out --out to see what would be written"));
     }
+    files::replace(file, text.as_bytes())
 }

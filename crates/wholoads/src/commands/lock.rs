@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use deployment::{Container, InputError};
+use deployment::InputError;
 use expect::Lock;
 
 use super::{Run, Status};
@@ -27,7 +27,7 @@ pub(crate) struct Args {
 impl Run for Args {
     fn run(&self, out: &mut Output) -> Result<Status, InputError> {
         let opened = self.flags.open(&self.path, out.progress())?;
-        let deployment = &*until_exit(opened.deploy_loaders(&[])?);
+        let deployment = &*until_exit(opened.loaders_to_judge()?);
         out.progress().stage("finding who loads each class", 0);
         let (lock, problems) = (&*until_exit(Lock::of(deployment)), ProblemReport::all(deployment, |_| true));
         let Some(file) = &self.out else {

@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
 use clap::ValueEnum;
-use deployment::InputError;
+use deployment::{InputError, files};
 use loader::Library;
 
 use super::{Run, Status, file_error};
@@ -64,15 +63,15 @@ impl Run for Args {
 
 /// Replaces only an older report, so that a slip of the hand cannot cost another file.
 fn save_junit(run: &TestRun, file: &Path) -> Result<(), InputError> {
-    let is_report = || std::fs::read_to_string(file).is_ok_and(|text| text.contains("<testsuite"));
-    if file.metadata().is_ok_and(|old| !old.is_file() || (old.len() > 0 && !is_report())) {
+    if files::is_occupied(file) && !is_junit(file) {
         return Err(file_error(file, "this is no JUnit report, so it is not replaced")
             .with_help("name another file; --format junit writes to standard output"));
     }
-    let write = || {
-        let mut new = AtomicWriteFile::open(file)?;
-        run.write_junit(&mut new)?;
-        new.commit()
-    };
-    write().map_err(|error| file_error(file, format!("cannot be written: {error}")))
+    let mut xml = Vec::new();
+    run.write_junit(&mut xml).map_err(|error| file_error(file, format!("cannot be written: {error}")))?;
+    files::replace(file, &xml)
+}
+
+fn is_junit(file: &Path) -> bool {
+    String::from_utf8_lossy(&files::start_of(file)).contains("<testsuite")
 }

@@ -1,8 +1,8 @@
 //! `wholoads which`
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use deployment::files::read_to_limit;
 use deployment::{Container, Deployment, InputError};
 use loader::{Exception, LoaderId, Name, Vm, World};
 use rayon::prelude::*;
@@ -209,13 +209,13 @@ fn parse(world: &World, asked: &[LoaderId], names: &[&str]) -> Vec<Name> {
 
 /// The text of a list of names, which an editor or PowerShell may have saved with a byte order mark.
 fn read_list(file: &Path) -> Result<String, InputError> {
-    let mut bytes = Vec::new();
+    const MAX_BYTES: u64 = 64 << 20;
     let read = match file.to_str() {
-        Some("-") => std::io::stdin().read_to_end(&mut bytes),
-        _ => std::fs::File::open(file).and_then(|mut file| file.read_to_end(&mut bytes)),
+        Some("-") => read_to_limit(std::io::stdin(), MAX_BYTES),
+        _ => std::fs::File::open(file).and_then(|file| read_to_limit(file, MAX_BYTES)),
     };
     let error = |problem: String| super::file_error(file, problem);
-    read.map_err(|problem| error(format!("cannot be read: {problem}")))?;
+    let bytes = read.map_err(|problem| error(format!("cannot be read: {problem}")))?;
     match encoding_rs::UTF_8.decode(&bytes) {
         (text, _, false) if !text.contains('\0') => Ok(text.replace('\r', "\n")),
         _ => Err(error("the text is not UTF-8".to_owned())),

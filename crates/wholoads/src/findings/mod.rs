@@ -114,9 +114,14 @@ impl View<'_> {
             Some((self.report.root.join(file), line)).filter(|(path, _)| path.exists())
         };
         let (path, line) = places.chain(jars).find_map(on_disk)?;
-        let here = dunce::canonicalize(".").unwrap_or_default();
-        Some((path.strip_prefix(here).map_or(path.clone(), Path::to_path_buf), line))
+        Some((from_here(&path), line))
     }
+}
+
+/// Relative to the current folder, if it is that or below it.
+fn from_here(path: &Path) -> PathBuf {
+    let below = path.strip_prefix(dunce::canonicalize(".").unwrap_or_default()).unwrap_or(path);
+    if below.as_os_str().is_empty() { PathBuf::from(".") } else { below.to_owned() }
 }
 
 /// All that the text format says below a finding's title, for formats that carry plain text.

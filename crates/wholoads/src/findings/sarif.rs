@@ -5,16 +5,13 @@ use std::path::Path;
 use diagnose::{Finding, Rule, Severity};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
-use super::{View, plain_details, text, with_forward_slashes};
+use super::{View, from_here, plain_details, text, with_forward_slashes};
 
 pub(super) fn log(view: &View) -> Value {
-    let accepted = view.report.suppressed.iter().filter(|it| view.shows(&it.finding, Severity::Warning)).map(|it| {
-        let mut result = result(view, &it.finding);
-        result["suppressions"] = json!([{ "kind": "external", "justification": it.reason }]);
-        result
-    });
-    let results: Vec<_> = view.shown(Severity::Warning).map(|finding| result(view, finding)).chain(accepted).collect();
+    // Accepted findings are left out: GitHub ignores `suppressions`, and would raise an alert for each.
+    let results: Vec<_> = view.shown(Severity::Warning).map(|finding| result(view, finding)).collect();
     let driver = json!({
         "name": "wholoads",
         "version": env!("CARGO_PKG_VERSION"),
@@ -38,7 +35,7 @@ fn rule(rule: &'static Rule) -> Value {
 
 fn result(view: &View, finding: &Finding) -> Value {
     // Code scanning refuses a result with no location, so one that has no file points at the deployment.
-    let (file, line) = view.file_of(finding).unwrap_or_else(|| (view.report.root.clone(), None));
+    let (file, line) = view.file_of(finding).unwrap_or_else(|| (from_here(&view.report.root), None));
     let message = format!("{}\n{}", text::title_with_webapp(finding), plain_details(finding));
     json!({
         "ruleId": finding.rule,
@@ -47,9 +44,19 @@ fn result(view: &View, finding: &Finding) -> Value {
         "locations": [{
             "physicalLocation": { "artifactLocation": { "uri": uri(&file) }, "region": { "startLine": line.unwrap_or(1) } },
         }],
-        "partialFingerprints": { "wholoads/v1": finding.fingerprint },
+        "partialFingerprints": {
+            "primaryLocationLineHash": line_hash(&view.report.lasting_fingerprint(finding)),
+            "wholoads/v1": finding.fingerprint,
+        },
         "properties": { "webapp": finding.webapp, "exception": finding.exception, "subject": finding.subject },
     })
+}
+
+/// GitHub tells alerts apart by this alone. Left to itself, it hashes the line that a result points at, and all
+/// findings in a WAR have the same one.
+fn line_hash(fingerprint: &str) -> String {
+    let digest: String = Sha256::digest(fingerprint)[..8].iter().map(|byte| format!("{byte:02x}")).collect();
+    format!("{digest}:1")
 }
 
 /// Brackets would make a link, and braces a placeholder (SARIF 3.11.5 and 3.11.6).

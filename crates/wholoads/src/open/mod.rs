@@ -128,6 +128,13 @@ impl Opened {
         Ok(report)
     }
 
+    /// The loaders, for a command whose success says something about all of them.
+    pub(crate) fn loaders_to_judge(&self) -> Result<Deployment, InputError> {
+        let deployment = self.deploy_loaders(&[])?;
+        diagnose::require_readable(&deployment, &self.settings)?;
+        Ok(deployment)
+    }
+
     /// What the answers about `deployment` rest on.
     pub(crate) fn basis(&self, deployment: &Deployment) -> Basis {
         Basis::new(deployment, self.what_if.clone())

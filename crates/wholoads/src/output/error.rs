@@ -28,7 +28,7 @@ impl Output {
 fn rendered(error: &InputError) -> String {
     let here = std::env::current_dir().unwrap_or_default();
     let file = error.place.as_ref().map(|place| escape(&place.file.relative_to(&here)).into_owned());
-    let excerpt = error.excerpt.as_deref().filter(|(text, span)| text.get(span.clone()).is_some());
+    let excerpt = error.excerpt.as_deref().filter(|(text, span)| !text.is_empty() && text.get(span.clone()).is_some());
     let line = error.place.as_ref().and_then(|place| place.line).map(|line| format!(":{line}")).unwrap_or_default();
     let title = match (&file, excerpt) {
         (Some(file), None) => format!("{file}{line}: {}", error.message.trim_end()),

@@ -7,7 +7,7 @@ mod text;
 
 use std::path::{Path, PathBuf};
 
-use deployment::{Container, Deployment, InputError, Place};
+use deployment::{Deployment, InputError, Place};
 use expect::{Runner, Searched, Target, TestResult, Verdict};
 use loader::{Library, Location, Vm};
 use settings::{Combination, Settings};
@@ -61,7 +61,7 @@ impl TestRun {
                 continue;
             }
             let opened = flags.open_in(path, library).map_err(|error| blame(&settings, &combination, error))?;
-            let deployment = opened.deploy_loaders(&[])?;
+            let deployment = opened.loaders_to_judge()?;
             let mut runner = Runner::new(&opened, &opened.settings);
             runner.filters = filters;
             suites.push(Suite::new(combination.to_string(), &opened, &deployment, runner.run()?));

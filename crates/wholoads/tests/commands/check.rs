@@ -66,9 +66,6 @@ fn a_suppression_is_reported_with_its_reason() {
     let file = copy.path().join("conf/wholoads.toml");
     let suppression = "[[suppress]]\nrule = \"loader-constraint\"\nreason = \"<known> & planned\"\n";
     write(&file, fs::read_to_string(&file).unwrap() + suppression);
-    let sarif = run_in(&copy, "check --format sarif").exits(0).json();
-    let accepted = sarif["runs"][0]["results"].as_array().unwrap().last().unwrap();
-    assert_eq!(accepted["suppressions"][0]["justification"], "<known> & planned");
     let xml = run_in(&copy, "check --format junit").exits(0).stdout;
     let xml = roxmltree::Document::parse(&xml).unwrap();
     let skipped = xml.descendants().find(|node| node.has_tag_name("skipped")).unwrap();

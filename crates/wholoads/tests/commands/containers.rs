@@ -79,7 +79,7 @@ fn the_summary_calls_each_application_what_it_is() {
     let plugin = "[[loader]]\nname = 'plugin'\nsources = ['conf/lib/greeting-1.0.0.jar']\n";
     assert_eq!(checked(plugin), "3 webapps, 1 loader");
     assert_eq!(checked(&format!("container = 'jvm'\n{plugin}")), "1 loader");
-    assert_eq!(checked("container = 'jvm'"), "0 classes: no errors.");
+    assert_eq!(checked("container = 'jvm'"), "0 classes: 1 error.");
     assert_eq!(checked("[osgi]\nbundles = ['conf/lib/greeting-1.0.0.jar', 'conf/lib/model-1.4.0.jar']"), "2 bundles");
 }
 

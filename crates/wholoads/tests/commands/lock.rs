@@ -181,10 +181,10 @@ fn a_lock_file_reads_the_same_as_editors_save_it() {
 #[test]
 fn other_files_are_refused_and_never_replaced() {
     let copy = sample_copy();
-    let newer = committed().replace("version = 1", "version = 2\nnovelty = true");
+    let newer = committed().replace("version = 2", "version = 3\nnovelty = true");
     let conflict = committed().replace("delegate = true", "<<<<<<< ours\ndelegate = true");
     for (text, says, is_replaced) in [
-        (&*newer, "reads lock files of version 1, not 2", false),
+        (&*newer, "reads lock files up to version 2, not 3", false),
         ("version = 4\n", "this is no lock file", false),
         (&conflict, "this lock file is damaged", true),
         (&committed().replace("loader = \"common\", ", ""), "a line has a `loader`", true),

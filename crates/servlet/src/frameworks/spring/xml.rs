@@ -28,7 +28,11 @@ fn is_plain(element: &Element) -> bool {
 
 impl Context<'_, '_> {
     pub(super) fn read_file(&mut self, file: &File, when: &When) {
-        if self.import_depth >= MAX_IMPORT_DEPTH || !self.seen_files.insert(file.clone()) {
+        if self.import_depth >= MAX_IMPORT_DEPTH {
+            let summary = format!("this file is not checked, since imports nest deeper than {MAX_IMPORT_DEPTH}");
+            return self.scanner.report(deployment::ProblemKind::Unchecked, summary, Some(file.place(1)));
+        }
+        if !self.seen_files.insert(file.clone()) {
             return;
         }
         match file.xml() {

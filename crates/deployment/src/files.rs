@@ -1,0 +1,85 @@
+//! Reading and writing the files that a user names, whatever they turn out to be.
+
+use std::fs;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use atomic_write_file::AtomicWriteFile;
+
+use crate::InputError;
+
+/// As many as Linux follows.
+const MOST_LINKS: usize = 40;
+
+/// The contents of a regular file of at most `limit` bytes.
+pub fn read_limited(file: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    // Opening a pipe would wait for ever.
+    let metadata = fs::metadata(file)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a file"));
+    }
+    if metadata.len() > limit {
+        return Err(too_large(limit));
+    }
+    read_to_limit(fs::File::open(file)?, limit)
+}
+
+/// All of a stream of at most `limit` bytes.
+pub fn read_to_limit(stream: impl Read, limit: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if stream.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+        return Err(too_large(limit));
+    }
+    Ok(bytes)
+}
+
+fn too_large(limit: u64) -> io::Error {
+    io::Error::other(format!("it is larger than {} MiB, the limit", limit >> 20))
+}
+
+/// The text of a TOML file of at most `limit` bytes.
+pub fn read_toml(file: &Path, limit: u64) -> Result<String, InputError> {
+    let unreadable = |problem: &dyn std::fmt::Display| InputError::in_file(file, format!("cannot be read: {problem}"));
+    let bytes = read_limited(file, limit).map_err(|error| unreadable(&error))?;
+    String::from_utf8(bytes).map_err(|_| unreadable(&"the text is not UTF-8").with_help("TOML must be saved as UTF-8"))
+}
+
+/// Enough of a regular file to tell its kind; nothing of anything else.
+pub fn start_of(file: &Path) -> Vec<u8> {
+    const ENOUGH: u64 = 64 << 10;
+    let mut start = Vec::new();
+    if file.is_file() {
+        _ = fs::File::open(file).and_then(|file| file.take(ENOUGH).read_to_end(&mut start));
+    }
+    start
+}
+
+/// Whether to write `file` would cost something that is there: anything but an empty regular file.
+pub fn is_occupied(file: &Path) -> bool {
+    file.metadata().is_ok_and(|old| !old.is_file() || old.len() > 0)
+}
+
+/// Writes `file` whole or not at all. A link stays a link, and a file keeps its permissions. What is no regular file,
+/// such as a pipe or a device, is refused.
+pub fn replace(file: &Path, contents: &[u8]) -> Result<(), InputError> {
+    let write = || {
+        if file.metadata().is_ok_and(|old| !old.is_file()) {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        let mut replacement = AtomicWriteFile::open(end_of_links(file)?)?;
+        replacement.write_all(contents)?;
+        replacement.commit()
+    };
+    write().map_err(|error| InputError::in_file(file, format!("cannot be written: {error}")))
+}
+
+/// Unlike `canonicalize`, this also follows a link to a file that is yet to be made.
+fn end_of_links(file: &Path) -> io::Result<PathBuf> {
+    let mut path = file.to_owned();
+    for _ in 0..MOST_LINKS {
+        let Ok(target) = fs::read_link(&path) else { return Ok(path) };
+        path.pop();
+        path.push(target);
+    }
+    Err(io::Error::other("its symbolic links form a loop"))
+}

@@ -1,7 +1,7 @@
 //! Findings for what a check did not get to. A verdict that was not reached is never a pass.
 
 use deployment::{Application, Deployment, Entry, InputError, Place};
-use loader::Location;
+use loader::{LoaderId, Location};
 use settings::Settings;
 
 use crate::simulation::Simulation;
@@ -13,6 +13,7 @@ use crate::{Finding, Report, Severity, problems, rules};
 pub(crate) fn findings(survey: &Survey, simulation: &Simulation, classes: usize) -> Vec<Finding> {
     let mut findings = Vec::from_iter(nothing_deployed(survey, classes));
     findings.extend(survey.deployment.applications.iter().filter_map(|it| unreadable_classes(survey, it)));
+    findings.extend(survey.world.loaders().flat_map(|(loader, _)| unreadable_service_files(survey, loader)));
     for (application, entries) in &simulation.unfinished {
         let webapp = survey.webapp(*application);
         if !entries.is_empty() {
@@ -82,6 +83,25 @@ fn unreadable_classes(survey: &Survey, application: &Application) -> Option<Find
     finding.place = Some(survey.place(&Place::new(first.location.clone(), None)));
     finding.count = errors.len();
     Some(finding)
+}
+
+/// Code that looks for providers is followed as if such a file were empty.
+fn unreadable_service_files(survey: &Survey, loader: LoaderId) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    // The container reads the list of initializers itself, and reports it as its own problem.
+    let is_service_file =
+        |path: &&str| path.starts_with("META-INF/services/") && !path.ends_with("ContainerInitializer");
+    for source in survey.user_sources(loader) {
+        for error in source.entries().filter(is_service_file).filter_map(|path| source.read(path).err()) {
+            let service = error.location.file_name().to_owned();
+            let title = format!("the providers of {service} are not checked: {}", error.problem);
+            let mut finding =
+                Finding::new(&rules::NOT_CHECKED, Severity::Error, survey.webapp_of(loader), service, title);
+            finding.place = Some(survey.place(&Place::new(error.location, None)));
+            findings.push(finding);
+        }
+    }
+    findings
 }
 
 fn unfinished(survey: &Survey, webapp: Option<&str>, entries: &[Entry]) -> Finding {

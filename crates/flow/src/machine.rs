@@ -229,6 +229,9 @@ impl Machine {
         if text.len() > LONGEST_TEXT || self.text_bytes > MOST_TEXT_BYTES {
             return Value::SOMETHING;
         }
+        if text == loader::WITHHELD {
+            return Value::Unknown { taint: Some(crate::DoubtKind::Setting), non_null: true };
+        }
         Value::Text { text: Name::new(text), literal: false }
     }
 

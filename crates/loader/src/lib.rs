@@ -21,7 +21,7 @@ mod world;
 
 pub use class_loader::{Loader, LoaderId, Unordered};
 pub use failure::{Cause, Exception, Failure, FailureDetails, Origin};
-pub use index::{Index, IndexWriter, Keep};
+pub use index::{Index, IndexWriter, Keep, WITHHELD};
 pub use jdk::{Jdk, JvmOptions};
 pub use module::{LayerId, LayerPlan, Module, ModuleId, ModuleRef, Modules};
 pub use name::Name;

@@ -39,7 +39,10 @@ impl File {
     }
 
     pub(crate) fn bytes(&self) -> Result<Vec<u8>, InputError> {
-        let missing = || InputError::new("this is not a file").at(Place::new(self.location(), None));
+        let missing = || match self.source.fingerprint(&self.path).filter(|_| !self.path.ends_with('/')) {
+            Some(_) => xml::past_limit("the snapshot knows it only by name".to_owned(), &self.location()),
+            None => InputError::new("this is not a file").at(Place::new(self.location(), None)),
+        };
         self.source.read(&self.path)?.ok_or_else(missing)
     }
 

@@ -1,11 +1,9 @@
 //! The file: a line with the version, a description in JSON, a zero byte, and an index of the JDK and the jars.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use deployment::{InputError, Place, Problem, ProblemKind};
+use deployment::{InputError, Place, Problem, ProblemKind, files};
 use hosting::files::place_of;
 use hosting::problem::throwing;
 use loader::Location;
@@ -14,13 +12,18 @@ use serde::{Deserialize, Serialize};
 use crate::resources::JarOrder;
 
 const HEADER: &str = "wholoads snapshot ";
-const VERSION: &str = "1";
+const VERSION: &str = "2";
+/// It has no contents of shared configuration files.
+const VERSION_WITHOUT_CONTENTS: &str = "1";
 
 /// The position of a source in the index, which names it by its location on the server.
 pub(super) type SourceNumber = usize;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Description {
+    /// Whether the file is of the format that knows shared configuration files only by name.
+    #[serde(skip)]
+    pub(super) lacks_contents: bool,
     /// The line of releases, such as `10.1`.
     pub(super) tomcat: String,
     pub(super) tomcat_version: String,
@@ -100,6 +103,7 @@ enum Kind {
     Fatal,
     Skipped,
     NotUnderstood,
+    Unchecked,
 }
 
 impl From<&Problem> for ProblemRecord {
@@ -107,6 +111,7 @@ impl From<&Problem> for ProblemRecord {
         let kind = match problem.kind {
             ProblemKind::Fatal => Kind::Fatal,
             ProblemKind::Skipped => Kind::Skipped,
+            ProblemKind::Unchecked => Kind::Unchecked,
             _ => Kind::NotUnderstood,
         };
         let place = problem.place.as_ref().map(|place| (place.file.path.clone(), place.line));
@@ -122,6 +127,7 @@ impl From<ProblemRecord> for Problem {
             Kind::Fatal => ProblemKind::Fatal,
             Kind::Skipped => ProblemKind::Skipped,
             Kind::NotUnderstood => ProblemKind::NotUnderstood,
+            Kind::Unchecked => ProblemKind::Unchecked,
         };
         let place = record.place.map(|(file, line)| Place::new(Location::new(file), line));
         let problem = Self::new(kind, record.summary, place);
@@ -145,22 +151,20 @@ pub(super) fn decode(mut bytes: Vec<u8>, file: &Path) -> Result<(Description, Ve
     if version.ends_with('\r') {
         return Err(refuse("the snapshot's line ends were converted").with_help("store and copy it as a binary file"));
     }
-    if version != VERSION {
-        let message = format!("the snapshot has format {version:.20}, and this wholoads reads format {VERSION}");
+    if ![VERSION, VERSION_WITHOUT_CONTENTS].contains(&version) {
+        let message = format!("the snapshot has format {version:.20}, and this wholoads reads formats up to {VERSION}");
         return Err(refuse(&message).with_help("use the wholoads that made it, or take it again"));
     }
+    let lacks_contents = version == VERSION_WITHOUT_CONTENTS;
     match (serde_json::from_str(json), end) {
-        (Ok(description), Some(end)) => Ok((description, bytes.split_off(end + 1))),
+        (Ok(description), Some(end)) => Ok((Description { lacks_contents, ..description }, bytes.split_off(end + 1))),
         _ => Err(damaged(file)),
     }
 }
 
 /// Whether `file` is something that a snapshot must not replace.
 pub(super) fn is_another_file(file: &Path) -> bool {
-    let mut start = [0; HEADER.len()];
-    let mut is_snapshot =
-        || File::open(file).and_then(|mut it| it.read_exact(&mut start)).is_ok() && start == HEADER.as_bytes();
-    file.metadata().is_ok_and(|old| !old.is_file() || (old.len() > 0 && !is_snapshot()))
+    files::is_occupied(file) && !files::start_of(file).starts_with(HEADER.as_bytes())
 }
 
 pub(super) fn damaged(file: &Path) -> InputError {

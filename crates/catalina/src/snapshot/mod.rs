@@ -1,9 +1,11 @@
 //! One file that stands for a server, so that a webapp can be checked for it on another machine.
 
+mod contents;
 mod format;
 mod redact;
 mod restore;
 mod take;
+mod values;
 mod webapps;
 
 pub(crate) use format::KnownWebapp;

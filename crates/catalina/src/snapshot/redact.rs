@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use super::values::Discretion;
 use crate::element::{Element, same_attribute};
 use crate::properties::{JARS_TO_SCAN, JARS_TO_SKIP};
 
@@ -43,6 +44,7 @@ const ATTRIBUTES: &[(&str, &[&str])] = &[
     ("JarScanner", &["scanClassPath"]),
     ("Listener", &["classesToInitialize", "driverManagerProtection", "optional"]),
     ("Loader", &["delegate", "jakartaConverter", "loaderClass"]),
+    ("Parameter", &["name"]),
     ("PostResources", SET_ATTRIBUTES),
     ("PreResources", SET_ATTRIBUTES),
     ("Resource", &["driverClassName", "factory", "initialSize", "name", "singleton", "type"]),
@@ -60,6 +62,7 @@ const TEXTS: &[&str] = &[
     "jsp-file",
     "listener-class",
     "load-on-startup",
+    "param-name",
     "servlet-class",
     "servlet-name",
     "taglib-location",
@@ -84,9 +87,18 @@ const PROPERTIES: &[&str] = &[
     "jdk.attach.allowAttachSelf",
 ];
 
-/// The files of shared jars and folders whose contents are kept, beside classes, manifests and service files.
+/// The files of shared jars and folders that are kept whole, beside classes, manifests and service files.
 pub(super) fn names_classes(path: &str) -> bool {
-    let endings = [".tld", "/web-fragment.xml", ".factories", ".imports", "/spring.handlers", "/spring.components"];
+    let endings = [
+        ".factories",
+        ".imports",
+        ".tld",
+        "/Log4j2Plugins.dat",
+        "/spring.components",
+        "/spring.handlers",
+        "/spring.schemas",
+        "/web-fragment.xml",
+    ];
     path.starts_with("META-INF/") && endings.iter().any(|ending| path.ends_with(ending))
 }
 
@@ -103,20 +115,22 @@ pub(super) fn keeps_attribute(element: &str, attribute: &str) -> bool {
 }
 
 /// The XML of what is kept, with each element on the line that it had, so that reports can point at it.
-pub(super) fn to_xml(root: &Element) -> String {
+pub(super) fn to_xml(root: &Element, discretion: &Discretion) -> String {
     let (mut xml, mut line) = (String::new(), 1);
-    write_element(root, &mut xml, &mut line);
+    write_element(root, "", discretion, &mut xml, &mut line);
     xml
 }
 
 fn is_needed(element: &Element) -> bool {
     ATTRIBUTES.iter().any(|(name, _)| *name == element.name)
         || TEXTS.contains(&element.name.as_str())
+        || element.name == "param-value"
         || element.get("className").is_some()
         || element.children.iter().any(is_needed)
 }
 
-fn write_element(element: &Element, xml: &mut String, line: &mut u32) {
+/// `parameter` is the name of the parameter that the element is a part of, if any.
+fn write_element(element: &Element, parameter: &str, discretion: &Discretion, xml: &mut String, line: &mut u32) {
     xml.extend((*line..element.line).map(|_| '\n'));
     *line = element.line.max(*line);
     let name = &element.name;
@@ -127,14 +141,17 @@ fn write_element(element: &Element, xml: &mut String, line: &mut u32) {
     xml.push('>');
     if TEXTS.contains(&name.as_str()) {
         xml.push_str(&escape(&element.text));
+    } else if name == "param-value" {
+        xml.push_str(&escape(&discretion.value(parameter, &element.text)));
     }
+    let parameter = element.children_named("param-name").next().map_or("", |it| &it.text);
     for child in element.children.iter().filter(|child| is_needed(child)) {
-        write_element(child, xml, line);
+        write_element(child, parameter, discretion, xml, line);
     }
     let _ = write!(xml, "</{name}>");
 }
 
-fn escape(text: &str) -> String {
+pub(super) fn escape(text: &str) -> String {
     let escaped = |it: char| if "<>&'\n\r".contains(it) { format!("&#{};", u32::from(it)) } else { it.to_string() };
     text.chars().map(escaped).collect()
 }

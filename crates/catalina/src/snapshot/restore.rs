@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use deployment::InputError;
+use deployment::{InputError, Problem};
 use hosting::Repositories;
 use hosting::files::{place_of, read_limited};
-use loader::{Index, JvmOptions, Library, Location, Source, Unordered};
+use hosting::problem::not_understood;
+use loader::{Index, JvmOptions, Library, Location, Source, SourceKind, Unordered, WITHHELD};
 use settings::{Overrides, Settings};
 
 use super::format::{self, FaultRecord, LoaderRecord, SetRecord, SourceNumber, damaged};
@@ -64,12 +65,18 @@ pub(crate) fn restore(
     let arguments = [description.jvm_options, opened_by_catalina_sh(rules, jdk.release())].concat();
     options.apply(&arguments, &base).map_err(|_| damaged(file))?;
     settings.apply_jvm_options(overrides, &mut options)?;
-    let properties = Properties::new(description.properties, &options);
+    let mut stored = description.properties;
+    stored.retain(|name, value| value != WITHHELD || options.property(name).is_none());
+    let properties = Properties::new(stored, &options);
     let files = description.files.into_iter().map(|(path, xml)| (path, xml.into_bytes().into()));
     let mut conf = Conf::read(&ConfigFiles::Stored(files.collect()), &base, &properties)?;
     restore_faults(&mut conf, &description.faults);
     if description.webapps.iter().any(|webapp| webapp.host >= conf.hosts.len()) {
         return Err(damaged(file));
+    }
+    let mut problems: Vec<_> = description.problems.into_iter().map(Into::into).collect();
+    if description.lacks_contents {
+        problems.extend(sources.configuration_known_by_name(&provided, file));
     }
     Ok(Server {
         rules,
@@ -83,7 +90,7 @@ pub(crate) fn restore(
         conf,
         stored_sets: Some(stored_sets),
         known_webapps: description.webapps,
-        problems: description.problems.into_iter().map(Into::into).collect(),
+        problems,
     })
 }
 
@@ -113,6 +120,16 @@ struct Sources(Vec<Source>);
 impl Sources {
     fn all(&self, numbers: &[SourceNumber]) -> Option<Vec<Source>> {
         numbers.iter().map(|&number| self.0.get(number).cloned()).collect()
+    }
+
+    /// The warning for a snapshot of the first format, if the server has files that it should have kept.
+    fn configuration_known_by_name(&self, provided: &[Source], snapshot: &Path) -> Option<Problem> {
+        let is_configuration = |path: &&str| path.ends_with(".properties") || path.ends_with(".xml");
+        let folders = self.0.iter().filter(|it| it.kind() == SourceKind::Folder && !provided.contains(it));
+        let example = folders.flat_map(|folder| folder.entries()).find(is_configuration)?;
+        let summary =
+            format!("this older snapshot lacks the contents of shared files such as {example}: take it again");
+        Some(not_understood(summary, Some(place_of(snapshot))))
     }
 
     fn loader(&self, record: &LoaderRecord) -> Option<Repositories> {

@@ -7,11 +7,12 @@ use deployment::{Container, InputError, Place, Problem, ProblemKind, files};
 use hosting::files::place_of;
 use hosting::problem::broken_archive;
 use hosting::problem::not_understood;
-use loader::{IndexWriter, Keep, LoaderId, Name, Source, World};
+use loader::{IndexWriter, Keep, LoaderId, Name, Source, SourceKind, World};
 use servlet::xml;
 
 use super::format::{self, Description, FaultRecord, KnownWebapp, LoaderRecord, SetRecord, SourceNumber};
-use super::redact;
+use super::values::{self, Discretion};
+use super::{contents, redact};
 use crate::Tomcat;
 use crate::conf::{Descriptor, Host};
 use crate::context::EMBEDDED;
@@ -58,15 +59,28 @@ impl Tomcat {
                 |name: &str| world.loaders().any(|(id, _)| world.locate(id, Name::from_dotted(name)).is_some());
             referenced.contains(name) || redact::keeps_property(name, value, is_class)
         };
-        let properties = server.properties.own.iter().filter(|(name, value)| keeps(name, value));
+        let all_sources = world.loaders().flat_map(|(_, loader)| loader.sources());
+        let discretion = Discretion::new(all_sources.filter(|it| it.kind() == SourceKind::Folder && !it.is_jdk()));
+        // To leave a property out would say that it is not set.
+        let left_out = server.options.properties().filter(|(name, value)| !keeps(name, value));
+        let left_out = left_out.filter(|(name, _)| !LOST_OPTIONS.contains(&&*format!("-D{name}")));
+        let own = server.properties.own.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+        let properties =
+            left_out.chain(own).filter(|(name, value)| keeps(name, value) || values::is_setting(name, value));
+        let properties = properties.map(|(name, value)| {
+            let kept = if keeps(name, value) { value.into() } else { discretion.value(name, value) };
+            (name.to_owned(), kept.into_owned())
+        });
+        let properties = properties.collect();
         let sets = self.webapps.iter().flat_map(|webapp| &webapp.added_sets);
         let description = Description {
+            lacks_contents: false,
             tomcat: server.rules.version.to_string(),
             tomcat_version: server.platform.version.clone(),
             base: server.base.clone(),
             jvm_options: self.kept_options(keeps, &mut problems),
-            properties: properties.map(|(name, value)| (name.clone(), value.clone())).collect(),
-            files: self.redacted_files()?,
+            properties,
+            files: self.redacted_files(&discretion)?,
             faults: self.descriptor_faults(),
             loaders: self.loader_records(world, &mut sources),
             tomcats_own: server.provided.iter().map(|source| sources.number(source)).collect(),
@@ -80,8 +94,10 @@ impl Tomcat {
         let mut index = IndexWriter::new();
         index.add_jdk(&server.jdk)?;
         for source in &sources.0 {
-            let keep = if server.provided.contains(source) { Keep::Signatures } else { Keep::Code };
-            index.add(&source.location().to_string(), source, keep(&redact::names_classes))?;
+            let redacted = |path: &str| contents::kept(source, path, &discretion);
+            let is_provided = server.provided.contains(source);
+            let keep = if is_provided { Keep::Signatures(&redact::names_classes) } else { Keep::CodeWith(&redacted) };
+            index.add(&source.location().to_string(), source, keep)?;
         }
         files::replace(file, &format::encode(&description, &index.finish())?)?;
         Ok(problems)
@@ -122,9 +138,9 @@ impl Tomcat {
         names
     }
 
-    fn redacted_files(&self) -> Result<BTreeMap<PathBuf, String>, InputError> {
+    fn redacted_files(&self, discretion: &Discretion) -> Result<BTreeMap<PathBuf, String>, InputError> {
         let conf = &self.server.conf;
-        let entry = |root: &Element| (root.file.path.clone(), redact::to_xml(root));
+        let entry = |root: &Element| (root.file.path.clone(), redact::to_xml(root, discretion));
         let mut files = BTreeMap::from_iter(conf.has_server_xml.then(|| entry(&conf.server)));
         for host in &conf.hosts {
             for descriptor in host.all_descriptors() {

@@ -98,7 +98,10 @@ fn stands_for_the_server_and_holds_no_secret() {
 
     assert!(!String::from_utf8_lossy(&fs::read(ci.path("snapshot")).unwrap()).contains(SECRET));
     let found = in_ci.world.resources(loader, "db.properties");
-    assert_eq!(found.iter().map(|it| it.source.read("db.properties").unwrap()).collect::<Vec<_>>(), [None, None]);
+    assert_eq!(
+        found.iter().map(|it| it.source.read("db.properties").unwrap()).collect::<Vec<_>>(),
+        [Some(vec![]), Some(vec![])]
+    );
 
     ci.war("shop.war", &["a.jar", "new.jar"]);
     (overrides.tomcat, overrides.java) = (Some(TomcatVersion::V9), Some(8));
@@ -111,7 +114,7 @@ fn stands_for_the_server_and_holds_no_secret() {
     for (bytes, words) in [
         (&good[..good.len() - 1], "damaged"),
         (&good[..100], "damaged"),
-        (b"wholoads snapshot 2\n", "format 2"),
+        (b"wholoads snapshot 3\n", "format 3"),
         (b"wholoads snapshot 1\r\n", "line ends"),
         (b"", "not a snapshot"),
     ] {

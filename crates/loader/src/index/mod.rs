@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use self::format::{ClassRecord, Contents, Entry, Kind, MAGIC, SourceRecord, Table, VERSION};
-pub use self::write::{IndexWriter, Keep};
+pub use self::write::{IndexWriter, Keep, WITHHELD};
 use crate::source::limits::{self, Limit};
 use crate::source::{Catalogue, Fault, Place, Store, Summary, hash_of, inflate, number, summarise, unreadable};
 use crate::summary::Depth;

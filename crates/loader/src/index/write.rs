@@ -15,6 +15,9 @@ use crate::{ClassSummary, Jdk, Name, ReadError, Source, SourceKind};
 /// Larger blocks compress little better, and cost more for the one class that is wanted.
 const BLOCK_SIZE: usize = 96 << 10;
 
+/// What an index has in place of a value that may be a secret.
+pub const WITHHELD: &str = "${withheld}";
+
 /// How much of a source an index keeps. It always has every path, and the manifest, module descriptor, service files,
 /// signature files and Maven properties.
 #[derive(Clone, Copy)]
@@ -24,6 +27,8 @@ pub enum Keep<'a> {
     Signatures(&'a (dyn Fn(&str) -> bool + Sync)),
     /// Whole class files, and the other files whose paths pass the test.
     Code(&'a (dyn Fn(&str) -> bool + Sync)),
+    /// Whole class files, and for the path of each other file what is to stand for its contents.
+    CodeWith(&'a (dyn Fn(&str) -> Option<Vec<u8>> + Sync)),
 }
 
 /// Collects sources and JDKs for an [`Index`](crate::Index). The same input always gives the same bytes.
@@ -94,7 +99,7 @@ impl IndexWriter {
                 SourceKind::JdkModule => Kind::JdkModule,
             },
             is_jdk: source.is_jdk(),
-            has_code: source.has_code() && matches!(keep, Keep::Code(_)),
+            has_code: source.has_code() && !matches!(keep, Keep::Signatures(_)),
             listing: self.listings.len() as u32 - 1,
             module_info,
         })
@@ -136,11 +141,15 @@ impl IndexWriter {
 }
 
 fn draft(source: &Source, path: &str, keep: Keep<'_>) -> Result<Draft<Vec<u8>>, ReadError> {
-    let (Keep::Signatures(is_wanted) | Keep::Code(is_wanted)) = keep;
     let signatures = |class: &ClassSummary| Contents::Signatures(encode(&ClassRecord::of(class)));
     let class = path.strip_suffix(".class").filter(|name| !name.ends_with("module-info")).map(Name::new);
-    let is_read = path.ends_with(".class") || bears_on_loading(path) || is_wanted(path);
-    let contents = match (if is_read { source.read(path)? } else { None }, class) {
+    let bytes = match keep {
+        _ if path.ends_with(".class") || bears_on_loading(path) => source.read(path)?,
+        Keep::Signatures(is_wanted) | Keep::Code(is_wanted) if is_wanted(path) => source.read(path)?,
+        Keep::CodeWith(stand_in) => stand_in(path),
+        _ => None,
+    };
+    let contents = match (bytes, class) {
         (Some(bytes), Some(class)) if matches!(keep, Keep::Signatures(_)) => {
             // A malformed class is kept whole, so that it fails in the same words.
             ClassSummary::read(&bytes, class, Depth::Signatures).map_or(Contents::Bytes(bytes), |it| signatures(&it))

@@ -20,6 +20,21 @@ pub(crate) const UNDERSTATED: Limit = Limit { most: 1024 * MIB, what: "bytes for
 pub(crate) const NESTING: Limit = Limit { most: 4, what: "archives inside each other" };
 pub(crate) const FOLDER_DEPTH: Limit = Limit { most: 256, what: "folders inside each other" };
 
+/// Files whose every line costs far more memory than its bytes.
+const SERVICE_FILE: Limit = Limit { most: MIB / 4, what: "bytes in one service file" };
+const MANIFEST: Limit = Limit { most: 16 * MIB, what: "bytes in one manifest" };
+const PAGE: Limit = Limit { most: 8 * MIB, what: "bytes in one JSP or tag file" };
+
+/// The limit for the file at `path` in an archive or folder.
+pub(crate) fn of_file(path: &str) -> &'static Limit {
+    match path.rsplit_once('.') {
+        _ if path.starts_with("META-INF/services/") => &SERVICE_FILE,
+        _ if path.eq_ignore_ascii_case("META-INF/MANIFEST.MF") => &MANIFEST,
+        Some((_, "jsp" | "jspf" | "tag" | "tagf")) => &PAGE,
+        _ => &FILE,
+    }
+}
+
 impl Limit {
     /// `amount` as a size in memory, if it is within the limit.
     pub(crate) fn admit(&self, amount: u64) -> Result<usize, Fault> {

@@ -215,7 +215,7 @@ impl Source {
     /// The contents of a file, if there is one. An index has none for the files that it knows only by name.
     pub fn read(&self, path: &str) -> Result<Option<Vec<u8>>, ReadError> {
         let entry = self.find_file(path).filter(|&entry| self.0.store.has_contents(entry));
-        let bytes = entry.map(|entry| self.0.store.read(entry, &limits::FILE)).transpose();
+        let bytes = entry.map(|entry| self.0.store.read(entry, limits::of_file(path))).transpose();
         bytes.map_err(|fault| fault.at(self.location_of(path)))
     }
 

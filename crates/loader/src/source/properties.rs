@@ -2,6 +2,9 @@
 
 use java_properties::{LineContent, PropertiesIter};
 
+/// Each costs far more memory than its bytes.
+const MOST_PAIRS: usize = 200_000;
+
 /// Why a properties file cannot be read.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -23,6 +26,12 @@ pub fn parse_properties(file: &[u8]) -> Result<Vec<(String, String, u32)>, Prope
         let number = line.line_number() as u32;
         if let LineContent::KVPair(key, value) = line.consume_content() {
             pairs.push((key, value, number));
+        }
+        if pairs.len() > MOST_PAIRS {
+            return Err(PropertiesError {
+                message: format!("it has more than {MOST_PAIRS} keys, the limit"),
+                line: None,
+            });
         }
     }
     Ok(pairs)

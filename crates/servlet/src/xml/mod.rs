@@ -17,6 +17,7 @@ use inclusion::Inclusion;
 const MAX_BYTES: usize = 64 << 20;
 const MAX_DEPTH: usize = 256;
 const MAX_NODES: u32 = 2_000_000;
+const MAX_ATTRIBUTES: usize = 2_000_000;
 const MAX_UNDECLARED_PREFIXES: usize = 16;
 /// How many references the parser lets one reference expand to.
 const MAX_NESTED_REFERENCES: usize = 256;
@@ -163,7 +164,7 @@ pub fn parse_including(bytes: &[u8], file: &Location, includer: Includer<'_>) ->
     Ok(Element { dtd: doctype.dtd.map(Box::new), ..root })
 }
 
-fn past_limit(message: String, file: &Location) -> InputError {
+pub(crate) fn past_limit(message: String, file: &Location) -> InputError {
     InputError::new(message).at(Place::new(file.clone(), None)).with_help(PAST_LIMIT)
 }
 
@@ -187,6 +188,10 @@ fn parse_text(mut text: String, file: &Location) -> Result<Element, InputError> 
         return Err(past_limit(format!("the file's entities may expand past {} MiB", MAX_BYTES >> 20), file));
     }
 
+    // The parser reserves room for an attribute at each `=`, and has no limit of its own for them.
+    if text.matches('=').count() > MAX_ATTRIBUTES {
+        return Err(past_limit(format!("the file may have more than {MAX_ATTRIBUTES} attributes"), file));
+    }
     let mut undeclared = 0;
     loop {
         let options = roxmltree::ParsingOptions { allow_dtd: true, nodes_limit: MAX_NODES, ..Default::default() };

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use deployment::{Change, InputError, Platform, Problem};
 use hosting::Repositories;
 use hosting::files::canonical;
+use hosting::files::unlistable;
 use hosting::problem::fatal;
 use loader::{Jdk, JvmOptions, Library, Source};
 use settings::{Located, Overrides, Settings};
@@ -191,11 +192,12 @@ impl LoaderReader<'_> {
         let value = self.properties.expand_once(value);
         let items = repositories::split(&value).map_err(|error| place.iter().cloned().fold(error, InputError::at))?;
         let mut groups = Vec::new();
+        let lib = base.join("lib");
         for item in items {
             match repositories::resolve(item, base, place.clone()) {
                 Ok(paths) => groups.push(paths),
                 // A base needs no lib/.
-                Err(_) if Path::new(item.trim_end_matches("*.jar")) == base.join("lib") => {}
+                Err(_) if Path::new(item.trim_end_matches("*.jar")) == lib && unlistable(&lib).is_none() => {}
                 Err(problem) => self.problems.push(problem),
             }
         }

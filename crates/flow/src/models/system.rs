@@ -59,6 +59,7 @@ impl Machine {
         match self.jdk.properties.get(&Name::new(name)) {
             Some(&cell) => match self.heap.read(cell, self.region) {
                 value if value.is_known() => value,
+                withheld @ Value::Unknown { taint: Some(DoubtKind::Setting), non_null: true } => withheld,
                 _ => setting,
             },
             None if ALWAYS_SET.iter().any(|prefix| name.starts_with(prefix)) || ALSO_SET.contains(&name) => {

@@ -33,7 +33,8 @@ pub(crate) fn split(mut list: &str) -> Result<Vec<&str>, InputError> {
 /// The folders and jars that one item of a loader's list stands for, or why Tomcat skips it.
 pub(crate) fn resolve(item: &str, base: &Path, place: Option<Place>) -> Result<Vec<PathBuf>, Problem> {
     let skip = |reason: &str| Err(skipped(format!("Tomcat skips `{item}`: {reason}"), place.clone()));
-    if is_unexpanded(item) {
+    // A URL is never quoted, since it may hold a password.
+    if is_unexpanded(item) && (!item.contains("://") || item.starts_with("file:")) {
         return Err(not_understood(format!("`{item}` uses a property that no file sets"), place));
     }
     if let Some(url) = item.strip_prefix("jar:").map(|url| url.trim_end_matches("!/")).or(Some(item))
@@ -45,8 +46,7 @@ pub(crate) fn resolve(item: &str, base: &Path, place: Option<Place>) -> Result<V
             path => Ok(vec![canonical(&path)]),
         };
     }
-    if ["http:", "https:", "ftp:", "jar:"].iter().any(|scheme| item.starts_with(scheme)) {
-        // Not quoted, since a URL may hold a password.
+    if item.contains("://") || ["http:", "https:", "ftp:", "jar:"].iter().any(|scheme| item.starts_with(scheme)) {
         return Err(not_understood("a loader searches a remote URL, which wholoads does not fetch", place));
     }
     if let Some(problem) = unlistable(&base.join(item.strip_suffix("*.jar").unwrap_or(item))) {

@@ -4,6 +4,7 @@ use loader::{Cause, Failure};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::failure::{Item, Key, describe};
+use crate::secrets::without_credentials;
 use crate::simulation::Incident;
 use crate::survey::Survey;
 use crate::{Finding, Severity};
@@ -42,8 +43,8 @@ impl Trouble {
             severity: if self.is_error() { Severity::Error } else { Severity::Warning },
             phase: entry.phase.into(),
             exception: Some(escape.failure.exception.to_string()),
-            message: escape.failure.message.clone(),
-            caused_by: escape.caused_by.as_ref().map(ToString::to_string),
+            message: escape.failure.message.as_deref().map(|message| without_credentials(message, self.root())),
+            caused_by: escape.caused_by.as_ref().map(|cause| without_credentials(&cause.to_string(), self.root())),
             route: Some(survey.route(Some(entry), &escape.route)),
             depends_on: depends_on.clone(),
             ..describe(survey, survey.webapp(*application), self.root(), caller, &self.items)

@@ -18,6 +18,7 @@ mod problems;
 mod report;
 mod rules;
 mod scan;
+mod secrets;
 mod simulation;
 mod survey;
 mod trials;

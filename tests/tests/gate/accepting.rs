@@ -28,6 +28,12 @@ fn a_baseline_does_not_accept_what_is_folded_into_a_known_error() {
 }
 
 #[test]
+fn a_difference_in_errors_includes_a_folded_one() {
+    let report = three_of_four_missing().run("diff . . --errors --without xls.jar --format json").exits(1).json();
+    assert_eq!(report["errors"]["new"][0]["subject"], "com.acme.xls");
+}
+
+#[test]
 fn each_folded_error_needs_a_suppression_of_its_own() {
     let base = three_of_four_missing();
     fs::remove_file(base.path("webapps/a/WEB-INF/lib/xls.jar")).unwrap();

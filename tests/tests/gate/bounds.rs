@@ -38,6 +38,13 @@ fn a_file_past_a_limit_is_no_pass() {
     app.write("deep/WEB-INF/web.xml", format!("<web-app>{nested}</web-app>"));
     assert_eq!(app.errors("deep"), ["not-checked|/deep|web.xml"]);
 
+    app.write(
+        "a.toml",
+        "[[webapp]]\npath = '/deep'\nsource = 'deep'\n[[scenario]]\nname = 's'\nsteps = [{ deploy = '/deep' }]",
+    );
+    app.run("test a.toml").exits(1).says("cannot be followed far enough");
+    app.run("diff deep deep --errors").exits(1).says("not-checked");
+
     let services = "long/WEB-INF/classes/META-INF/services/jakarta.servlet.ServletContainerInitializer";
     app.write(services, "a\n".repeat(200_000)).run("check long").exits(1).says("bytes in one service file");
     app.rename(services, "long/WEB-INF/classes/META-INF/services/java.sql.Driver");

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use wholoads_tests::{product, toolbox};
 
-use crate::workspace::{Workspace, server_xml};
+use crate::workspace::{Workspace, listener, server_xml};
 
 /// Each command that writes a file, up to the file's name.
 const WRITERS: [&str; 4] = ["check --write-baseline", "lock --out", "snapshot --out", "test --junit"];
@@ -104,6 +104,17 @@ fn a_mistake_in_toml_shows_no_value_of_a_property() {
         let printed = sample.write("a.toml", line).run("check a.toml").exits(2).says("a.toml:1").printed();
         assert!(!printed.contains(SECRET), "{printed}");
     }
+}
+
+#[test]
+fn a_url_is_shown_without_its_password() {
+    let connect = format!("java.sql.DriverManager.getConnection(\"jdbc:mysql://db/shop?password={SECRET}\");");
+    let base = Workspace::built("url", &format!("--- java own at /a:classes\n{}", listener("Start", &connect, "")));
+    let loaders =
+        base.read("conf/catalina.properties") + &format!("shared.loader=https://bob:{SECRET}@host/${{x}}.jar");
+    let ran = base.write("conf/catalina.properties", loaders).run("check --all").exits(1);
+    let printed = ran.says("No suitable driver found for jdbc:mysql:***").says("a remote URL").printed();
+    assert!(!printed.contains(SECRET), "{printed}");
 }
 
 #[test]

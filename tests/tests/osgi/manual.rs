@@ -121,5 +121,5 @@ fn search_limit() -> Result<()> {
         bundle(&format!("z{copy}"), "Export-Package: a;uses:=x,x;hidden=yes;mandatory:=hidden".to_owned())?;
     }
     files::write(&folder.path().join("wholoads.toml"), "container = 'osgi'\n[osgi]\nbundles = ['bundles']\n")?;
-    prints(folder.path(), "check", &["warning[incomplete]: whether app resolves is not known"])
+    prints(folder.path(), "check", &["error[not-checked]: whether app resolves is not known"])
 }

@@ -29,6 +29,11 @@ impl Report {
         }
     }
 
+    /// Each finding that is not accepted by itself, where the report shows several as one.
+    pub fn into_single_findings(self) -> impl Iterator<Item = Finding> {
+        self.findings.into_iter().flat_map(Finding::unfolded)
+    }
+
     /// The findings that are not accepted, with those that are folded into others.
     fn open_findings(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().flat_map(Finding::with_folded)

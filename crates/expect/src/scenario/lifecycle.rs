@@ -112,6 +112,11 @@ impl Play<'_> {
             let Some(index) = self.application(original).filter(|_| is_running) else { continue };
             let (performance, runs) = self.stage.start(index);
             self.note(performance, outcome);
+            let problems = &self.on_disk.applications[index].problems;
+            if problems.iter().any(|problem| problem.kind == ProblemKind::Unchecked) {
+                self.cut_short = true;
+                outcome.is_unsure = true;
+            }
             if !runs {
                 let application = &self.on_disk.applications[index];
                 if let Some(problem) = application.problems.iter().find(|problem| problem.kind == ProblemKind::Fatal) {

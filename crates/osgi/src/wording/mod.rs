@@ -45,7 +45,7 @@ impl Narrator<'_> {
                 "whether {name} resolves is not known: the search for providers that satisfy every `uses` was cut short \
                  (at most {TRIALS_PER_BUNDLE} combinations), and it is shown with its first choices"
             );
-            return Some(Problem::new(ProblemKind::NotUnderstood, summary, None));
+            return Some(Problem::new(ProblemKind::Unchecked, summary, None));
         } else if resolution.is_resolved(id) {
             let is_plain = declaration.symbolic_name.is_none() && declaration.capabilities.is_empty();
             let summary = format!("{name} is not a bundle: it has no Bundle-SymbolicName, and exports nothing");

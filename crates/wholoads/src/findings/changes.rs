@@ -21,6 +21,8 @@ pub(crate) struct ErrorChanges {
 impl ErrorChanges {
     pub(crate) fn between(old: &dyn Container, new: &dyn Container) -> Result<Self, InputError> {
         let (mut gone, mut new) = (errors_of(old, false)?, errors_of(new, true)?);
+        // What was checked on neither side is not known to be the same.
+        gone.retain(|old| old.rule != "not-checked" || new.iter().all(|it| it.fingerprint != old.fingerprint));
         let had = gone.len();
         // Messages and fingerprints name loaders, which differ between containers.
         let identity = |it: &Finding| (it.webapp.clone(), it.rule.clone(), it.subject.clone());
@@ -54,7 +56,6 @@ impl ErrorChanges {
 fn errors_of(container: &dyn Container, try_fixes: bool) -> Result<Vec<Finding>, InputError> {
     let mut options = Options::default();
     (options.try_fixes, options.link_everything) = (try_fixes, false);
-    let mut findings = diagnose::check(container, &[], &options, &|_| ())?.findings;
-    findings.retain(|finding| finding.severity == Severity::Error);
-    Ok(findings)
+    let findings = diagnose::check(container, &[], &options, &|_| ())?.into_single_findings();
+    Ok(findings.filter(|finding| finding.severity == Severity::Error).collect())
 }

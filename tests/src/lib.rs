@@ -1,5 +1,6 @@
 //! Holds wholoads against real Tomcats and real JVMs. docs/testing.md describes the fixture format.
 
+pub mod archives;
 pub mod cache;
 pub mod compare;
 pub mod files;

@@ -134,7 +134,8 @@ fn declared_doc_base(host: &Host, name: &ContextName, declared: &Declaration, pr
     };
     let doc_base = doc_base.unwrap_or(by_name);
     let war = doc_base.with_added_extension("war");
-    if war.is_file() && inside(&war) { war } else { doc_base.components().collect() }
+    // Here Tomcat compares the paths as they are written, so the WAR may be a link to anywhere.
+    if war.is_file() && war.starts_with(&host.app_base) { war } else { doc_base.components().collect() }
 }
 
 /// The folder that Tomcat runs in place of `war`, without unpacking it again: `ExpandWar.expand`.

@@ -116,7 +116,7 @@ impl Server {
             properties: &properties,
             replaced_jars: if replaced { own_jars_in(&base.join("lib")) } else { Vec::new() },
             release: jdk.release(),
-            library,
+            library: &library.for_options(&launch.options),
             problems,
         };
         let (loaders, provided) = reader.read_all(&installation, launch.class_path)?;

@@ -1,6 +1,6 @@
 //! What differs between the lines of Tomcat.
 
-use servlet::Namespace;
+use servlet::{Namespace, Reflection};
 use settings::TomcatVersion;
 
 /// The class loading rules of one line of Tomcat.
@@ -18,6 +18,11 @@ pub(crate) struct Rules {
     pub(crate) has_endorsed_folder: bool,
     /// Whether it can convert a javax application: `jakartaConverter` and `legacyAppBase`.
     pub(crate) converts_javax: bool,
+    /// Whether it enforces the `Extension-List` of manifests.
+    pub(crate) validates_extensions: bool,
+    pub(crate) reflection: Reflection,
+    /// The first update that refuses two fragments with different `<login-config>`s. Earlier ones only log it.
+    pub(crate) refuses_differing_logins_since: Option<u16>,
     /// The jar with Log4j's initializer, which is scanned although `log4j*.jar` is not.
     pub(crate) log4j_web_jar: &'static str,
 }
@@ -45,12 +50,16 @@ const V8_5: Rules = Rules {
     also_opened: &[],
     has_endorsed_folder: true,
     converts_javax: false,
+    validates_extensions: true,
+    reflection: Reflection::ForAnnotations,
+    refuses_differing_logins_since: None,
     log4j_web_jar: "log4j-web*.jar",
 };
 
 const V9: Rules = Rules {
     version: TomcatVersion::V9,
     oldest_java: 8,
+    refuses_differing_logins_since: Some(121),
     also_opened: &["java.base/java.lang.invoke", "java.base/java.lang.reflect"],
     ..V8_5
 };
@@ -71,10 +80,19 @@ const V10_1: Rules = Rules {
     also_opened: &["java.base/java.lang.reflect"],
     has_endorsed_folder: false,
     converts_javax: true,
+    validates_extensions: false,
+    reflection: Reflection::ForAnnotations,
+    refuses_differing_logins_since: Some(58),
     log4j_web_jar: "log4j-jakarta-web*.jar",
 };
 
-const V11: Rules = Rules { version: TomcatVersion::V11, oldest_java: 17, ..V10_1 };
+const V11: Rules = Rules {
+    version: TomcatVersion::V11,
+    oldest_java: 17,
+    reflection: Reflection::AlwaysOnCreation,
+    refuses_differing_logins_since: Some(25),
+    ..V10_1
+};
 
 impl Rules {
     pub(crate) fn of(version: TomcatVersion) -> &'static Self {

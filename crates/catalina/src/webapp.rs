@@ -127,14 +127,13 @@ impl Reader<'_> {
         let read_context = |root: &Result<Source, Problem>, problems: &mut Vec<Problem>| {
             Context::read(&candidate.declaration, root.as_ref().ok(), self.host, properties, problems)
         };
-        let unpacks = |context: &Context| {
-            self.host.element.flag("unpackWARs") != Some(false) && context.flag("unpackWAR") != Some(false)
-        };
 
         // The descriptor says how to open the webapp, and lies inside it.
         let mut path = candidate.doc_base.as_path();
         let first_look = || read_context(&self.open(&candidate.doc_base, false), &mut Vec::new());
-        if let Some(unpacked) = candidate.unpacked.as_deref().filter(|_| path.is_file() && unpacks(&first_look())) {
+        if let Some(unpacked) =
+            candidate.unpacked.as_deref().filter(|_| path.is_file() && unpacks(self.host, &first_look()))
+        {
             path = folder_in_use(path, unpacked, problems).unwrap_or(path);
         }
         let mut root = self.open(path, false);
@@ -154,9 +153,14 @@ impl Reader<'_> {
         };
 
         let mut main = ResourceSet::mounted(&root, "", self.server.jdk.release(), problems);
-        if path.is_file() && unpacks(&context) {
+        if path.is_file() && unpacks(self.host, &context) {
             main.jars.sort_by(|(one, _), (other, _)| one.cmp(other));
             main.order = JarOrder::Unknown;
+        } else if path.is_file() && self.server.jdk.release() > 8 {
+            // In a packed WAR Tomcat picks the versions of a multi-release jar itself, however old they are.
+            for jar in main.jars.iter_mut().filter_map(|(_, jar)| jar.as_mut().ok()) {
+                *jar = jar.with_versions(1..=self.server.jdk.release());
+            }
         }
         let known = self.server.known_webapps.iter().find(|known| known.base_name == candidate.name.base_name());
         if let Some(order) = known.and_then(|known| known.jar_order.as_ref()) {
@@ -200,6 +204,11 @@ impl Reader<'_> {
         problems.push(unchecked(summary, place));
         true
     }
+}
+
+/// Whether Tomcat unpacks the webapp, if it is a WAR.
+pub(crate) fn unpacks(host: &Host, context: &Context) -> bool {
+    host.element.flag("unpackWARs") != Some(false) && context.flag("unpackWAR") != Some(false)
 }
 
 fn allows_linking(context: &Context) -> bool {

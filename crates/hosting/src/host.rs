@@ -50,6 +50,7 @@ impl Host {
         let (jdk, mut options) = (settings.choose_jdk(overrides, library)?, JvmOptions::default());
         settings.apply_jvm_options(overrides, &mut options)?;
         let (release, root, mut problems) = (jdk.release(), settings.root().to_owned(), Vec::new());
+        let library = &library.for_options(&options);
         let mut class_path = Repositories::open(user_paths, release, library, &mut problems);
         let mut provided = Repositories::open(own_paths, release, library, &mut problems).sources;
         provided.extend(stand_ins);

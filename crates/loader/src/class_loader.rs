@@ -38,6 +38,8 @@ pub struct Loader {
     /// What `ClassLoader.getParent` returns; `None` only for the bootstrap loader.
     pub parent: Option<LoaderId>,
     pub policy: Arc<dyn Policy>,
+    /// Whether the loader reads its jars through `JarFile`, which compares signed entries with their digests.
+    pub checks_signatures: bool,
     /// Whether the loader enforces `Sealed` in manifests, as `URLClassLoader` does.
     pub enforces_sealing: bool,
     /// Whether the JVM verifies the classes that this loader defines.
@@ -74,6 +76,7 @@ impl Loader {
             java_name: None,
             parent: Some(parent),
             policy: Arc::new(policy),
+            checks_signatures: true,
             enforces_sealing: true,
             verifies: true,
             unordered: Vec::new(),

@@ -6,6 +6,7 @@
 mod class_loader;
 mod column;
 mod failure;
+mod hash_map;
 mod index;
 mod jdk;
 mod module;
@@ -21,6 +22,7 @@ mod world;
 
 pub use class_loader::{Loader, LoaderId, Unordered};
 pub use failure::{Cause, Exception, Failure, FailureDetails, Origin};
+pub use hash_map::hash_map_bucket;
 pub use index::{Index, IndexWriter, Keep, WITHHELD};
 pub use jdk::{Jdk, JvmOptions};
 pub use module::{LayerId, LayerPlan, Module, ModuleId, ModuleRef, Modules};
@@ -28,8 +30,8 @@ pub use name::Name;
 pub use policy::{Lookup, ParentFirst, Policy, Steps};
 pub use search::{Found, Search, SearchStep};
 pub use source::{
-    Coordinates, Library, Location, Manifest, PropertiesError, ReadError, Source, SourceKind, parse_properties,
-    summarise_all,
+    Coordinates, Library, Location, Manifest, PropertiesError, ReadError, Reading, Source, SourceKind,
+    parse_properties, summarise_all,
 };
 pub use summary::{Access, ClassSummary, ClassVersion, Malformed, Member, MemberRef, MemberUse, References};
 pub use vm::{Class, ClassId, FieldId, MethodId, Milestone, ResolvedMethod, Vm};

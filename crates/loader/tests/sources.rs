@@ -256,10 +256,17 @@ fn link_loops_end() {
 #[test]
 fn signers_are_told_apart_by_their_certificates() {
     let signed = |certificate: u8, signature: u8| {
-        let block = [0x30, 14, 6, 0, 0xA0, 10, 0x30, 8, 0xA0, 3, 0x30, 1, certificate, 0x31, 1, signature];
+        let block = [
+            &[0x30, 22, 6, 0, 0xA0, 18, 0x30, 16][..],
+            // The version, and the digest's algorithm.
+            &[2, 0, 0x31, 4, 0x30, 2, 6, 0],
+            &[0xA0, 3, 0x30, 1, certificate, 0x31, 1, signature],
+        ]
+        .concat();
         let files = [
             ("META-INF/K.RSA", &block[..]),
-            ("META-INF/K.SF", b"\nName: A.class\n"),
+            ("META-INF/K.SF", b"Signature-Version: 1.0\n\nName: A.class\n"),
+            (MANIFEST, b"\nName: A.class\n"),
             ("A.class", b""),
             ("B.class", b""),
         ];

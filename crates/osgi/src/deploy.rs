@@ -114,6 +114,7 @@ impl Framework {
             Loader::new(name, self.parent, BundlePolicy { network: network.clone(), bundle: *id }, sources);
         self.system.release.loader_class.clone_into(&mut loader.java_class);
         loader.enforces_sealing = false;
+        loader.checks_signatures = false;
         loader.verifies = self.options.verifies();
         loader
     }

@@ -133,7 +133,13 @@ impl Scanner<'_> {
             let path = path.strip_prefix("WEB-INF/classes/")?;
             self.app.classes.iter().find_map(|source| File::find(source, path))
         };
-        let in_jars = || self.app.jars.iter().find_map(|jar| File::find(jar, &format!("META-INF/resources/{path}")));
+        let in_jars = || {
+            let is_served = self.app.habits.scans_shared_as_own && self.app.scans_class_path;
+            let mut shared = if is_served { self.classes.shared_sources() } else { Vec::new() };
+            shared.retain(|source| self.app.pluggability_filter.accepts(source.location().file_name()));
+            let path = format!("META-INF/resources/{path}");
+            self.app.jars.iter().chain(&shared).find_map(|jar| File::find(jar, &path))
+        };
         self.app.roots.iter().find_map(|root| File::find(root, &path)).or_else(in_classes).or_else(in_jars)
     }
 

@@ -2,14 +2,7 @@
 
 use deployment::{InputError, Place};
 use loader::Location;
-
-/// The bucket of `key` in a `java.util.HashMap` that has grown to hold `entries`. Such a map iterates by bucket, and
-/// within one in the order of insertion.
-pub fn hash_map_bucket(key: &str, entries: usize) -> usize {
-    let buckets = (entries * 4).div_ceil(3).next_power_of_two().max(16);
-    let hash = key.encode_utf16().fold(0u32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
-    (hash ^ (hash >> 16)) as usize % buckets
-}
+pub use loader::hash_map_bucket;
 
 /// The keys, values and lines of `bytes`, the contents of a `file` in the format of `java.util.Properties`.
 pub fn read_properties(bytes: &[u8], file: &Location) -> Result<Vec<(String, String, u32)>, InputError> {
@@ -36,13 +29,6 @@ pub fn replace_references<'a>(mut text: &'a str, value_of: impl Fn(&'a str) -> O
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_map_grows_past_three_quarters() {
-        // The hash code of "a" is 97, and that of "q" is 113.
-        assert_eq!(["a", "q"].map(|key| hash_map_bucket(key, 12)), [1, 1]);
-        assert_eq!(["a", "q"].map(|key| hash_map_bucket(key, 13)), [1, 17]);
-    }
 
     #[test]
     fn a_byte_order_mark_is_part_of_the_first_key() {

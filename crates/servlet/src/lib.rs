@@ -7,6 +7,7 @@ mod container;
 mod descriptor;
 mod files;
 mod frameworks;
+mod habits;
 pub mod java;
 mod jsp;
 mod scanner;
@@ -16,6 +17,7 @@ pub mod xml;
 use deployment::{Entry, Parameters, Problem, Registration};
 use loader::{Name, World};
 
+pub use habits::{Habits, Reflection};
 pub use webapp::{JarFilter, Namespace, WebApp};
 
 /// What [`scan`] finds.

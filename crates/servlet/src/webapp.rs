@@ -8,6 +8,8 @@ use loader::{LoaderId, Location, Name, Source};
 use settings::Framework;
 use wildmatch::WildMatch;
 
+use crate::Habits;
+
 /// The root package of a servlet API.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Namespace {
@@ -70,6 +72,9 @@ impl JarFilter {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct WebApp {
+    /// What the container calls it in messages.
+    pub name: String,
+    pub habits: Habits,
     /// The document root, and any other tree that is mounted at `/`, in the order of search.
     pub roots: Vec<Source>,
     /// What stands for `WEB-INF/classes`, in the order of search.
@@ -106,6 +111,8 @@ impl WebApp {
     /// An application with no classes yet, and Tomcat's defaults.
     pub fn new(root: Source, loader: LoaderId, container_loader: LoaderId, namespace: Namespace) -> Self {
         Self {
+            name: String::new(),
+            habits: Habits::default(),
             roots: vec![root],
             classes: Vec::new(),
             jars: Vec::new(),

@@ -44,6 +44,7 @@ const COMPONENTS: &[Component] = &[
         ..component("CredentialHandler", "credential handler", "catalina/CredentialHandler")
     },
     component("Cluster", "cluster", "catalina/Cluster"),
+    component("Connector", "connector", "catalina/connector/Connector"),
     component("Context", "context", "catalina/Context"),
     component("CookieProcessor", "cookie processor", "tomcat/util/http/CookieProcessor"),
     component("Engine", "engine", "catalina/Engine"),
@@ -59,7 +60,11 @@ const COMPONENTS: &[Component] = &[
     component("Server", "server", "catalina/Server"),
     component("Service", "service", "catalina/Service"),
     component("SessionIdGenerator", "session id generator", "catalina/SessionIdGenerator"),
+    component("UpgradeProtocol", "upgrade protocol", "coyote/UpgradeProtocol"),
 ];
+
+/// The values of a connector's `protocol` that are no class names.
+const PROTOCOL_ALIASES: [&str; 2] = ["HTTP/1.1", "AJP/1.3"];
 
 /// Adds the entries of `element` and of those in it. `loader` is the one that the digester of its file asks.
 pub(crate) fn collect(element: &Element, loader: LoaderId, parents: Parents, entries: &mut Vec<Entry>) {
@@ -72,7 +77,26 @@ pub(crate) fn collect(element: &Element, loader: LoaderId, parents: Parents, ent
     };
     let calls = |names: &[&str]| Action::Use(names.iter().map(|name| Call::new(name, None)).collect());
 
-    if let Some(class) = element.get("className") {
+    if element.name == "Connector" {
+        let protocol = element.get("protocol").filter(|protocol| !PROTOCOL_ALIASES.contains(protocol));
+        let is_secure = element.flag("SSLEnabled") == Some(true);
+        let classes = [
+            ("connector protocol", protocol, "org/apache/coyote/ProtocolHandler"),
+            (
+                "TLS implementation",
+                element.get("sslImplementationName").filter(|_| is_secure),
+                "org/apache/tomcat/util/net/SSLImplementation",
+            ),
+        ];
+        for (role, class, supertype) in classes {
+            let Some(class) = class else { continue };
+            let mut start = entry(role, class, parents.container, calls(&["init", "start"]));
+            start.must_extend = Some((Name::new(supertype), parents.container));
+            // The webapps start all the same, and this port stays closed.
+            start.on_failure = OnFailure::Logged;
+            entries.push(start);
+        }
+    } else if let Some(class) = element.get("className") {
         let mut start = entry(component.role, class, loader, calls(component.at_startup));
         start.must_extend = Some((Name::new(&format!("org/apache/{}", component.supertype)), parents.container));
         if element.name == "Listener" && element.flag("optional") == Some(true) {

@@ -1,7 +1,9 @@
 //! What Tomcat loads by name: the classes of its own configuration, and each webapp's entry points.
 
 mod components;
+mod extensions;
 mod first_scan;
+mod habits;
 mod jndi;
 
 use deployment::{Application, Deployment, Entry, Phase, Problem};
@@ -12,6 +14,7 @@ use servlet::{JarFilter, WebApp};
 
 pub(crate) use components::initialises_driver_manager;
 pub(crate) use first_scan::FirstScan;
+pub(crate) use habits::STRICT_COMPLIANCE;
 
 use crate::Tomcat;
 use crate::deploy::Parents;
@@ -33,6 +36,12 @@ pub(crate) fn add_to_webapp(
     parents: Parents,
     application: &mut Application,
 ) {
+    if tomcat.server.rules.validates_extensions {
+        let unmet = extensions::unmet(world, webapp.main.root.as_ref(), application.loader, parents.shared);
+        if !unmet.is_empty() {
+            return application.problems.extend(unmet);
+        }
+    }
     let mut entries = Vec::new();
     for context in &webapp.context.in_descriptors {
         components::collect(context, parents.container, parents, &mut entries);
@@ -80,6 +89,10 @@ fn describe(
     let (server, context) = (&tomcat.server, &webapp.context);
     let host = &server.conf.hosts[webapp.host];
     let mut app = WebApp::new(webapp.main.root.clone()?, application.loader, parents.container, server.rules.namespace);
+    // Tomcat's name for ROOT is empty.
+    let path = webapp.candidate.name.path();
+    app.name = if path == "/" || path.starts_with("/##") { path[1..].to_owned() } else { path };
+    app.habits = habits::of(server, webapp);
     app.roots.clone_from(&webapp.roots);
     let sources = world.loader(application.loader).sources().iter().cloned();
     (app.classes, app.jars) = sources.partition(|source| webapp.classes.contains(source));

@@ -4,21 +4,26 @@ use std::fmt::Write;
 
 use super::values::Discretion;
 use crate::element::{Element, same_attribute};
+use crate::entries::STRICT_COMPLIANCE;
 use crate::properties::{JARS_TO_SCAN, JARS_TO_SKIP};
 
 /// The attributes that are kept of each element of server.xml and of context descriptors, beside `className`.
 const ATTRIBUTES: &[(&str, &[&str])] = &[
+    ("Connector", &["protocol", "SSLEnabled", "sslImplementationName"]),
     (
         "Context",
         &[
             "containerSciFilter",
             "delegate",
             "failCtxIfServletStartFails",
+            "ignoreAnnotations",
             "override",
             "path",
             "privileged",
             "unpackWAR",
             "webappVersion",
+            "xmlBlockExternal",
+            "xmlNamespaceAware",
         ],
     ),
     ("Engine", &["defaultHost", "name"]),
@@ -74,6 +79,8 @@ const TEXTS: &[&str] = &[
 const PROPERTIES: &[&str] = &[
     JARS_TO_SCAN,
     JARS_TO_SKIP,
+    loader::Reading::LENIENCY,
+    STRICT_COMPLIANCE,
     "catalina.base",
     "catalina.home",
     "java.endorsed.dirs",

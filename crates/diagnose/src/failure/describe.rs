@@ -104,6 +104,9 @@ fn title(survey: &Survey, failure: &Failure) -> String {
         Cause::Malformed { class: origin } if failure.exception == Exception::STACK_OVERFLOW => {
             format!("{} in {} is part of a hierarchy that is too deep to load", class(origin), jar(origin))
         }
+        Cause::Malformed { class: origin } if failure.exception == Exception::SECURITY => {
+            format!("{} does not load, because {} has changed since it was signed", class(origin), jar(origin))
+        }
         Cause::Malformed { class: origin } => {
             let source = origin.source.as_ref().filter(|_| failure.exception == Exception::CLASS_NOT_FOUND);
             let error = source.and_then(|source| source.class_error(origin.name));

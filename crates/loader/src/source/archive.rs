@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::bytes::front;
 use super::directory::{Entry, LOCAL_HEADER, RawDirectory, number};
 use super::limits::{self, Limit};
+use super::objections::Objections;
 use super::store::summarise;
 use super::window::Window;
 use super::{Bytes, Catalogue, Fault, Nested, Store, Summary, hash_of, lock};
@@ -25,6 +26,7 @@ struct Contents {
     id: u64,
     catalogue: Catalogue,
     entries: Vec<Entry>,
+    objections: Objections,
     /// The archive that was opened first, and its checksum once a second needs comparing with it.
     original: Bytes,
     checksum: OnceLock<Option<u32>>,
@@ -68,12 +70,13 @@ impl Archive {
             }
             id = hash_of((id, own));
         }
-        let (paths, entries) = directory.decode()?;
+        let (paths, entries, objections) = directory.decode()?;
         let catalogue = Catalogue::new(paths);
         let contents = Arc::new(Contents {
             id,
             catalogue,
             entries,
+            objections,
             original: bytes.clone(),
             checksum,
             understated: AtomicU64::new(0),
@@ -167,6 +170,10 @@ impl Store for Archive {
     fn fingerprint(&self, entry: usize) -> Option<(u32, u64)> {
         let entry = &self.contents.entries[entry];
         Some((entry.crc, entry.size))
+    }
+
+    fn objections(&self) -> Option<&Objections> {
+        Some(&self.contents.objections)
     }
 
     fn content_id(&self) -> Option<u64> {

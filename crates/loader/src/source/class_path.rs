@@ -59,6 +59,9 @@ impl Library {
             return self.folder(&element.path, true);
         }
         let jar = self.archive(&element.path)?;
+        if let Some(refusal) = jar.refusal(self.opening, release) {
+            return Err(refusal);
+        }
         // The JDK parses the manifest this early only if it sees the attribute, and then drops a jar that it cannot parse.
         match jar.manifest_error() {
             Some(error) if manifest::mentions_class_path(&jar) => Err(error.clone()),

@@ -2,9 +2,11 @@
 
 use std::sync::{Arc, OnceLock};
 
+use classfile::ClassFile;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::signature::Signing;
 use super::{Source, SourceKind, Summary, limits, lock};
 use crate::name::package_of;
 use crate::summary::Depth;
@@ -17,6 +19,9 @@ pub(super) struct Layout {
     versioned: OnceLock<FxHashMap<Box<str>, usize>>,
     packages: OnceLock<Vec<Name>>,
     classes: OnceLock<Classes>,
+    pub(super) signing: OnceLock<Signing>,
+    /// For each annotation, the classes that have it on a field or method.
+    member_annotations: OnceLock<FxHashMap<Name, Vec<Name>>>,
 }
 
 struct Classes {
@@ -29,7 +34,7 @@ struct Classes {
 /// The version and the path that an entry under `META-INF/versions` stands for.
 pub(super) fn split_version(path: &str) -> Option<(u16, &str)> {
     let (version, rest) = path.strip_prefix("META-INF/versions/")?.split_once('/')?;
-    let version = version.parse().ok().filter(|&number| number >= 9 && !version.starts_with(['0', '+']))?;
+    let version = version.parse().ok().filter(|_| !version.starts_with(['0', '+']))?;
     (!rest.is_empty() && !rest.starts_with("META-INF/")).then_some((version, rest))
 }
 
@@ -77,6 +82,20 @@ impl Source {
         self.0.store.read(self.class_entry(class)?, &limits::CLASS).ok()
     }
 
+    /// The classes that have this annotation on a field or method. The first call reads every class again.
+    pub fn classes_with_annotated_members(&self, annotation: Name) -> &[Name] {
+        let by_annotation = self.layout().member_annotations.get_or_init(|| {
+            let mut by_annotation = FxHashMap::<Name, Vec<Name>>::default();
+            for &class in self.class_names() {
+                for annotation in self.class_bytes(class).map(|bytes| member_annotations(&bytes)).unwrap_or_default() {
+                    by_annotation.entry(annotation).or_default().push(class);
+                }
+            }
+            by_annotation
+        });
+        by_annotation.get(&annotation).map_or(&[], Vec::as_slice)
+    }
+
     /// Why the file of a class cannot be read, if it cannot.
     pub fn class_error(&self, class: Name) -> Option<super::ReadError> {
         let fault = self.0.store.read(self.class_entry(class)?, &limits::CLASS).err()?;
@@ -95,10 +114,10 @@ impl Source {
         summary.get_or_init(|| self.0.store.summarise(*entry as usize, classes.names[index], depth))
     }
 
-    fn layout(&self) -> &Layout {
+    pub(super) fn layout(&self) -> &Layout {
         self.0.layout.get_or_init(|| {
             let place = &self.0.place;
-            let key = (place.folder.clone(), place.version, place.is_jdk);
+            let key = (place.folder.clone(), place.versions, place.is_jdk);
             lock(&self.0.store.catalogue().layouts).entry(key).or_default().clone()
         })
     }
@@ -106,7 +125,8 @@ impl Source {
     pub(super) fn versioned(&self) -> &FxHashMap<Box<str>, usize> {
         self.layout().versioned.get_or_init(|| {
             let versioned = self.numbered_entries().filter_map(|(entry, path)| Some((split_version(path)?, entry)));
-            let mut visible: Vec<_> = versioned.filter(|&((version, _), _)| version <= self.0.place.version).collect();
+            let applies = |version| self.0.place.versions.is_some_and(|(old, new)| (old..=new).contains(&version));
+            let mut visible: Vec<_> = versioned.filter(|&((version, _), _)| applies(version)).collect();
             visible.sort_unstable();
             visible.into_iter().map(|((_, path), entry)| (path.into(), entry)).collect()
         })
@@ -133,6 +153,14 @@ impl Source {
             Classes { by_name: names.iter().copied().zip(0..).collect(), names, slots }
         })
     }
+}
+
+fn member_annotations(bytes: &[u8]) -> FxHashSet<Name> {
+    let has_any = memchr::memmem::find(bytes, b"RuntimeVisibleAnnotations").is_some();
+    let Some(Ok(file)) = has_any.then(|| ClassFile::parse(bytes)) else { return FxHashSet::default() };
+    let members = file.fields.iter().chain(&file.methods);
+    let annotations = members.flat_map(|member| file.annotation_classes(member.attributes).unwrap_or_default());
+    annotations.map(|annotation| Name::new(&annotation)).collect()
 }
 
 /// Parses every class of `sources` on all cores. `progress` is told of each batch of classes that is done.

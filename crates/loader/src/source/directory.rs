@@ -10,7 +10,8 @@ use std::io::{self, Read, Seek, SeekFrom};
 use zip::read::{ArchiveOffset, Config};
 use zip::{CompressionMethod, ZipArchive};
 
-use super::error::NO_END;
+use super::error::{BAD_METHOD, NO_END};
+use super::objections::{Deferred, Objections};
 use super::{Bytes, Fault, Paths, limits};
 
 pub(super) const LOCAL_HEADER: &[u8] = b"PK\x03\x04";
@@ -18,8 +19,9 @@ const RECORD: &[u8] = b"PK\x01\x02";
 const END: &[u8] = b"PK\x05\x06";
 const END_64: &[u8] = b"PK\x06\x06";
 const LOCATOR_64: &[u8] = b"PK\x06\x07";
-const RECORD_SIZE: usize = 46;
+pub(super) const RECORD_SIZE: usize = 46;
 const END_SIZE: usize = 22;
+pub(super) const ZIP_64_FIELD: u64 = 1;
 
 /// Where the data of one entry is.
 pub(super) struct Entry {
@@ -37,6 +39,8 @@ pub(super) struct RawDirectory {
     offset: u64,
     /// How many bytes, such as a launch script, come before the archive.
     prefix: u64,
+    /// How many records the archive says that there are.
+    stated_count: u64,
 }
 
 /// The little-endian number of `width` bytes at `at`; zero past the end.
@@ -47,7 +51,7 @@ pub(crate) fn number(bytes: &[u8], at: usize, width: usize) -> u64 {
 
 /// The lengths of the name, the extra fields and the comment that follow a record.
 #[inline]
-fn lengths(record: &[u8]) -> [usize; 3] {
+pub(super) fn lengths(record: &[u8]) -> [usize; 3] {
     [28, 30, 32].map(|at| number(record, at, 2) as usize)
 }
 
@@ -62,29 +66,33 @@ impl RawDirectory {
         }
         let (mut position, end) = find_end(bytes)?;
         let (mut size, mut offset) = (number(&end, 12, 4), number(&end, 16, 4));
+        let mut stated_count = number(&end, 10, 2);
         if let Some((position_64, end_64)) = find_end_64(bytes, position) {
             let (size_64, offset_64) = (number(&end_64, 40, 8), number(&end_64, 48, 8));
             let agrees = |short, long| short == long || short == u64::from(u32::MAX);
             if agrees(size, size_64) && agrees(offset, offset_64) {
                 (position, size, offset) = (position_64, size_64, offset_64);
+                stated_count = number(&end_64, 32, 8);
             }
         }
         let start =
             position.checked_sub(size).ok_or_else(|| damaged("invalid END header (bad central directory size)"))?;
         let prefix =
             start.checked_sub(offset).ok_or_else(|| damaged("invalid END header (bad central directory offset)"))?;
-        Ok(Self { records: bytes.read(start, limits::DIRECTORY.admit(size)?)?, offset, prefix })
+        Ok(Self { records: bytes.read(start, limits::DIRECTORY.admit(size)?)?, offset, prefix, stated_count })
     }
 
     /// Of entries with one name the last wins, as in the JDK.
-    pub(super) fn decode(mut self) -> Result<(Paths, Vec<Entry>), Fault> {
-        let (count, has_zip_64) = self.vet()?;
+    pub(super) fn decode(mut self) -> Result<(Paths, Vec<Entry>, Objections), Fault> {
+        let mut objections = Objections::default();
+        objections.examine_count(self.stated_count, self.records.len());
+        let (count, has_zip_64) = self.vet(&mut objections)?;
         let count = limits::ENTRIES.admit(count)?;
         let plain = if has_zip_64 { None } else { self.decode_plain(count) };
         let (paths, entries) = plain.map_or_else(|| self.decode_in_full(count), Ok)?;
         let code = paths.iter().zip(&entries).filter(|(path, _)| path.ends_with(".class") || path.ends_with(".jar"));
         limits::INFLATED.admit(code.fold(0, |sum, (_, entry)| entry.size.saturating_add(sum)))?;
-        Ok((paths, entries))
+        Ok((paths, entries, objections))
     }
 
     fn decode_plain(&self, count: usize) -> Option<(Paths, Vec<Entry>)> {
@@ -121,35 +129,28 @@ impl RawDirectory {
         Ok((paths, entries))
     }
 
-    /// Makes the JDK's checks, and counts the records: the JDK does not trust the stated count, which wraps round.
-    /// Also says whether any has a zip64 field.
-    fn vet(&mut self) -> Result<(u64, bool), Fault> {
+    /// Makes the checks of every JDK, and counts the records: the JDK does not trust the stated count, which wraps
+    /// round. Also says whether any needs its zip64 field.
+    fn vet(&mut self, objections: &mut Objections) -> Result<(u64, bool), Fault> {
         const UTF_8_FLAG: u8 = 0x08;
-        const ZIP_64_FIELD: u64 = 1;
+        let total = self.records.len();
         let (mut rest, mut count, mut has_zip_64) = (&mut self.records[..], 0, false);
         while rest.len() >= RECORD_SIZE {
             let [name, extra, comment] = lengths(rest);
+            let (position, method) = (total - rest.len(), number(rest, 10, 2));
             if !rest.starts_with(RECORD) {
                 return Err(damaged("invalid CEN header (bad signature)"));
             } else if rest[8] & 1 != 0 {
                 return Err(Fault::zip("the archive is encrypted", "invalid CEN header (encrypted entry)"));
-            } else if !matches!(number(rest, 10, 2), 0 | 8) {
-                return Err(Fault::zip("an entry is not deflated", "invalid CEN header (bad compression method)"));
+            } else if !matches!(method, 0 | 8) {
+                return Err(Fault::zip("an entry is not deflated", format!("{BAD_METHOD}: {method})")));
             }
             let Some((record, next)) = rest.split_at_mut_checked(RECORD_SIZE + name + extra + comment) else {
                 return Err(damaged("invalid CEN header (bad header size)"));
             };
+            objections.examine(record, position);
             record[9] |= UTF_8_FLAG;
-            let mut fields = &mut record[RECORD_SIZE + name..][..extra];
-            while fields.len() >= 4 {
-                if number(fields, 0, 2) == ZIP_64_FIELD {
-                    has_zip_64 = true;
-                } else {
-                    fields[..2].copy_from_slice(&0xCAFE_u16.to_le_bytes());
-                }
-                let size = fields.len().min(4 + number(fields, 2, 2) as usize);
-                fields = &mut fields[size..];
-            }
+            has_zip_64 |= tidy_extra_fields(record);
             (rest, count) = (next, count + 1);
         }
         if rest.is_empty() { Ok((count, has_zip_64)) } else { Err(damaged("invalid CEN header (bad header size)")) }
@@ -164,6 +165,26 @@ impl RawDirectory {
         tail.extend([END, &[0; 4], &[0xFF; 12], &[0; 2]].concat());
         Image { start: self.offset, tail, position: 0 }
     }
+}
+
+/// Hides from the `zip` crate every extra field but a zip64 one that the record needs, and says whether there is one.
+fn tidy_extra_fields(record: &mut [u8]) -> bool {
+    const IGNORED_FIELD: u16 = 0xCAFE;
+    let [name, extra, _] = lengths(record);
+    let needed = if extra == 0 { 0 } else { Deferred::of(record).bytes() };
+    let mut fields = &mut record[RECORD_SIZE + name..][..extra];
+    let mut has_zip_64 = false;
+    while fields.len() >= 4 {
+        let size = (fields.len() - 4).min(number(fields, 2, 2) as usize);
+        if number(fields, 0, 2) == ZIP_64_FIELD && needed > 0 && size >= needed {
+            has_zip_64 = true;
+        } else {
+            fields[..2].copy_from_slice(&IGNORED_FIELD.to_le_bytes());
+        }
+        fields[2..4].copy_from_slice(&(size as u16).to_le_bytes());
+        fields = &mut fields[4 + size..];
+    }
+    has_zip_64
 }
 
 /// The position and bytes of the last END record that is one, and not text in a comment or an entry.

@@ -23,11 +23,18 @@ impl ReadError {
     /// What Java `release` throws when it reads the file; `None` where only this library gives up, as past a limit.
     pub fn thrown(&self, release: u16) -> Option<Failure> {
         let path = self.location.to_string();
-        let (exception, message) = match self.thrown? {
-            Thrown::Zip(NO_END) if release <= 8 => ("java.util.zip.ZipException", "error in opening zip file".into()),
-            Thrown::Zip(message) => ("java.util.zip.ZipException", message.to_owned()),
+        let (exception, message) = match self.thrown.as_ref()? {
+            Thrown::Zip(message) if message == NO_END && release <= 8 => {
+                ("java.util.zip.ZipException", "error in opening zip file".into())
+            }
+            // Java 8 does not say which method it is.
+            Thrown::Zip(message) if message.starts_with(BAD_METHOD) && release <= 8 => {
+                ("java.util.zip.ZipException", format!("{BAD_METHOD})"))
+            }
+            Thrown::Zip(message) => ("java.util.zip.ZipException", message.clone()),
+            Thrown::Illegal(message) => ("java.lang.IllegalArgumentException", message.clone()),
             Thrown::Io(message, line) if release > 8 => ("java.io.IOException", format!("{message} (line {line})")),
-            Thrown::Io(message, _) => ("java.io.IOException", message.to_owned()),
+            Thrown::Io(message, _) => ("java.io.IOException", message.to_string()),
             Thrown::Missing if release > 8 => ("java.nio.file.NoSuchFileException", path),
             Thrown::Missing => ("java.io.FileNotFoundException", format!("{path} (No such file or directory)")),
             Thrown::Denied => ("java.io.FileNotFoundException", format!("{path} (Permission denied)")),
@@ -42,10 +49,12 @@ impl ReadError {
 }
 
 pub(super) const NO_END: &str = "zip END header not found";
+pub(super) const BAD_METHOD: &str = "invalid CEN header (bad compression method";
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 enum Thrown {
-    Zip(&'static str),
+    Zip(String),
+    Illegal(String),
     Io(&'static str, usize),
     Missing,
     Denied,
@@ -64,8 +73,14 @@ impl Fault {
     }
 
     /// What the JDK reports as a `ZipException` with `message`.
-    pub(super) fn zip(problem: &str, message: &'static str) -> Self {
+    pub(super) fn zip(problem: &str, message: impl Into<String>) -> Self {
+        let message = message.into();
         Self { problem: format!("{problem} ({message})"), thrown: Some(Thrown::Zip(message)) }
+    }
+
+    /// What the JDK reports as an `IllegalArgumentException` with `message`.
+    pub(super) fn illegal(problem: &str, message: String) -> Self {
+        Self { problem: problem.to_owned(), thrown: Some(Thrown::Illegal(message)) }
     }
 
     /// What the JDK reports as an `IOException` with `message`.

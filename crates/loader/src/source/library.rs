@@ -10,12 +10,17 @@ use rustc_hash::FxHashMap;
 use super::archive::{Archive, Twins};
 use super::bytes::Stamp;
 use super::folder::Folder;
-use super::{Bytes, Fault, Location, Nested, Place, ReadError, Source, SourceKind, limits, lock};
+use super::{Bytes, Fault, Location, Nested, Place, ReadError, Reading, Source, SourceKind, limits, lock};
+use crate::JvmOptions;
 
 /// Opens sources, and remembers them, so that a what-if or a second webapp parses nothing twice. Opening a path
 /// again reads only what has changed on disk since. Cheap to clone.
 #[derive(Clone, Default)]
-pub struct Library(Arc<Shelves>);
+pub struct Library {
+    shelves: Arc<Shelves>,
+    /// How the JVM opens the jars of a class path.
+    pub(super) opening: Reading,
+}
 
 #[derive(Default)]
 pub(super) struct Shelves {
@@ -62,10 +67,15 @@ impl Library {
         Self::default()
     }
 
+    /// The same library, whose class paths are those of a JVM with these options.
+    pub fn for_options(&self, options: &JvmOptions) -> Self {
+        Self { shelves: self.shelves.clone(), opening: Reading::opening_with(options) }
+    }
+
     /// A folder; with `follow_links` false, symbolic links below it are invisible.
     pub fn folder(&self, path: &Path, follow_links: bool) -> Result<Source, ReadError> {
         let mut folder = Folder::open(path, follow_links)?;
-        let slot = self.0.folders.slot((path.to_owned(), follow_links));
+        let slot = self.shelves.folders.slot((path.to_owned(), follow_links));
         let mut slot = lock(&slot);
         match &*slot {
             Some((earlier, source)) if folder.is_same_as(earlier) => return Ok(source.clone()),
@@ -80,20 +90,21 @@ impl Library {
     /// A jar or WAR on disk, as it is stored: see [`Source::for_release`].
     pub fn archive(&self, path: &Path) -> Result<Source, ReadError> {
         let open = || self.open_archive(Bytes::of_file(path)?, Location::new(path), 1);
-        let source = Stamp::of_file(path).and_then(|stamp| self.0.archives.get_or_open(path.to_owned(), stamp, open));
+        let source =
+            Stamp::of_file(path).and_then(|stamp| self.shelves.archives.get_or_open(path.to_owned(), stamp, open));
         source.map_err(|fault| fault.at(Location::new(path)))
     }
 
     /// The library that opened a source, or a new one if that is gone.
     pub(super) fn of(place: &Place) -> Self {
-        Self(Weak::upgrade(&place.library).unwrap_or_default())
+        Self { shelves: Weak::upgrade(&place.library).unwrap_or_default(), opening: Reading::default() }
     }
 
     pub(super) fn nested(&self, outer: &Source, entry: usize, location: Location) -> Result<Source, ReadError> {
         let nesting = outer.0.place.nesting + 1;
         let source = match outer.0.store.clone().nested(entry) {
             Ok(Nested::File(path)) => return self.archive(&path),
-            Ok(Nested::Bytes(bytes)) => self.0.nested.get_or_open(location.clone(), outer.clone(), || {
+            Ok(Nested::Bytes(bytes)) => self.shelves.nested.get_or_open(location.clone(), outer.clone(), || {
                 limits::NESTING.admit(nesting.into())?;
                 self.open_archive(bytes, location.clone(), nesting)
             }),
@@ -103,12 +114,12 @@ impl Library {
     }
 
     fn open_archive(&self, bytes: Bytes, location: Location, nesting: u8) -> Result<Source, Fault> {
-        let archive = Archive::open(bytes, &self.0.twins)?;
+        let archive = Archive::open(bytes, &self.shelves.twins)?;
         Ok(Source::new(self.place(location, SourceKind::Jar, nesting), Arc::new(archive)))
     }
 
     fn place(&self, location: Location, kind: SourceKind, nesting: u8) -> Place {
-        Place { library: Arc::downgrade(&self.0), nesting, ..Place::new(location, kind) }
+        Place { library: Arc::downgrade(&self.shelves), nesting, ..Place::new(location, kind) }
     }
 }
 

@@ -41,8 +41,12 @@ impl Manifest {
         sealed.is_some_and(|value| value.eq_ignore_ascii_case("true"))
     }
 
-    pub(super) fn has_section(&self, name: &str) -> bool {
-        self.sections.contains_key(name)
+    pub(super) fn main(&self) -> &[(String, String)] {
+        &self.main
+    }
+
+    pub(super) fn section(&self, name: &str) -> Option<&[(String, String)]> {
+        self.sections.get(name).map(Vec::as_slice)
     }
 
     pub(super) fn of(source: &Source) -> Result<Option<Self>, ReadError> {
@@ -77,7 +81,7 @@ impl Manifest {
 }
 
 /// The numbered lines with their continuations joined on. The JDK drops a last line that has no line break.
-fn logical_lines(mut rest: &[u8]) -> Result<Vec<(usize, Vec<u8>)>, Fault> {
+pub(super) fn logical_lines(mut rest: &[u8]) -> Result<Vec<(usize, Vec<u8>)>, Fault> {
     let mut lines: Vec<(usize, Vec<u8>)> = Vec::new();
     for number in 1.. {
         let end = rest.iter().position(|byte| matches!(byte, b'\r' | b'\n'));
@@ -103,7 +107,11 @@ fn path_in(source: &Source) -> Option<&str> {
     source.entries().filter(|path| path.eq_ignore_ascii_case(PATH)).last()
 }
 
+pub(super) fn bytes_in(source: &Source) -> Option<Vec<u8>> {
+    source.read(path_in(source)?).ok()?
+}
+
 pub(super) fn mentions_class_path(source: &Source) -> bool {
-    let bytes = path_in(source).and_then(|path| source.read(path).ok()?).unwrap_or_default();
+    let bytes = bytes_in(source).unwrap_or_default();
     String::from_utf8_lossy(&bytes).to_ascii_lowercase().contains("class-path: ")
 }

@@ -12,12 +12,15 @@ pub(crate) mod limits;
 mod location;
 mod manifest;
 mod maven;
+mod objections;
 mod properties;
 mod signature;
 mod store;
 mod window;
 
+use std::collections::BTreeSet;
 use std::hash::{BuildHasher, Hash, Hasher};
+use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 use std::{fmt, io};
 
@@ -34,9 +37,11 @@ pub use self::library::Library;
 pub use self::location::Location;
 pub use self::manifest::Manifest;
 pub use self::maven::Coordinates;
+pub use self::objections::Reading;
 pub use self::properties::{PropertiesError, parse_properties};
 pub(crate) use self::store::{Catalogue, Nested, Paths, Store, Summary, summarise, unreadable};
-use crate::Name;
+
+const FIRST_RELEASE_THAT_TAKES_VERSION_8: u16 = 15;
 
 /// What a [`Source`] is, or is a part of.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -56,8 +61,8 @@ pub(crate) struct Place {
     is_jdk: bool,
     /// Empty, or ending in a slash.
     folder: String,
-    /// The newest folder of `META-INF/versions` that applies, or zero.
-    version: u16,
+    /// The oldest and the newest folder of `META-INF/versions` that apply, if any does.
+    versions: Option<(u16, u16)>,
     /// How many archives this is in, itself included.
     nesting: u8,
     library: Weak<library::Shelves>,
@@ -66,7 +71,7 @@ pub(crate) struct Place {
 impl Place {
     pub(crate) fn new(location: Location, kind: SourceKind) -> Self {
         let is_jdk = kind == SourceKind::JdkModule;
-        Self { location, kind, is_jdk, folder: String::new(), version: 0, nesting: 0, library: Weak::new() }
+        Self { location, kind, is_jdk, folder: String::new(), versions: None, nesting: 0, library: Weak::new() }
     }
 }
 
@@ -78,7 +83,6 @@ struct View {
     content_id: OnceLock<u64>,
     manifest: OnceLock<Result<Option<Manifest>, ReadError>>,
     coordinates: OnceLock<Vec<Coordinates>>,
-    signatures: OnceLock<Vec<signature::Signature>>,
 }
 
 /// A tree of classes and resources. Cheap to clone; equal when it is the same view of the same place.
@@ -95,7 +99,6 @@ impl Source {
             content_id: OnceLock::new(),
             manifest: OnceLock::new(),
             coordinates: OnceLock::new(),
-            signatures: OnceLock::new(),
         }))
     }
 
@@ -148,11 +151,11 @@ impl Source {
     pub fn content_id(&self) -> u64 {
         *self.0.content_id.get_or_init(|| {
             let (place, store) = (&self.0.place, &self.0.store);
-            store.content_id().map(|id| hash_of((id, &place.folder, place.version))).unwrap_or_else(|| {
+            store.content_id().map(|id| hash_of((id, &place.folder, place.versions))).unwrap_or_else(|| {
                 let files = self.numbered_entries().filter(|(_, path)| !path.ends_with('/'));
                 let mut files: Vec<_> = files.map(|(entry, path)| (path, store.fingerprint(entry))).collect();
                 files.sort_unstable();
-                hash_of((files, place.version))
+                hash_of((files, place.versions))
             })
         })
     }
@@ -165,7 +168,13 @@ impl Source {
         }
         self.entries().any(|entry| entry.starts_with(&prefix)).then(|| {
             let (location, folder) = (self.location_of(path), format!("{}{prefix}", self.0.place.folder));
-            self.with_place(Place { location, folder, kind: SourceKind::Folder, version: 0, ..self.0.place.clone() })
+            self.with_place(Place {
+                location,
+                folder,
+                kind: SourceKind::Folder,
+                versions: None,
+                ..self.0.place.clone()
+            })
         })
     }
 
@@ -180,15 +189,23 @@ impl Source {
 
     /// This jar as Java `release` sees it, if its manifest says `Multi-Release: true`.
     pub fn for_release(&self, release: u16) -> Source {
-        let versions = self.entries().filter_map(classes::split_version).map(|(version, _)| version);
+        // Versions are meant to start at 9, but the JDK has also taken 8 since it began to index them.
+        let oldest = if release >= FIRST_RELEASE_THAT_TAKES_VERSION_8 { 8 } else { 9 };
+        self.with_versions(oldest..=release)
+    }
+
+    /// This jar with these folders of `META-INF/versions` in effect, if its manifest says `Multi-Release: true`.
+    pub fn with_versions(&self, wanted: RangeInclusive<u16>) -> Source {
+        let present = self.entries().filter_map(classes::split_version).map(|(version, _)| version);
+        let present: BTreeSet<u16> = present.filter(|version| wanted.contains(version)).collect();
         let says_so =
             |manifest: &Manifest| manifest.get("Multi-Release").is_some_and(|it| it.eq_ignore_ascii_case("true"));
-        let applies = |_: &u16| self.kind() == SourceKind::Jar && self.manifest().is_some_and(says_so);
-        let version = versions.filter(|&version| version <= release).max().filter(applies).unwrap_or(0);
-        if version == self.0.place.version {
+        let applies = |_: &(u16, u16)| self.kind() == SourceKind::Jar && self.manifest().is_some_and(says_so);
+        let versions = present.first().copied().zip(present.last().copied()).filter(applies);
+        if versions == self.0.place.versions {
             self.clone()
         } else {
-            self.with_place(Place { version, ..self.0.place.clone() })
+            self.with_place(Place { versions, ..self.0.place.clone() })
         }
     }
 
@@ -247,13 +264,6 @@ impl Source {
         self.0.coordinates.get_or_init(|| maven::coordinates(self))
     }
 
-    /// Who signed the class: equal for equal sets of certificates, and `None` if it is unsigned.
-    pub fn signers(&self, class: Name) -> Option<u64> {
-        let read = || if self.kind() == SourceKind::Jar { signature::signatures(self) } else { Vec::new() };
-        let signatures = Some(self.0.signatures.get_or_init(read)).filter(|all| !all.is_empty())?;
-        signature::signers(signatures, self.0.store.catalogue().paths.get(self.class_entry(class)?))
-    }
-
     fn numbered_entries(&self) -> impl Iterator<Item = (usize, &str)> {
         let folder = self.0.place.folder.as_str();
         let paths = self.0.store.catalogue().paths.iter().enumerate();
@@ -266,7 +276,7 @@ impl Source {
 
     fn find(&self, path: &str) -> Option<usize> {
         let (place, paths) = (&self.0.place, &self.0.store.catalogue().paths);
-        let versioned = if place.version == 0 { None } else { self.versioned().get(path).copied() };
+        let versioned = place.versions.and_then(|_| self.versioned().get(path).copied());
         versioned.or_else(|| match place.folder.as_str() {
             "" => paths.find(path),
             folder => paths.find(&format!("{folder}{path}")),
@@ -283,7 +293,7 @@ impl PartialEq for Source {
         let (this, that) = (&self.0.place, &other.0.place);
         Arc::ptr_eq(&self.0, &other.0)
             || Arc::ptr_eq(&self.0.store, &other.0.store)
-                && (&this.location, this.version, this.is_jdk) == (&that.location, that.version, that.is_jdk)
+                && (&this.location, this.versions, this.is_jdk) == (&that.location, that.versions, that.is_jdk)
     }
 }
 

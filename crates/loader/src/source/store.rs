@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::classes::Layout;
 use super::limits::{self, Limit};
+use super::objections::Objections;
 use super::{Bytes, Fault, hash_of};
 use crate::summary::Depth;
 use crate::{ClassSummary, Exception, Malformed, Name};
@@ -45,6 +46,11 @@ pub(crate) trait Store: Send + Sync {
         None
     }
 
+    /// What a JDK may refuse the store for, if it is an archive.
+    fn objections(&self) -> Option<&Objections> {
+        None
+    }
+
     fn has_code(&self) -> bool {
         true
     }
@@ -74,11 +80,13 @@ pub(crate) fn unreadable(name: Name) -> Arc<Malformed> {
     Arc::new(Malformed { version: None, name: None, interfaces: Box::default(), exception, message })
 }
 
+/// A folder, the versions of a multi-release jar, and whether the classes are the JDK's.
+type LayoutKey = (String, Option<(u16, u16)>, bool);
+
 /// The paths of a store, and what has been worked out from them.
 pub(crate) struct Catalogue {
     pub(crate) paths: Paths,
-    /// By folder, newest version of a multi-release jar, and whether the classes are the JDK's.
-    pub(super) layouts: Mutex<FxHashMap<(String, u16, bool), Arc<Layout>>>,
+    pub(super) layouts: Mutex<FxHashMap<LayoutKey, Arc<Layout>>>,
 }
 
 impl Catalogue {

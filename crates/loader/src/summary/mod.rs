@@ -45,6 +45,7 @@ flags! {
     is_interface = 0x0200;
     is_abstract = 0x0400;
     is_synthetic = 0x1000;
+    is_annotation = 0x2000;
     is_enum = 0x4000;
 }
 

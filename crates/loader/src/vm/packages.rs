@@ -1,4 +1,5 @@
-//! What `ClassLoader` and `URLClassLoader` check before the JVM sees a class: prohibited, sealed and signed packages.
+//! What `ClassLoader` and `URLClassLoader` check before the JVM sees a class: signatures, and prohibited, sealed and
+//! signed packages.
 
 use rustc_hash::FxHashMap;
 
@@ -20,6 +21,10 @@ impl Vm {
     pub(super) fn join_package(&mut self, class: &Origin) -> Result<(), Failure> {
         if matches!(class.loader, LoaderId::BOOTSTRAP) || class.source.as_ref().is_some_and(|source| source.is_jdk()) {
             return Ok(());
+        }
+        let checked = class.source.as_ref().filter(|_| self.world.loader(class.loader).checks_signatures);
+        if let Some(message) = checked.and_then(|source| source.signature_mismatch_of(class.name)) {
+            return Err(Failure::new(Exception::SECURITY, message, Cause::Malformed { class: class.clone() }));
         }
         let is_prohibited = class.name.starts_with("java/");
         if self.order_free && !is_prohibited {

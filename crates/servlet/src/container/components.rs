@@ -4,7 +4,8 @@ use deployment::{Action, Call, Entry, OnFailure, Phase, ProblemKind};
 use loader::{MemberUse, Name, name};
 
 use super::calls::{self, Methods};
-use crate::descriptor::{Component, Descriptor};
+use crate::Reflection;
+use crate::descriptor::{Component, Descriptor, names_in};
 use crate::frameworks::Starter;
 use crate::scanner::{ILLEGAL_ARGUMENT, Scanner, Subject, When, thrown};
 
@@ -54,13 +55,27 @@ impl Scanner<'_> {
             return;
         }
         self.call(object, Vec::new(), when);
-        if descriptor.metadata_complete || !subject.class.is_empty() && !self.classes.loads(subject.class) {
+        let reflects = match self.app.habits.reflection {
+            Reflection::ForAnnotations => !descriptor.metadata_complete,
+            Reflection::AlwaysOnCreation => true,
+            Reflection::Never => false,
+        };
+        if !reflects || !subject.class.is_empty() && !self.classes.loads(subject.class) {
             return;
         }
         self.add(subject, Action::Introspect, when);
-        let mut created = self.annotated_calls(subject.class, "annotation/Resource", &[]);
-        created.extend(self.annotated_calls(subject.class, "annotation/PostConstruct", &descriptor.post_construct));
-        let destroyed = self.annotated_calls(subject.class, "annotation/PreDestroy", &descriptor.pre_destroy);
+        let callbacks = |annotation: &str, declared: &[(Name, String)]| {
+            let annotated = (!descriptor.metadata_complete).then(|| self.annotated_calls(subject.class, annotation));
+            let declared = declared.iter().filter(|(owner, _)| self.classes.is_subtype(subject.class, *owner));
+            annotated
+                .into_iter()
+                .flatten()
+                .chain(declared.map(|(_, method)| Call::new(method, Some("()V"))))
+                .collect::<Vec<_>>()
+        };
+        let mut created = callbacks("annotation/Resource", &[]);
+        created.extend(callbacks("annotation/PostConstruct", &descriptor.post_construct));
+        let destroyed = callbacks("annotation/PreDestroy", &descriptor.pre_destroy);
         for (calls, when) in [(created, when), (destroyed, &when.later(Phase::Shutdown))] {
             if !calls.is_empty() {
                 self.call(object, calls, when);
@@ -68,13 +83,11 @@ impl Scanner<'_> {
         }
     }
 
-    /// The methods that have an annotation, or that a descriptor names in its place.
-    pub(super) fn annotated_calls(&self, class: Name, annotation: &str, declared: &[(Name, String)]) -> Vec<Call> {
+    /// The methods that have an annotation.
+    pub(super) fn annotated_calls(&self, class: Name, annotation: &str) -> Vec<Call> {
         let annotation = self.api(annotation);
         let methods = self.classes.annotated_methods(class).into_iter().filter(|method| method.has(annotation));
-        let annotated = methods.map(|method| method.call());
-        let declared = declared.iter().filter(|(owner, _)| self.classes.is_subtype(class, *owner));
-        annotated.chain(declared.map(|(_, method)| Call::new(method, Some("()V")))).collect()
+        methods.map(|method| method.call()).collect()
     }
 
     fn check_privilege(&mut self, subject: &Subject, when: &When) {
@@ -173,9 +186,8 @@ impl Scanner<'_> {
         }
     }
 
-    pub(super) fn start_filter(&mut self, filter: &Component, descriptor: &Descriptor) {
+    pub(super) fn start_filter(&mut self, filter: &Component, is_mapped: bool, descriptor: &Descriptor) {
         let Some(subject) = filter.subject("filter") else { return };
-        let is_mapped = descriptor.filter_mappings.iter().any(|mapping| mapping.name == filter.name);
         let serves = if is_mapped { When::REQUEST } else { When::REQUEST.only_if("code maps the filter") };
         self.run_filter(subject, Some(filter), descriptor, &serves);
     }
@@ -195,9 +207,10 @@ impl Scanner<'_> {
     pub(super) fn start_servlets(&mut self, mut servlets: Vec<&Component>, descriptor: &Descriptor) {
         let order = |servlet: &Component| servlet.load_on_startup.filter(|&order| order >= 0);
         servlets.sort_by_key(|servlet| (order(servlet).is_none(), order(servlet)));
+        let mapped = names_in(&descriptor.servlet_mappings);
         for servlet in servlets {
             let Some(subject) = servlet.subject("servlet") else { continue };
-            let is_mapped = descriptor.servlet_mappings.iter().any(|mapping| mapping.name == servlet.name);
+            let is_mapped = mapped.contains(&servlet.name);
             let serves = match (is_mapped, servlet.enabled) {
                 (_, Some(false)) => When::REQUEST.only_if("a request reaches the disabled servlet"),
                 (false, _) => When::REQUEST.only_if("code maps the servlet, or dispatches to it by name"),

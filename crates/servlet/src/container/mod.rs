@@ -1,21 +1,24 @@
 //! What a servlet container does with an application's classes, in Tomcat's order.
 
+mod archives;
 mod calls;
 mod components;
+mod cycles;
 mod initializers;
 mod registrations;
 mod websocket;
 mod wrong_namespace;
 
-use deployment::{Action, OnFailure};
+use deployment::{Action, OnFailure, Problem};
 
-use crate::descriptor::{Component, Descriptor};
+use crate::Reflection;
+use crate::descriptor::{Component, Descriptor, Effective, names_in};
 use crate::java::hash_map_bucket;
 use crate::scanner::{Scanner, Subject, When};
 
 impl Scanner<'_> {
     pub(crate) fn deploy(&mut self) {
-        let effective = match self.effective_descriptor() {
+        let effective = match self.configure() {
             Ok(effective) => effective,
             Err(refusal) => return self.keep(*refusal),
         };
@@ -23,9 +26,15 @@ impl Scanner<'_> {
         self.context_parameters = descriptor.parameters.clone();
         let (filters, servlets) = (in_hash_order(&descriptor.filters), in_hash_order(&descriptor.servlets));
 
-        let initializers = self.create_initializers(effective.ordered_jars.as_deref());
+        let initializers = self.create_initializers(&effective.scanned);
+        if self.app.habits.parses_every_class
+            && self.needs_hierarchies(&initializers)
+            && self.meets_cycle(&effective.scanned)
+        {
+            return;
+        }
         self.load_referenced_types(descriptor);
-        if !descriptor.metadata_complete {
+        if !descriptor.metadata_complete && self.app.habits.reflection != Reflection::Never {
             self.reflect_over("listener", descriptor.listeners.iter());
             self.reflect_over("filter", filters.iter().copied());
             self.reflect_over("servlet", servlets.iter().copied());
@@ -36,8 +45,9 @@ impl Scanner<'_> {
         self.create_library_listeners(&libraries.listeners, descriptor);
         self.run_initializers(initializers);
         self.start_listeners(&libraries.listeners, descriptor);
+        let mapped_filters = names_in(&descriptor.filter_mappings);
         for filter in filters {
-            self.start_filter(filter, descriptor);
+            self.start_filter(filter, mapped_filters.contains(&filter.name), descriptor);
         }
         self.start_servlets(servlets, descriptor);
         self.start_remaining_frameworks();
@@ -46,6 +56,16 @@ impl Scanner<'_> {
         self.found.registrations = self.registrations(descriptor);
         self.report_wrong_namespace(descriptor);
         self.found.entries.sort_by_key(|entry| entry.phase);
+    }
+
+    /// Reads the application's files, or fails as the container does before it runs any code.
+    fn configure(&mut self) -> Result<Effective, Box<Problem>> {
+        self.open_archives()?;
+        let effective = self.effective_descriptor()?;
+        if self.app.habits.parses_every_class {
+            self.read_scanned_jars(&effective.scanned)?;
+        }
+        Ok(effective)
     }
 
     /// The types of JNDI entries, and the classes into which they are injected.

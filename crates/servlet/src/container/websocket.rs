@@ -11,8 +11,12 @@ const SERVER_ENDPOINT: &str = "websocket/server/ServerEndpoint";
 const ROLE: &str = "WebSocket endpoint";
 
 impl Scanner<'_> {
+    pub(super) fn scans_for_endpoints(&self) -> bool {
+        self.container_has(SERVER_ENDPOINT) && self.admits_initializer(INITIALIZER)
+    }
+
     pub(super) fn deploy_endpoints(&mut self) {
-        if !self.container_has(SERVER_ENDPOINT) || !self.admits_initializer(INITIALIZER) {
+        if !self.scans_for_endpoints() {
             return;
         }
         let configurations = self.usable(self.catalogue.subtypes(self.api("websocket/server/ServerApplicationConfig")));
@@ -38,7 +42,7 @@ impl Scanner<'_> {
                 }
             }
             let events = ["annotation/PostConstruct", "websocket/OnOpen", "websocket/OnMessage", "websocket/OnClose"];
-            let calls = events.iter().flat_map(|event| self.annotated_calls(class.name, event, &[])).collect();
+            let calls = events.iter().flat_map(|event| self.annotated_calls(class.name, event)).collect();
             self.add(&subject, Action::Use(calls), &chosen(When::REQUEST));
         }
         if !configurations.is_empty() {

@@ -1,19 +1,28 @@
 //! Deployment descriptors: `web.xml`, fragments and annotations, merged as the Servlet specification (8.2) says.
 
 mod annotated;
+mod conflicts;
+mod fragments;
+mod keyed;
 mod merge;
+mod mistakes;
 mod ordering;
 mod parse;
 
 use std::collections::BTreeMap;
 
 use deployment::{InputError, Place, Problem, ProblemKind};
-use loader::{Location, Name, Source, SourceKind};
+use loader::{Location, Name};
 
 use crate::classes::Catalogue;
 use crate::files::File;
-use crate::scanner::{Scanner, unparsable};
+use crate::scanner::{Scanner, thrown, unparsable};
 use crate::xml::{self, Element};
+use conflicts::Setting;
+use fragments::Fragment;
+pub(crate) use fragments::Scanned;
+use keyed::Keyed;
+pub(crate) use merge::names_in;
 
 pub(crate) type Parameters = BTreeMap<String, String>;
 
@@ -26,13 +35,24 @@ pub(crate) struct Component {
     pub(crate) load_on_startup: Option<i32>,
     pub(crate) enabled: Option<bool>,
     pub(crate) parameters: Parameters,
+    /// What else fragments must agree on, by the name of its element.
+    options: Parameters,
     /// Where the class is named.
     pub(crate) place: Place,
 }
 
 impl Component {
     fn new(name: String, class: Option<Name>, place: Place) -> Self {
-        Self { name, class, jsp_file: None, load_on_startup: None, enabled: None, parameters: Parameters::new(), place }
+        Self {
+            name,
+            class,
+            jsp_file: None,
+            load_on_startup: None,
+            enabled: None,
+            parameters: Parameters::new(),
+            options: Parameters::new(),
+            place,
+        }
     }
 }
 
@@ -66,11 +86,12 @@ enum Slot {
 pub(crate) struct Descriptor {
     pub(crate) metadata_complete: bool,
     pub(crate) parameters: Parameters,
-    pub(crate) listeners: Vec<Component>,
-    pub(crate) filters: Vec<Component>,
-    pub(crate) servlets: Vec<Component>,
+    pub(crate) listeners: Keyed<Component>,
+    pub(crate) filters: Keyed<Component>,
+    pub(crate) servlets: Keyed<Component>,
     pub(crate) filter_mappings: Vec<Mapping>,
-    pub(crate) servlet_mappings: Vec<Mapping>,
+    /// By their patterns.
+    pub(crate) servlet_mappings: Keyed<Mapping>,
     pub(crate) references: Vec<Reference>,
     /// Classes and their methods.
     pub(crate) post_construct: Vec<(Name, String)>,
@@ -79,7 +100,13 @@ pub(crate) struct Descriptor {
     pub(crate) taglibs: Vec<(String, String)>,
     /// Error pages, login pages, preludes and codas.
     pub(crate) pages: Vec<String>,
-    /// Servlet 2.2 lets a URL pattern start without a slash.
+    settings: Keyed<Setting>,
+    /// The URL patterns of security constraints, and of JSP property groups.
+    constrained_patterns: Vec<Mapping>,
+    page_patterns: Vec<Mapping>,
+    /// What stops the application if this descriptor counts.
+    refusals: Vec<Problem>,
+    /// Servlet 2.2 lets a URL pattern or a page's path start without a slash.
     may_be_servlet_2_2: bool,
     name: Option<String>,
     absolute_ordering: Option<Vec<Slot>>,
@@ -87,25 +114,10 @@ pub(crate) struct Descriptor {
     after: Vec<Slot>,
 }
 
-/// A jar, with its `web-fragment.xml` or an empty one.
-struct Fragment {
-    jar: Source,
-    descriptor: Descriptor,
-}
-
-const FRAGMENT_PATH: &str = "META-INF/web-fragment.xml";
-
-impl Fragment {
-    fn place(&self) -> Place {
-        Place::new(self.jar.location().join(FRAGMENT_PATH), None)
-    }
-}
-
 /// All that an application declares.
 pub(crate) struct Effective {
     pub(crate) descriptor: Descriptor,
-    /// The jars whose initializers run, if any descriptor declares an order.
-    pub(crate) ordered_jars: Option<Vec<Source>>,
+    pub(crate) scanned: Scanned,
 }
 
 impl Scanner<'_> {
@@ -119,22 +131,9 @@ impl Scanner<'_> {
         let containers = self.descriptor_in(self.web_file("WEB-INF/tomcat-web.xml"), "web-app")?;
         let mut main = self.descriptor_in(self.web_file("WEB-INF/web.xml"), "web-app")?;
 
-        let is_scanned = |source: &Source| self.app.pluggability_filter.accepts(source.location().file_name());
-        let mut fragments = Vec::new();
-        if main.absolute_ordering.as_ref().is_none_or(|order| !order.is_empty()) {
-            for jar in self.app.jars.iter().filter(|jar| is_scanned(jar)) {
-                let descriptor = self.descriptor_in(File::find(jar, FRAGMENT_PATH), "web-fragment")?;
-                fragments.push(Fragment { jar: jar.clone(), descriptor });
-            }
-        }
-        let is_ordered = main.absolute_ordering.is_some()
-            || fragments.iter().any(|it| !it.descriptor.before.is_empty() || !it.descriptor.after.is_empty());
-        let fragments = ordering::order(main.absolute_ordering.as_deref(), fragments)?;
-        let jars: Vec<_> = fragments.iter().map(|fragment| fragment.jar.clone()).collect();
-
-        let mut shared = if self.app.scans_class_path { self.classes.shared_sources() } else { Vec::new() };
-        shared.retain(|source| source.kind() == SourceKind::Folder || is_scanned(source));
-        self.catalogue = Catalogue::new(&[&self.app.classes[..], &jars, &shared].concat(), &self.classes);
+        let (fragments, scanned) = self.fragments(main.absolute_ordering.as_deref())?;
+        let sources = [&self.app.classes[..], &scanned.fragments, &scanned.containers].concat();
+        self.catalogue = Catalogue::new(&sources, &self.classes);
 
         if !main.metadata_complete {
             self.add_annotated(&mut main, &self.app.classes)?;
@@ -152,8 +151,12 @@ impl Scanner<'_> {
         main.merge(vec![containers])?;
         main.merge(vec![defaults])?;
         // Without the container's own file, a mapping may name a servlet that only it declares.
-        main.check_mappings(!self.app.default_descriptors.is_empty())?;
-        Ok(Effective { descriptor: main, ordered_jars: is_ordered.then_some(jars) })
+        let knows_defaults = !self.app.default_descriptors.is_empty();
+        main.check_mappings(knows_defaults)?;
+        if self.app.habits.vets_descriptors {
+            main.vet_merged(knows_defaults)?;
+        }
+        Ok(Effective { descriptor: main, scanned })
     }
 
     fn descriptor_in(&mut self, file: Option<File>, root: &str) -> Result<Descriptor, Box<Problem>> {
@@ -166,12 +169,23 @@ impl Scanner<'_> {
         file: &Location,
         root: &str,
     ) -> Result<Descriptor, Box<Problem>> {
-        let element = parsed.map_err(|error| unparsable(ProblemKind::Fatal, error))?;
+        let mut element = parsed.map_err(|error| self.refusal_of(error))?;
+        if self.app.habits.ignores_prefixed_elements {
+            element.forget_namespaces();
+        }
         if element.name() == root {
             return parse::descriptor(self, &element, file);
         }
         let summary = format!("the file is ignored, since its root element is <{}> and not <{root}>", element.name());
         self.report(ProblemKind::Skipped, summary, Some(element.place(file)));
         Ok(Descriptor::default())
+    }
+
+    fn refusal_of(&self, error: InputError) -> Problem {
+        if self.app.habits.blocks_external_entities && xml::needs_other_file(&error) {
+            let message = "an entity stands for another file, which the container will not read".to_owned();
+            return thrown(ProblemKind::Fatal, mistakes::FILE_NOT_FOUND, message, error.place.map(|place| *place));
+        }
+        unparsable(ProblemKind::Fatal, error)
     }
 }

@@ -1,8 +1,12 @@
 //! One `web.xml` or `web-fragment.xml`, of any version from 2.2.
 
+use std::str::FromStr;
+
 use deployment::{Problem, ProblemKind};
 use loader::{Location, Name};
+use rustc_hash::FxHashSet;
 
+use super::mistakes::SERVLET_2_2;
 use super::{Component, Descriptor, Mapping, Parameters, Reference, Slot};
 use crate::scanner::{Scanner, class_named, illegal, thrown};
 use crate::xml::Element;
@@ -17,9 +21,11 @@ const REFERENCES: [(&str, &str, &str); 4] = [
 
 const PAGES: [&str; 5] = ["location", "form-login-page", "form-error-page", "include-prelude", "include-coda"];
 
-struct Parser<'s, 'a> {
-    scanner: &'s mut Scanner<'a>,
-    file: &'s Location,
+pub(super) struct Parser<'s, 'a> {
+    pub(super) scanner: &'s mut Scanner<'a>,
+    pub(super) file: &'s Location,
+    /// The kinds and names of the JNDI entries so far.
+    referenced: FxHashSet<(&'static str, String)>,
 }
 
 pub(super) fn descriptor(
@@ -27,13 +33,28 @@ pub(super) fn descriptor(
     root: &Element,
     file: &Location,
 ) -> Result<Descriptor, Box<Problem>> {
-    let mut parser = Parser { scanner, file };
+    let habits = scanner.app.habits;
+    let mut parser = Parser { scanner, file, referenced: FxHashSet::default() };
+    let may_be_servlet_2_2 = if habits.vets_descriptors {
+        root.dtd().is_some_and(|dtd| dtd.public.as_deref() == Some(SERVLET_2_2))
+    } else {
+        root.attribute("version").is_none() && root.namespace().is_empty()
+    };
     let mut descriptor = Descriptor {
         metadata_complete: root.attribute("metadata-complete") == Some("true"),
-        may_be_servlet_2_2: root.attribute("version").is_none() && root.namespace().is_empty(),
+        may_be_servlet_2_2,
         parameters: parser.parameters(root, "context-param"),
         ..Descriptor::default()
     };
+    if habits.blocks_external_entities {
+        parser.vet_dtd(root)?;
+    }
+    if habits.vets_descriptors {
+        parser.vet(root, &mut descriptor)?;
+        for setting in root.children().iter().flat_map(|element| parser.settings(element)) {
+            descriptor.settings.put(setting.subject.clone(), setting);
+        }
+    }
     parser.ordering(root, &mut descriptor)?;
     for element in root.children() {
         parser.add(element, &mut descriptor)?;
@@ -61,15 +82,14 @@ impl Parser<'_, '_> {
             }
             "filter" => {
                 let filter = self.component(element, "filter-name", "filter-class")?;
-                if descriptor.filters.iter().any(|it| it.name == filter.name) {
+                if descriptor.filters.find(&filter.name).is_some() {
                     return Err(illegal(format!("Duplicate filter name [{}]", filter.name), &place).into());
                 }
-                descriptor.filters.push(filter);
+                descriptor.filters.put(filter.name.clone(), filter);
             }
             "servlet" => {
                 let servlet = self.component(element, "servlet-name", "servlet-class")?;
-                descriptor.servlets.retain(|it| it.name != servlet.name);
-                descriptor.servlets.push(servlet);
+                descriptor.servlets.put(servlet.name.clone(), servlet);
             }
             "servlet-mapping" => {
                 for mapping in self.mappings(element, "servlet-name") {
@@ -90,7 +110,7 @@ impl Parser<'_, '_> {
                     return Ok(());
                 };
                 let name = self.text(element, name).unwrap_or_default();
-                if descriptor.references.iter().any(|it| it.element == kind && it.name == name) {
+                if !self.referenced.insert((kind, name.clone())) {
                     return Err(illegal(format!("Duplicate {kind} name [{name}]"), &place).into());
                 }
                 let targets = element.children_named("injection-target");
@@ -130,17 +150,26 @@ impl Parser<'_, '_> {
         component.parameters = self.parameters(element, "init-param");
         component.jsp_file = self.text(element, "jsp-file");
         component.enabled = self.text(element, "enabled").map(|text| text.eq_ignore_ascii_case("true"));
-        if let Some(order) = element.child("load-on-startup") {
-            let text = self.scanner.expand(order.text());
-            component.load_on_startup = text.parse().ok();
-            if component.load_on_startup.is_none() && !text.contains("${") {
-                let (message, place) = (format!("For input string: \"{text}\""), Some(order.place(self.file)));
-                let mut problem = thrown(ProblemKind::Fatal, "java.lang.NumberFormatException", message, place);
-                problem.summary = format!("<load-on-startup> must hold a whole number, not \"{text}\"");
-                return Err(problem.into());
-            }
-        }
+        component.load_on_startup = self.number(element, "load-on-startup")?;
+        let limits = element.children_named("multipart-config").flat_map(Element::children);
+        let options = element.children_named("async-supported").chain(limits);
+        component.options = options.map(|it| (it.name().to_owned(), self.scanner.expand(it.text()))).collect();
         Ok(component)
+    }
+
+    /// The number in a child, unless there is no such child or it refers to an unknown property.
+    pub(super) fn number<N: FromStr>(&self, element: &Element, name: &str) -> Result<Option<N>, Box<Problem>> {
+        let Some(child) = element.child(name) else { return Ok(None) };
+        let text = self.scanner.expand(child.text());
+        let number = text.parse().ok();
+        if number.is_some() || text.contains("${") {
+            return Ok(number);
+        }
+        let message = format!("For input string: \"{text}\"");
+        let place = Some(child.place(self.file));
+        let mut problem = thrown(ProblemKind::Fatal, "java.lang.NumberFormatException", message, place);
+        problem.summary = format!("<{name}> must hold a whole number, not \"{text}\"");
+        Err(problem.into())
     }
 
     fn class(&mut self, element: &Element) -> Option<Name> {
@@ -153,7 +182,7 @@ impl Parser<'_, '_> {
         Some(Name::from_dotted(&text))
     }
 
-    fn mappings(&self, element: &Element, name: &str) -> Vec<Mapping> {
+    pub(super) fn mappings(&self, element: &Element, name: &str) -> Vec<Mapping> {
         let name = self.text(element, name).unwrap_or_default();
         let mapping = |pattern: &Element| Mapping {
             name: name.clone(),
@@ -170,7 +199,7 @@ impl Parser<'_, '_> {
         if kind == "init-param" { pairs.rev().collect() } else { pairs.collect() }
     }
 
-    fn text(&self, element: &Element, child: &str) -> Option<String> {
+    pub(super) fn text(&self, element: &Element, child: &str) -> Option<String> {
         element.child_text(child).map(|text| self.scanner.expand(text))
     }
 }

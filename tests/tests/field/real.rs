@@ -16,6 +16,8 @@ use crate::table::{Outcome, Trial};
 /// Every application's page has this word.
 const SERVED: &str = "teapot";
 const LONGEST_CAUSE: usize = 200;
+/// Spring tries to download a schema whose jar is gone. With this, Java 9 and later resolve no name but localhost.
+const OFFLINE: &str = "CATALINA_OPTS=-Djdk.net.hosts.file=conf/hosts\n";
 
 /// The table is true of this trial.
 pub(crate) fn confirm(app: &App, trial: &Trial) -> Result<()> {
@@ -45,6 +47,8 @@ fn boot_once(app: &App, change: &Change) -> Result<PathBuf> {
         let webapp = base.path().join("webapps/app");
         tomcat::create_base(base.path())?;
         files::write(&base.path().join("conf/web.xml"), &web_xml)?;
+        files::write(&base.path().join("conf/hosts"), "127.0.0.1 localhost\n")?;
+        files::write(&base.path().join("bin/setenv.sh"), OFFLINE)?;
         change.lay_out(app, &webapp)?;
         let mut running = RunningTomcat::boot(version, &jdk, base.path())?;
         let (outcome, cause) = visit(&mut running, &app.page)?;

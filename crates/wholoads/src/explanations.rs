@@ -49,12 +49,16 @@ impl Report {
 
     fn summary(&self) -> String {
         let Explained { lines, explanations, passed_over, left_out, class_loads, log_java, .. } = &self.explained;
-        let unaccounted = explanations.iter().filter(|it| it.verdict == Verdict::Unaccounted).count();
+        let count_of = |verdict| explanations.iter().filter(|it| it.verdict == verdict).count();
+        let (cured, unaccounted) = (count_of(Verdict::Cured), count_of(Verdict::Unaccounted));
         let mut words = format!("Read {}: ", counted(*lines as usize, "line"));
-        words += &match (explanations.len(), unaccounted) {
-            (0, _) => "no class loading failure.".to_owned(),
-            (count, 0) => format!("{} explained.", counted(count, "failure")),
-            (count, _) => format!("{}, {unaccounted} not accounted for.", counted(count, "failure")),
+        let failures = counted(explanations.len(), "failure");
+        words += &match (cured, unaccounted) {
+            _ if explanations.is_empty() => "no class loading failure.".to_owned(),
+            (0, 0) => format!("{failures} explained."),
+            (0, _) => format!("{failures}, {unaccounted} not accounted for."),
+            (_, 0) => format!("{failures}, {cured} cured."),
+            _ => format!("{failures}, {cured} cured, {unaccounted} not accounted for."),
         };
         if let Some(release) = log_java.filter(|_| unaccounted > 0) {
             words += &format!(" The log was written on Java {release}.");
@@ -105,6 +109,9 @@ fn print_explanation(explanation: &Explanation, earlier: Option<&Explanation>, a
         (None, None) => {
             let (label, title) = match &explanation.cause {
                 Some(cause) => (Text::styled(style::ERROR, "error"), cause.as_str()),
+                None if explanation.verdict == Verdict::Cured => {
+                    (Text::styled(style::GOOD, "cured"), "this deployment no longer fails in this way")
+                }
                 None => (Text::styled(style::WARNING, "unexplained"), "this deployment does not account for the trace"),
             };
             out.wrapped(label.then(": "), Text::styled(style::STRONG, title));

@@ -9,7 +9,7 @@ use super::replay::Replay;
 use super::symptom::{Symptom, is_same};
 use crate::problems;
 use crate::simulation::Incident;
-use crate::survey::Survey;
+use crate::survey::{Survey, without_version};
 
 /// How a deployment accounts for a trace.
 pub(super) struct Account<'a> {
@@ -28,16 +28,23 @@ pub(super) enum Ground {
 /// The applications that the trace may be from, the log's word first and else by its frames. `None` is the server.
 pub(super) fn suspects(survey: &Survey, trace: &Trace) -> Vec<Option<usize>> {
     let applications = &survey.deployment.applications;
-    if let Some(named) = &trace.named_webapp {
-        // A WAR on its own need not have the path that it has on the server.
-        let only = (applications.len() == 1).then_some(0);
-        return application_at(survey, named).or(only).map(Some).into_iter().collect();
+    if let Some(named) = trace.named_webapp.as_ref().and_then(|path| application_at(survey, path)) {
+        return vec![Some(named)];
     }
     let frames = trace.chain.iter().flat_map(|thrown| thrown.frames());
     let mut classes: Vec<_> = frames.map(|frame| frame.class).filter(|class| !context::is_platform(class)).collect();
     classes.sort_unstable();
     classes.dedup();
     let classes: Vec<_> = classes.into_iter().map(Name::from_dotted).collect();
+    if absent_webapp(survey, trace).is_some() {
+        // The server may have one of these webapps under another path. Then the trace has its own classes, or it
+        // is the one WAR that was given without a server.
+        let has_own_code = |&index: &usize| {
+            applications[index].own_code.iter().any(|source| classes.iter().any(|&class| source.has_class(class)))
+        };
+        let is_on_its_own = applications.len() == 1 && !survey.deployment.options_known;
+        return (0..applications.len()).filter(|index| is_on_its_own || has_own_code(index)).map(Some).collect();
+    }
     let known = |index: usize| {
         classes.iter().filter(|&&class| survey.world.locate(applications[index].loader, class).is_some()).count()
     };
@@ -50,6 +57,12 @@ pub(super) fn suspects(survey: &Survey, trace: &Trace) -> Vec<Option<usize>> {
     }
 }
 
+/// The webapp that the log says the trace is from, if nothing is deployed at its path.
+pub(super) fn absent_webapp<'a>(survey: &Survey, trace: &'a Trace) -> Option<&'a String> {
+    let path = trace.named_webapp.as_ref().or(trace.starting_webapp.as_ref().filter(|_| trace.is_from_start()));
+    path.filter(|path| application_at(survey, path).is_none())
+}
+
 fn is_request(trace: &Trace) -> bool {
     trace.chain[0].frames().any(|frame| frame.class.starts_with(context::CONNECTOR))
 }
@@ -58,7 +71,9 @@ pub(super) fn application_at(survey: &Survey, path: &str) -> Option<usize> {
     let applications = &survey.deployment.applications;
     let by_file = || applications.iter().position(|it| context::context_path(it.location.file_name()) == path);
     let by_version = || applications.iter().rposition(|it| it.path.split("##").next() == Some(path));
-    applications.iter().position(|it| it.path == path).or_else(by_version).or_else(by_file)
+    // A build makes shop-1.0.war, and the server has it as shop.war.
+    let by_artifact = || applications.iter().position(|it| without_version(&it.path) == path);
+    applications.iter().position(|it| it.path == path).or_else(by_version).or_else(by_file).or_else(by_artifact)
 }
 
 /// Looks for the deepest exception that the deployment accounts for. `incidents` are what its entry points lead to.
@@ -69,6 +84,10 @@ pub(super) fn account<'a>(survey: &Survey, incidents: &[Incident], trace: &'a Tr
         let mut found: Vec<_> = replays.filter_map(|it| Some((ground(survey, incidents, it)?, it))).collect();
         let Some(best) = found.iter().map(|((rank, _), _)| *rank).min() else { continue };
         found.retain(|((rank, _), _)| *rank == best);
+        // What fails for the server's own loader too is no more one webapp's failure than another's.
+        if found.last().is_some_and(|(_, replay)| replay.application.is_none()) {
+            found.rotate_right(1);
+        }
         let others = found[1..].iter().filter_map(|(_, replay)| replay.application).collect();
         let ((_, ground), replay) = found.swap_remove(0);
         return Some(Account { replay, ground, others });

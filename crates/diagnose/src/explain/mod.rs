@@ -1,10 +1,13 @@
 //! From a log to the causes of its class loading failures.
 
 mod account;
+mod cured;
 mod loads;
 mod log;
+mod mentions;
 mod model;
 mod probes;
+mod repeats;
 mod replay;
 mod stack;
 mod symptom;
@@ -22,10 +25,9 @@ use crate::simulation::{Incident, Scope, simulate};
 use crate::survey::Survey;
 use crate::trials::Trials;
 use crate::{Finding, Options, Progress, Report, Severity, fixes, problems, rules};
-use account::{Account, Ground, account, application_at, own_exception, suspects, telling};
+use account::{Account, Ground, absent_webapp, account, own_exception, suspects, telling};
 use log::{Log, Throwable, Trace};
 use replay::{Replay, Retrial};
-use symptom::{Symptom, stable_words};
 
 /// How many other orders of jars are tried for the traces that this disk's order does not account for.
 const MOST_ORDERS: usize = 8;
@@ -61,33 +63,34 @@ pub fn explain_stream(
     let mut explanations = inquiry.reproduce(&survey, &traces);
     inquiry.try_other_orders(&survey, &traces, &mut explanations);
 
-    let mut explained = Explained {
-        lines: log.lines,
-        log_java: log.java_release,
-        explanations: Vec::new(),
-        passed_over: log.passed_over,
-        left_out: log.left_out,
-        class_loads: log.loads.compare(&survey),
-    };
-    for (index, trace) in traces.iter().enumerate() {
-        let reproduced = explanations[index].take();
-        explanations[index] = reproduced.or_else(|| {
-            let (position, symptom) = telling(trace)?;
-            let suspects = suspects(&survey, trace);
-            let replay = Replay { trace, position, application: suspects.first().copied().flatten() };
-            let mut explanation = blank(&survey, replay);
-            explanation.webapp.take_if(|_| suspects.iter().flatten().count() > 1);
-            if !repeat_first_failure(&mut explanation, &symptom, traces.iter().zip(&explanations).take(index)) {
-                unaccounted::describe(&survey, replay, &symptom, &mut explanation);
-            }
-            Some(explanation)
-        });
-        match &explanations[index] {
-            Some(explanation) => merge(&mut explained.explanations, explanation),
-            None => explained.passed_over += trace.count,
+    let (mut failures, mut passed_over) = (Vec::new(), log.passed_over);
+    for (trace, reproduced) in traces.into_iter().zip(explanations) {
+        match reproduced.or_else(|| without_finding(&survey, trace, log.java_release)) {
+            Some(explanation) => failures.push((trace, explanation)),
+            None => passed_over += trace.count,
         }
     }
-    Ok(explained)
+    Ok(Explained {
+        lines: log.lines,
+        log_java: log.java_release,
+        explanations: repeats::merge(failures),
+        passed_over,
+        left_out: log.left_out,
+        class_loads: log.loads.compare(&survey),
+    })
+}
+
+/// What can be said of a trace that was not reproduced; `None` if it has nothing to do with class loading.
+fn without_finding(survey: &Survey, trace: &Trace, log_java: Option<u16>) -> Option<Explanation> {
+    let (position, symptom) = telling(trace)?;
+    let suspects = suspects(survey, trace);
+    let replay = Replay { trace, position, application: suspects.first().copied().flatten() };
+    let mut explanation = blank(survey, replay);
+    if suspects.iter().flatten().count() > 1 || !replay.is_tied(survey, &replay.stack(survey)) {
+        explanation.webapp.clone_from(&trace.named_webapp);
+    }
+    unaccounted::describe(survey, replay, &symptom, log_java, &mut explanation);
+    Some(explanation)
 }
 
 #[derive(Clone, Copy)]
@@ -211,7 +214,7 @@ fn blank(survey: &Survey, replay: Replay) -> Explanation {
     };
     let Logged { exception, message } = logged(&trace.chain[own_exception(trace)]);
     let webapp = survey.webapp(replay.application);
-    let renamed = trace.named_webapp.as_ref().filter(|path| application_at(survey, path).is_none()).zip(webapp);
+    let renamed = absent_webapp(survey, trace).zip(webapp);
     Explanation {
         webapp: webapp.map(str::to_owned).or_else(|| trace.named_webapp.clone()),
         other_webapps: Vec::new(),
@@ -227,44 +230,6 @@ fn blank(survey: &Survey, replay: Replay) -> Explanation {
         finding: None,
         sides: Vec::new(),
         details: Vec::from_iter(renamed.map(|(there, here)| format!("The log's {there} is taken to be {here}."))),
-    }
-}
-
-/// "Could not initialize class" has the cause of the earlier trace that ran through that initialiser.
-fn repeat_first_failure<'a>(
-    explanation: &mut Explanation,
-    symptom: &Symptom,
-    earlier: impl DoubleEndedIterator<Item = (&'a &'a Trace, &'a Option<Explanation>)>,
-) -> bool {
-    let Symptom::Initialiser(Some(class)) = symptom else { return false };
-    let initialises = |trace: &Trace| {
-        trace.chain.iter().flat_map(|it| it.frames()).any(|frame| frame.class == class && frame.method == "<clinit>")
-    };
-    let mut firsts = earlier.filter(|(trace, _)| initialises(trace)).filter_map(|(_, first)| first.as_ref());
-    let Some(first) = firsts.next_back() else { return false };
-    (explanation.verdict, explanation.cause) = (first.verdict, first.cause.clone());
-    explanation.finding = first.finding.clone();
-    let line = first.first_line;
-    explanation.details.push(format!("It follows from line {line}, where the static initialiser of {class} failed."));
-    true
-}
-
-/// Adds an explanation, or counts it with the one for the same failure, logged by another route.
-fn merge(all: &mut Vec<Explanation>, new: &Explanation) {
-    let identity = |it: &Explanation| {
-        let root = &it.chain[it.explained];
-        let words = stable_words(root.message.as_deref().unwrap_or_default());
-        // Errors without a message differ in their causes.
-        let cause = it.chain.last().filter(|_| words.is_empty()).map(|cause| cause.to_string());
-        (root.exception.clone(), words, cause)
-    };
-    let is_same = |old: &&mut Explanation| {
-        (&old.webapp, &old.exception, &old.cause) == (&new.webapp, &new.exception, &new.cause)
-            && identity(old) == identity(new)
-    };
-    match all.iter_mut().find(is_same) {
-        Some(old) => (old.count, old.last_line) = (old.count + new.count, old.last_line.max(new.last_line)),
-        None => all.push(new.clone()),
     }
 }
 

@@ -46,7 +46,7 @@ pub struct Explanation {
     /// How often it is in the log.
     pub count: u64,
     pub verdict: Verdict,
-    /// One line in plain words; null if the deployment does not account for the trace.
+    /// One line in plain words; null if the deployment does not fail in this way.
     pub cause: Option<String>,
     /// The loaders, the jars and the fixes, if the failure was reproduced.
     pub finding: Option<Finding>,
@@ -83,7 +83,9 @@ pub enum Verdict {
     Replayed,
     /// The cause lies in what the server did earlier, such as a redeployment, and the trace alone tells it.
     History,
-    /// The deployment does not fail in this way.
+    /// The trace is from this deployment, and what it failed at works now.
+    Cured,
+    /// The deployment does not fail in this way, and nothing shows that it ever did.
     Unaccounted,
 }
 

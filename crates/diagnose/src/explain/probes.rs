@@ -26,11 +26,7 @@ impl<'a> Probe<'a> {
         let name = Name::from_dotted;
         let failure = match symptom {
             Symptom::MissingClass(class) => {
-                let asked = match self.survey.deployment.shared_loader {
-                    _ if self.stack.in_webapp_loader => self.loader,
-                    Some(shared) if self.stack.in_url_loader && self.viewer() == self.loader => shared,
-                    _ => self.viewer(),
-                };
+                let asked = self.stack.asked_loader(self.survey, self.loader);
                 self.vm.load_class(asked, name(class)).err()
             }
             Symptom::MissingMethod { class, name: method, descriptor } => {
@@ -42,6 +38,7 @@ impl<'a> Probe<'a> {
             Symptom::Cast { actual, expected } => return self.casts(name(actual), name(expected)),
             Symptom::LostInterface { actual, expected } => self.lost_interface(name(actual), name(expected)),
             Symptom::Provider { service, provider } => self.provider(name(service), name(provider)),
+            Symptom::Invisible(interface) => self.invisible(name(interface)),
             Symptom::NoDriver(scheme) => self.no_driver(scheme.as_deref()),
             Symptom::Closed { package, needs_opening } => self.closed(name(package), *needs_opening),
             _ => None,
@@ -55,7 +52,7 @@ impl<'a> Probe<'a> {
 
     /// The loader of the code that fails.
     fn viewer(&self) -> LoaderId {
-        self.caller().map_or(self.loader, |class| class.loader)
+        self.stack.viewer(self.loader)
     }
 
     fn as_logged(&self, cause: Cause) -> Option<Failure> {
@@ -130,6 +127,17 @@ impl<'a> Probe<'a> {
         self.as_logged(cause).filter(|_| !self.vm.is_subtype(class, interface))
     }
 
+    /// A library makes a proxy with its own loader, which does not see the application's interface.
+    fn invisible(&mut self, interface: Name) -> Option<Failure> {
+        let own = self.vm.load(self.loader, interface).ok()?;
+        let cause = match self.vm.load(self.viewer(), interface) {
+            Ok(seen) if seen == own => return None,
+            Ok(seen) => Cause::Cast { actual: self.vm.origin(seen), expected: self.vm.origin(own) },
+            Err(failure) => failure.cause.clone(),
+        };
+        self.as_logged(cause)
+    }
+
     fn provider(&mut self, service: Name, provider: Name) -> Option<Failure> {
         let listed_in = self.listed(service).into_iter().find(|(_, class)| *class == provider)?.0.source;
         let service = self.vm.load(self.viewer(), service).or_else(|_| self.vm.load(self.loader, service)).ok()?;
@@ -157,9 +165,9 @@ impl<'a> Probe<'a> {
     fn no_driver(&self, scheme: Option<&str>) -> Option<Failure> {
         let (world, viewer) = (self.survey.world, self.viewer());
         let mut drivers: Vec<_> = self.listed(Name::new("java/sql/Driver")).into_iter().map(|(_, it)| it).collect();
-        // Drivers have the name of their URL scheme in their own, as org.postgresql.Driver has.
+        // Most drivers have the name of their URL scheme in their own, as org.postgresql.Driver has.
         let vendor = scheme.and_then(|scheme| words(scheme).nth(1)).unwrap_or_default().to_lowercase();
-        drivers.retain(|driver| driver.to_lowercase().contains(&vendor));
+        drivers.retain(|&driver| driver.to_lowercase().contains(&vendor) || self.knows_scheme(driver, scheme));
         let searcher = self.survey.deployment.driver_manager_loader.unwrap_or(self.loader);
         let definer = |loader, class| world.locate(loader, class).map(|found| found.loader);
         if drivers.iter().any(|&it| definer(searcher, it).is_some() && definer(searcher, it) == definer(viewer, it)) {
@@ -167,6 +175,14 @@ impl<'a> Probe<'a> {
         }
         let candidate = drivers.iter().find_map(|&class| Some(world.locate(self.loader, class)?.origin_of(class)));
         self.as_logged(Cause::NoDriver { url: scheme.unwrap_or_default().to_owned(), loader: viewer, candidate })
+    }
+
+    /// Whether a class of the driver's package has the start of the URL as a constant.
+    fn knows_scheme(&self, driver: Name, scheme: Option<&str>) -> bool {
+        let Some((found, scheme)) = self.survey.world.locate(self.loader, driver).zip(scheme) else { return false };
+        let neighbours = found.source.class_names().iter().filter(|class| class.package() == driver.package());
+        let mut files = neighbours.filter_map(|&class| found.source.class_bytes(class));
+        files.any(|bytes| memchr::memmem::find(&bytes, scheme.as_bytes()).is_some())
     }
 
     fn closed(&mut self, package: Name, needs_opening: bool) -> Option<Failure> {

@@ -1,13 +1,16 @@
 //! Does again what a trace shows, to see whether this deployment fails in the same way.
 
 use deployment::{Action, Entry};
-use flow::Escape;
-use loader::{Failure, LoaderId, Name, Vm};
+use flow::{Escape, Frame};
+use loader::{ClassSummary, Exception, Failure, LoaderId, Name, Vm};
+use memchr::memmem;
 
-use super::log::Trace;
+use super::account::application_at;
+use super::log::{LoggedFrame, Trace, context};
+use super::mentions::{find_referrer, is_in_text, needs};
 use super::probes::Probe;
 use super::stack::Stack;
-use super::symptom::{Symptom, is_same, possible_classes};
+use super::symptom::{Symptom, is_same, name_the_same, possible_classes};
 use crate::failure::{Item, parties};
 use crate::scan::examine;
 use crate::simulation::{Incident, machine_for};
@@ -33,7 +36,55 @@ impl Replay<'_> {
     }
 
     pub(super) fn stack(&self, survey: &Survey) -> Stack {
-        Stack::of(survey, self.loader(survey), self.trace, self.position)
+        Stack::of(survey, *self)
+    }
+
+    /// Whether the log itself says that the trace is from this application.
+    pub(super) fn is_named(&self, survey: &Survey) -> bool {
+        let path = self.trace.named_webapp.as_ref().or(self.trace.starting_webapp.as_ref());
+        self.application.is_some() && path.and_then(|path| application_at(survey, path)) == self.application
+    }
+
+    /// Whether the trace's frames or its record tie it to this application.
+    pub(super) fn is_tied(&self, survey: &Survey, stack: &Stack) -> bool {
+        !stack.frames.is_empty() || self.is_named(survey)
+    }
+
+    /// Whether something here would ask for the class that the trace misses.
+    pub(super) fn asks_for(&self, survey: &Survey, stack: &Stack, class: Name) -> bool {
+        let around = &self.trace.chain[self.position.saturating_sub(1)..=self.position];
+        let is_for_linker = around.iter().any(|thrown| thrown.class == Exception::NO_CLASS_DEF_FOUND.as_str());
+        // Code that asks by name may have the name from anywhere, and a JSP's code is not known.
+        let may_ask_for_any = stack.runs_page || !(is_for_linker || stack.is_for_declared_class);
+        if may_ask_for_any && self.is_tied(survey, stack) {
+            return true;
+        }
+        let application = self.application.map(|index| &survey.deployment.applications[index]);
+        let mut entries = application.map_or(&survey.deployment.entries, |it| &it.entries).iter();
+        let has_name = |frame: &Frame| {
+            let bytes = frame.class.source.as_ref().and_then(|source| source.class_bytes(frame.class.name));
+            bytes.is_some_and(|bytes| memmem::find(&bytes, class.dotted().as_bytes()).is_some())
+        };
+        let as_type = format!("L{class};");
+        entries.any(|entry| entry.class == class)
+            || stack.frames.iter().take(FRAMES).any(has_name)
+            || find_referrer(survey, self.loader(survey), |summary| needs(summary, class, &as_type)).is_some()
+            || self.own_code_has(survey, &class.dotted())
+    }
+
+    fn own_code_has(&self, survey: &Survey, text: &str) -> bool {
+        self.application.is_some_and(|index| is_in_text(&survey.deployment.applications[index].own_code, text))
+    }
+
+    /// Whether a probe for the symptom says anything of this application. Some fail in every deployment.
+    fn may_probe(&self, survey: &Survey, stack: &Stack, symptom: &Symptom) -> bool {
+        match symptom {
+            Symptom::MissingClass(class) => self.asks_for(survey, stack, Name::from_dotted(class)),
+            _ if self.is_tied(survey, stack) => true,
+            Symptom::NoDriver(scheme) => scheme.as_ref().is_some_and(|scheme| self.own_code_has(survey, scheme)),
+            Symptom::MissingMethod { .. } | Symptom::Closed { .. } => false,
+            _ => true,
+        }
     }
 
     /// Whether `escape` is the logged exception.
@@ -51,7 +102,20 @@ impl Replay<'_> {
                 || site.is_some_and(|it| is_in_trace(it.name))
                 || escape.route.last().is_some_and(|frame| is_in_trace(frame.class.name))
         };
+        // Each update of the JDK may word a message anew, but it is thrown on the same line of the caller.
+        let is_reworded = |failure: &Failure| {
+            let is_on_line = |site: &Frame| {
+                let mut callers = thrown.frames().filter(|frame| !context::is_platform(frame.class));
+                let is_site = |top: LoggedFrame| top.class == site.class.name.dotted() && top.line == site.line;
+                site.line.is_some() && callers.next().is_some_and(is_site)
+            };
+            thrown.class == failure.exception.as_str()
+                && Symptom::of(thrown).is_none()
+                && name_the_same(&thrown.message, failure.message.as_deref().unwrap_or_default())
+                && escape.route.last().is_some_and(is_on_line)
+        };
         [&escape.failure].into_iter().chain(&escape.caused_by).any(|it| is_same(thrown, it) && is_placed(it))
+            || is_reworded(&escape.failure)
     }
 
     /// The logged failure, if it happens here.
@@ -66,7 +130,10 @@ impl Replay<'_> {
         };
         let mut probe = Probe::new(survey, loader, &stack, thrown);
         let escape = (self.link(survey, &stack, &symptom).into_iter().find_map(is_logged))
-            .or_else(|| probe.failures(&symptom).into_iter().find_map(is_logged))
+            .or_else(|| {
+                let probed = probe.failures(&symptom).into_iter().find_map(is_logged);
+                probed.filter(|_| self.may_probe(survey, &stack, &symptom))
+            })
             .or_else(|| self.follow(survey, &stack, &symptom))?;
         Some(self.incident(survey, escape))
     }
@@ -82,6 +149,13 @@ impl Replay<'_> {
             let named = possible_classes(&self.trace.chain[self.position].message);
             let viewers = stack.frames.first().map(|frame| frame.class.loader).into_iter().chain([loader]);
             classes.extend(viewers.flat_map(|viewer| named.iter().map(move |&class| (viewer, class))));
+        }
+        if let (Symptom::MissingMethod { class, name, descriptor }, []) = (symptom, &stack.frames[..]) {
+            let wanted = (Name::from_dotted(class), Name::new(name), Name::new(descriptor));
+            let calls = |summary: &ClassSummary| {
+                summary.references.members.iter().any(|(_, it)| (it.class, it.name, it.descriptor) == wanted)
+            };
+            classes.extend(find_referrer(survey, loader, calls).map(|caller| (loader, caller)));
         }
         let (mut vm, mut failures) = (Vm::order_free(survey.world.clone()), Vec::new());
         for (viewer, class) in classes {

@@ -64,6 +64,8 @@ pub(super) enum Symptom {
         service: String,
         provider: String,
     },
+    /// The loader of a proxy does not see this interface, or sees another copy.
+    Invisible(String),
     /// The start of the URL, such as `jdbc:h2`, if the message has it.
     NoDriver(Option<String>),
     Closed {
@@ -117,6 +119,9 @@ impl Symptom {
             "ServiceConfigurationError" => Some(PROVIDER.captures(message).map_or(Self::Linkage, |found| {
                 Self::Provider { service: found[1].to_owned(), provider: found[2].to_owned() }
             })),
+            "IllegalArgumentException" if message.contains("not visible from class loader") => {
+                words(message).find(|word| word != "interface").map(Self::Invisible)
+            }
             "SQLException" if message.starts_with("No suitable driver") => {
                 Some(Self::NoDriver(SCHEME.find(message).map(|scheme| scheme.as_str().to_owned())))
             }
@@ -240,6 +245,14 @@ pub(super) fn is_same(thrown: &Throwable, failure: &Failure) -> bool {
     }
 }
 
+/// Whether two messages of one kind of exception may be one message in the words of two releases: they name the same
+/// classes, or one names some more.
+pub(super) fn name_the_same(logged: &str, predicted: &str) -> bool {
+    let (logged, predicted) = (possible_classes(logged), possible_classes(predicted));
+    let has_all = |some: &[Name], others: &[Name]| others.iter().all(|name| some.contains(name));
+    logged.is_empty() == predicted.is_empty() && (has_all(&logged, &predicted) || has_all(&predicted, &logged))
+}
+
 const VERIFY: &str = "java.lang.VerifyError";
 
 fn names_the_culprit(thrown: &Throwable, failure: &Failure, cause: &Cause) -> bool {
@@ -293,6 +306,17 @@ mod tests {
     fn every_spelling_of_a_missing_class_reads_alike() {
         for message in ["Lib/Part", "Lib.Part", "LLib/Part;", "[[LLib/Part;", "Cannot find class: Lib.Part"] {
             assert_eq!(symptom("NoClassDefFoundError", message), Some(Symptom::MissingClass("Lib.Part".into())));
+        }
+    }
+
+    #[test]
+    fn every_wording_of_an_invisible_interface_reads_alike() {
+        for message in [
+            "interface own.Orders is not visible from class loader",
+            "own.Orders referenced from a method is not visible from class loader",
+            "own.Orders referenced from a method is not visible from class loader: java.net.URLClassLoader @4769b07b",
+        ] {
+            assert_eq!(symptom("IllegalArgumentException", message), Some(Symptom::Invisible("own.Orders".into())));
         }
     }
 

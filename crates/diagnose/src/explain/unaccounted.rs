@@ -3,11 +3,11 @@
 use deployment::Change;
 use loader::{LoaderId, Name};
 
-use super::account::application_at;
+use super::account::absent_webapp;
 use super::replay::Replay;
 use super::stack::Stack;
 use super::symptom::{Symptom, possible_classes, words};
-use super::{Explanation, Verdict};
+use super::{Explanation, Verdict, cured};
 use crate::survey::Survey;
 use crate::words::dotted;
 use crate::{Side, SideRole};
@@ -15,8 +15,14 @@ use crate::{Side, SideRole};
 const MOST_CLASSES: usize = 3;
 const MOST_COPIES: usize = 4;
 
-/// Fills in an explanation that has no finding.
-pub(super) fn describe(survey: &Survey, replay: Replay, symptom: &Symptom, explanation: &mut Explanation) {
+/// Fills in an explanation that has no finding. `log_java` is the release that the log was written on, if it says.
+pub(super) fn describe(
+    survey: &Survey,
+    replay: Replay,
+    symptom: &Symptom,
+    log_java: Option<u16>,
+    explanation: &mut Explanation,
+) {
     let (stack, loader) = (replay.stack(survey), replay.loader(survey));
     let (trace, thrown) = (replay.trace, &replay.trace.chain[replay.position]);
     let top = stack.frames.first();
@@ -27,16 +33,37 @@ pub(super) fn describe(survey: &Survey, replay: Replay, symptom: &Symptom, expla
         (explanation.verdict, explanation.cause) = (Verdict::History, Some(cause));
         return explanation.details.push(advice.to_owned());
     }
-    let absent = trace.named_webapp.as_ref().filter(|path| application_at(survey, path).is_none());
-    if let Some(path) = absent.filter(|_| replay.application.is_none()) {
+    let is_placed = replay.application.is_some() && stack.stranger.is_none() && !stack.frames.is_empty();
+    if let Some(path) = absent_webapp(survey, trace).filter(|_| !is_placed) {
+        (explanation.webapp, explanation.details) = (Some(path.clone()), Vec::new());
         return explanation.details.push(format!("The log is about {path}, which is not deployed here."));
     }
     explanation.sides.extend(subjects(survey, replay, &stack).into_iter().flat_map(|it| copies(survey, loader, it)));
+    let other_java = java_in(&thrown.message).or(log_java).filter(|&release| release != survey.world.jdk().release());
+    // On another Java than the log's, that the failure is gone says nothing about the server.
+    if let Some(works) = cured::what_works(survey, replay, symptom, &stack).filter(|_| other_java.is_none()) {
+        explanation.verdict = Verdict::Cured;
+        let caveat = "A server that still logs it has other jars or options than this deployment.";
+        return explanation.details.push(format!("{works} {caveat}"));
+    }
+    if stack.stranger.is_some() && !replay.is_named(survey) {
+        explanation.webapp = None;
+    }
     let details = &mut explanation.details;
     let differs = "The server has other jars, options or loaders than this deployment, or had when it wrote the log.";
     match (&stack.stranger, symptom) {
         (Some(class), _) => details.push(format!("The trace runs {class}, which is not deployed here.")),
-        (_, Symptom::MissingClass(class)) => details.push(format!("Here {class} loads. {differs}")),
+        (_, Symptom::MissingClass(class)) if is_anywhere(survey, class) => {
+            details.push(format!("Here {class} is deployed. {differs}"));
+        }
+        (_, Symptom::MissingClass(class)) => {
+            details.push(format!("No loader here has {class}, and nothing that is deployed is known to ask for it."));
+        }
+        (_, Symptom::NoDriver(_) | Symptom::Closed { .. } | Symptom::MissingMethod { .. })
+            if !replay.is_tied(survey, &stack) =>
+        {
+            details.push("Nothing ties it to this deployment. Give the whole trace, with its frames.".to_owned());
+        }
         (_, Symptom::Initialiser(Some(class))) => details.push(format!(
             "The static initialiser of {class} failed earlier, and nothing in the jars says why. Look for the first \
              ExceptionInInitializerError since the server started."
@@ -53,14 +80,12 @@ pub(super) fn describe(survey: &Survey, replay: Replay, symptom: &Symptom, expla
         ),
         (_, Symptom::NoDriver(_)) => details.push("A driver for it is deployed and registers: check the URL.".into()),
         (_, Symptom::NativeLibrary) => details.push("wholoads does not read native libraries.".to_owned()),
+        _ if subjects(survey, replay, &stack).is_empty() && stack.frames.is_empty() => {
+            details.push("None of the classes that it names is deployed here.".to_owned());
+        }
         _ => details.push(format!("Here these classes load and link. {differs}")),
     }
-    let logged_release = thrown.message.split_once("versions up to ").and_then(|(_, rest)| words(rest).next());
-    let logged_release = logged_release.and_then(|it| it.split('.').next()?.parse::<u16>().ok());
-    let release = logged_release.map(|major| major.saturating_sub(loader::ClassVersion::RELEASE_OFFSET));
-    if let Some(release) = release.filter(|&release| release != survey.world.jdk().release()) {
-        details.push(format!("The message is from Java {release}: try --java {release}."));
-    }
+    details.extend(other_java.map(|release| format!("The log is from Java {release}: try --java {release}.")));
     let other_jar = trace.chain.iter().flat_map(|thrown| thrown.frames()).find_map(|frame| {
         let here = survey.world.locate(loader, Name::from_dotted(frame.class))?.source;
         let (there, name) = (frame.jar?, here.location().file_name());
@@ -68,6 +93,16 @@ pub(super) fn describe(survey: &Survey, replay: Replay, symptom: &Symptom, expla
             .then(|| format!("In the log {} is from {there}, and here it is from {name}.", frame.class))
     });
     details.extend(other_jar);
+}
+
+/// The release of the JVM that says "only recognizes class file versions up to 55.0".
+fn java_in(message: &str) -> Option<u16> {
+    let version = words(message.split_once("versions up to ")?.1).next()?;
+    version.split('.').next()?.parse::<u16>().ok()?.checked_sub(loader::ClassVersion::RELEASE_OFFSET)
+}
+
+fn is_anywhere(survey: &Survey, class: &str) -> bool {
+    survey.world.loaders().any(|(_, loader)| loader.sources_with_class(Name::from_dotted(class)).next().is_some())
 }
 
 /// The cause and the advice, for the failures that no set of files brings about.

@@ -28,11 +28,23 @@ pub(crate) const CONTAINER: &str = "org.apache.catalina.";
 pub(crate) const CONNECTOR: &str = "org.apache.coyote.";
 pub(crate) const WEBAPP_LOADER: &str = "org.apache.catalina.loader.";
 pub(crate) const STOPPED: &str = "this web application instance has been stopped already";
+pub(crate) const JNDI_FACTORIES: &str = "org.apache.naming.factory.";
+pub(crate) const INSTANCE_MANAGER: &str = "org.apache.catalina.core.DefaultInstanceManager";
 pub(super) const STARTING: &str = "StandardContext.startInternal(";
 pub(super) const ROOT_CAUSE: &str = "] with root cause";
 
 pub(crate) fn is_platform(class: &str) -> bool {
     PLATFORM_PACKAGES.iter().any(|package| class.starts_with(package))
+}
+
+/// Whether the frame is in a servlet container, where the frames of an application end.
+pub(crate) fn is_container(class: &str) -> bool {
+    [CONTAINER, CONNECTOR, "org.eclipse.jetty.", "weblogic."].iter().any(|package| class.starts_with(package))
+}
+
+/// Whether the message is about the clustering that Tomcat looks for at each start, and does without.
+pub(super) fn is_optional_part(message: &str) -> bool {
+    message.starts_with("org.apache.catalina.ha.ClusterRuleSet")
 }
 
 /// Whether the container wraps a webapp's own exception in this one when a deployment fails.

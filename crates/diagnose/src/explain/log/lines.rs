@@ -1,84 +1,64 @@
 //! From the bytes of a log to the lines that the JVM wrote.
 
-use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read};
-use std::sync::LazyLock;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use regex::Regex;
-use serde_json::Value;
 
-use crate::explain::pattern;
+use super::carrier::{Carrier, Take};
+use super::json;
 
-/// The rest of a longer line is passed over. A whole trace on one line, as in a JSON log, fits many times.
-const LONGEST_LINE: usize = 1 << 20;
+/// A longer line is read in pieces. A whole trace on one line, as in a JSON log, fits many times.
+pub(super) const LONGEST_LINE: usize = 1 << 20;
 const BUFFER_BYTES: usize = 1 << 16;
 
-/// Gives `take` each line with its number. The lines of a trace that was logged as one line share a number.
-pub(super) fn for_each(input: impl Read, take: &mut dyn FnMut(u64, &str)) -> io::Result<()> {
+/// How compressed files start, and the command that unpacks each kind.
+const COMPRESSED: &[(&[u8], &str)] = &[
+    (b"\x1f\x8b", "zcat"),
+    (b"PK\x03\x04", "unzip -p"),
+    (b"BZh", "bzcat"),
+    (b"\xfd7zXZ\0", "xzcat"),
+    (b"\x28\xb5\x2f\xfd", "zstdcat"),
+    (b"\x04\x22\x4d\x18", "lz4cat"),
+    (b"7z\xbc\xaf\x27\x1c", "7z x -so"),
+    (b"LPKSHHRH", "journalctl --file"),
+];
+
+/// Gives `take` each line with its number. The lines of a trace that was logged as one record share a number.
+pub(super) fn for_each(input: impl Read, take: &mut Take) -> io::Result<()> {
     let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
     let mut reader = BufReader::with_capacity(BUFFER_BYTES, decoded);
+    let mut carrier = Carrier::default();
     let (mut line, mut number, mut after_return) = (Vec::new(), 0, false);
     loop {
         let buffer = reader.fill_buf()?;
         if buffer.is_empty() {
-            unwrap(&String::from_utf8_lossy(&line), &mut |text| take(number + 1, text));
+            carrier.line(number + 1, &String::from_utf8_lossy(&line), take);
+            carrier.finish(take);
             return Ok(());
         }
         let end = memchr::memchr2(b'\n', b'\r', buffer);
         let part = &buffer[..end.unwrap_or(buffer.len())];
-        line.extend_from_slice(&part[..part.len().min(LONGEST_LINE - line.len())]);
-        if number == 0 && line.starts_with(b"\x1f\x8b") {
-            return Err(io::Error::other("it is compressed; pipe it through zcat"));
+        line.extend_from_slice(part);
+        if let Some((_, command)) = COMPRESSED.iter().find(|(magic, _)| number == 0 && line.starts_with(magic)) {
+            return Err(io::Error::other(format!("it is not text; pipe it in from `{command}`")));
         }
         if let Some(end) = end {
             if !(after_return && line.is_empty() && buffer[end] == b'\n') {
                 number += 1;
-                unwrap(&String::from_utf8_lossy(&line), &mut |text| take(number, text));
+                carrier.line(number, &String::from_utf8_lossy(&line), take);
             }
             after_return = buffer[end] == b'\r';
             line.clear();
+        } else if line.len() >= LONGEST_LINE {
+            // Log4j 2's compact JsonLayout puts all its records on one line, unless it is told to end each.
+            let (records, used) = json::leading_records(&line);
+            records.iter().for_each(|record| carrier.record(number + 1, record, take));
+            line.drain(..used);
+            if records.is_empty() {
+                carrier.line(number + 1, &String::from_utf8_lossy(&std::mem::take(&mut line)), take);
+            }
         }
         let used = end.map_or(buffer.len(), |end| end + 1);
         reader.consume(used);
-    }
-}
-
-/// Undoes what Docker, JSON encoders and syslog do to a record.
-fn unwrap(line: &str, take: &mut dyn FnMut(&str)) {
-    static ESCAPED_BREAK: LazyLock<Regex> = LazyLock::new(|| pattern(r"#012|\\n\\t"));
-    let record = line.ends_with('}').then(|| serde_json::from_str::<Value>(&line[line.find("{\"")?..]).ok()).flatten();
-    if let Some(record) = record {
-        let mut texts = Vec::new();
-        strings_in(&record["log"], &mut texts);
-        if texts.is_empty() {
-            strings_in(&record, &mut texts);
-        }
-        // The short fields say where the record comes from, so they go before the trace.
-        let (long, short): (Vec<_>, Vec<_>) = texts.into_iter().partition(|text| text.trim_end().contains('\n'));
-        take(&plain(short.join(" ").trim_end()));
-        long.iter().flat_map(|text| text.lines()).for_each(|line| take(&plain(line)));
-    } else if memchr::memchr2(b'#', b'\\', line.as_bytes()).is_some() && ESCAPED_BREAK.is_match(line) {
-        let text = line.replace("#012", "\n").replace("\\r\\n", "\n").replace("\\n", "\n").replace("\\t", "\t");
-        text.lines().for_each(|line| take(&plain(line)));
-    } else {
-        take(&plain(line));
-    }
-}
-
-fn strings_in<'a>(value: &'a Value, texts: &mut Vec<&'a str>) {
-    match value {
-        Value::String(text) => texts.push(text),
-        Value::Object(fields) => fields.values().for_each(|field| strings_in(field, texts)),
-        _ => {}
-    }
-}
-
-/// Without colours, syslog's spelling of a tab, and the zeros that rotation by `copytruncate` leaves.
-fn plain(line: &str) -> Cow<'_, str> {
-    static NOISE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:\x1b|#033)\[[0-9;]*[A-Za-z]|#015|\x00+"));
-    match memchr::memchr3(0x1b, b'#', 0, line.as_bytes()) {
-        Some(_) => NOISE.replace_all(line, "").replace("#011", "\t").into(),
-        None => line.into(),
     }
 }

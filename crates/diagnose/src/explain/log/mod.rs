@@ -1,6 +1,9 @@
 //! Reads a log in one pass, and keeps one of each distinct trace.
 
+mod carrier;
 pub(super) mod context;
+mod json;
+mod level;
 mod lines;
 #[cfg(test)]
 mod tests;
@@ -62,6 +65,8 @@ struct Reader {
     strays: usize,
     /// The width of what precedes each line of the verifier's details, while they are read.
     details_margin: Option<usize>,
+    /// Whether the open trace began in the middle of a sentence that only informs.
+    is_remark: bool,
     /// The line before, unless that was a frame.
     previous: String,
     starting: Vec<String>,
@@ -125,10 +130,15 @@ impl Reader {
     }
 
     fn header(&mut self, number: u64, prefix: &str, thrown: Throwable) {
-        let follows_bare_header = self.strays == 0 && self.throwable().is_some_and(|above| !above.has_frames());
-        let announced = [context::ROOT_CAUSE, "nested exception is:", "nested exception is"];
-        if follows_bare_header && announced.iter().any(|words| self.previous.trim_end().ends_with(words)) {
+        let is_in_message = self.strays <= STRAY_LINES && self.throwable().is_some_and(|above| !above.has_frames());
+        let follows_bare_header = is_in_message && self.strays == 0;
+        if follows_bare_header && self.previous.trim_end().ends_with(context::ROOT_CAUSE) {
             return self.link(number, Link::Cause, usize::MAX, thrown);
+        }
+        // The frames that follow are still those of the exception whose message this is.
+        if is_in_message && [prefix, &self.previous].into_iter().any(trace::announces_cause) {
+            self.strays = 0;
+            return self.throwable().into_iter().for_each(|above| above.set_linked(&thrown, prefix));
         }
         // A record that quotes its own exception is not a second failure.
         let is_quoted = self.previous.contains(&thrown.to_string())
@@ -144,8 +154,9 @@ impl Reader {
         self.close_all();
         let named_webapp = context::webapp_named_in(prefix).or_else(|| context::webapp_named_in(&self.previous));
         let starting_webapp = self.starting.first().filter(|_| self.starting.len() == 1).cloned();
-        let trace = Trace { chain: vec![thrown], line, last_line: line, count: 1, named_webapp, starting_webapp };
-        self.open.push((0, trace));
+        let is_logged_as_error = level::is_error(prefix) || level::is_error(&self.previous);
+        self.is_remark = level::is_remark(prefix);
+        self.open.push((0, Trace { named_webapp, starting_webapp, is_logged_as_error, ..Trace::new(thrown, line) }));
     }
 
     fn link(&mut self, line: u64, link: Link, indent: usize, thrown: Throwable) {
@@ -161,9 +172,7 @@ impl Reader {
         match link {
             Link::Suppressed if nesting < MOST_CAUSES => {
                 let (named_webapp, starting_webapp) = (trace.named_webapp.clone(), trace.starting_webapp.clone());
-                let chain = vec![thrown];
-                self.open
-                    .push((indent, Trace { chain, line, last_line: line, count: 1, named_webapp, starting_webapp }));
+                self.open.push((indent, Trace { named_webapp, starting_webapp, ..Trace::new(thrown, line) }));
                 self.current = 0;
             }
             Link::Wrapper => {
@@ -219,6 +228,11 @@ impl Reader {
         if matches!(&trace.chain[..], [only] if only.message.is_empty() && !only.has_frames()) {
             return;
         }
+        if !trace.has_frames() && (self.is_remark || context::is_optional_part(&trace.chain[0].message)) {
+            return;
+        }
+        let linked = trace.chain.last_mut().and_then(|last| last.linked.take());
+        trace.chain.extend(linked.map(|linked| *linked));
         let may_quote = |thrown: &&Throwable| matches!(Symptom::of(thrown), None | Some(Symptom::Initialiser(None)));
         while let Some(quoted) = trace.chain.last().filter(may_quote).and_then(Throwable::quoted) {
             trace.chain.push(quoted);

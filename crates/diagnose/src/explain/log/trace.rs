@@ -26,6 +26,23 @@ pub(crate) struct Trace {
     pub(crate) named_webapp: Option<String>,
     /// The webapp that was starting at the time.
     pub(crate) starting_webapp: Option<String>,
+    /// Whether its record has the level of an error, where code that prints a trace and goes on gives it none.
+    pub(crate) is_logged_as_error: bool,
+}
+
+impl Trace {
+    pub(super) fn new(thrown: Throwable, line: u64) -> Self {
+        Self { chain: vec![thrown], line, last_line: line, count: 1, ..Self::default() }
+    }
+
+    pub(crate) fn has_frames(&self) -> bool {
+        self.chain.iter().any(Throwable::has_frames)
+    }
+
+    /// Whether it was thrown while the container started a webapp.
+    pub(crate) fn is_from_start(&self) -> bool {
+        self.chain.iter().any(|thrown| thrown.frames.contains(context::STARTING))
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -36,6 +53,8 @@ pub(crate) struct Throwable {
     /// A frame a line, innermost first. Few traces are ever looked at, so frames are taken apart only then.
     pub(super) frames: String,
     depth: usize,
+    /// The cause that a later line of the message names, as JAXB's "with linked exception" does.
+    pub(super) linked: Option<Box<Self>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -73,6 +92,12 @@ impl Throwable {
         if self.message.len() + line.len() < LONGEST_MESSAGE {
             self.message.extend(["\n", line.trim_end()]);
         }
+    }
+
+    /// `prefix` is what the line has before `cause`. Of several, the last is the deepest.
+    pub(super) fn set_linked(&mut self, cause: &Self, prefix: &str) {
+        let message = if prefix.ends_with('[') { cause.message.trim_end_matches(']') } else { &cause.message };
+        self.linked = Some(Box::new(Self::new(&cause.class, message)));
     }
 
     /// `... 12 more` stands for the last frames of the enclosing trace.
@@ -154,6 +179,18 @@ pub(super) fn linked(line: &str) -> Option<(Link, usize, Throwable)> {
     let whole = found.get(0)?;
     let indent = line[..whole.start()].chars().rev().take_while(|c| c.is_whitespace()).count();
     Some((link, indent, Throwable::new(&found[2], &line[whole.end()..])))
+}
+
+/// Whether the text ends in words with which a message goes on to its cause: `with linked exception:` (JAXB),
+/// `nested exception is:` (JavaMail, RMI), `Internal Exception:` (EclipseLink).
+pub(super) fn announces_cause(text: &str) -> bool {
+    static ANNOUNCEMENT: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(concat!(
+            r"(?i)\b(?:linked|nested|internal|embedded|wrapped|original|underlying|chained|target|root)",
+            r"[ -]?(?:exception|throwable|cause)(?: is| was)?\s*:?\s*\[?$",
+        ))
+    });
+    ANNOUNCEMENT.is_match(text) && !text.contains(context::ROOT_CAUSE)
 }
 
 /// The first exception that a text has in the form of `Throwable.toString`, and where it starts.

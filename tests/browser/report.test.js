@@ -1,11 +1,10 @@
 // `check --format html`, opened from a file with no network.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { MARKUP_JAR, SHOP_MODEL, lines, openTab, report, run, sampleCopy, shows, useBrowser } from "./support.js";
+import { MARKUP_JAR, SHOP_MODEL, lines, openTab, report, run, sampleCopy, shows, useBrowser, writeJar } from "./support.js";
 
 const open = useBrowser();
 const offline = { offline: true };
@@ -24,6 +23,16 @@ test("a finding is drawn with its loaders, jars, route and fixes", async (t) => 
   await page.getByLabel("Filter findings").fill("greeting");
   await shows(page.locator(".finding h2"), "greeting");
   assert.equal(await page.locator(".choice").count(), 1);
+});
+
+test("each webapp has its verdict, and each error its phase", async (t) => {
+  const page = await open(t, report(sampleCopy(t)), offline);
+  assert.deepEqual(await lines(page.locator(".outcomes li")), ["/shop: fails to start", "/blog, /admin: starts"]);
+  assert.deepEqual(await lines(page.locator(".finding .phase")), ["at start"]);
+  await page.getByLabel("Filter findings").fill("at start");
+  assert.deepEqual(await lines(page.locator(".choice .faint")), ["/shop · at start"]);
+  await openTab(page, "Loaders");
+  await shows(page.locator(".loader-details"), "It fails to start.");
 });
 
 test("the graph has each loader's order of search and delegate", async (t) => {
@@ -71,12 +80,7 @@ test("the search gives the answers and steps of which", async (t) => {
 test("classes of one package get their own answers where their copies differ", async (t) => {
   const root = sampleCopy(t);
   const jars = { "conf/lib/old.jar": { Same: "1", Changed: "1", Dropped: "1" }, "webapps/blog/WEB-INF/lib/new.jar": { Same: "1", Changed: "2" } };
-  for (const [jar, classes] of Object.entries(jars)) {
-    const folder = fs.mkdtempSync(path.join(root, "classes-"));
-    fs.mkdirSync(path.join(folder, "p"));
-    for (const [name, bytes] of Object.entries(classes)) fs.writeFileSync(path.join(folder, `p/${name}.class`), bytes);
-    execFileSync("jar", ["cfM", path.join(root, jar), "-C", folder, "p"]);
-  }
+  for (const [jar, classes] of Object.entries(jars)) writeJar(root, jar, classes);
   const page = await open(t, report(root), offline);
   await openTab(page, "Classes");
   const expected = { Same: /new\.jar.*old\.jar.*same bytes/, Changed: /new\.jar.*old\.jar.*different bytes/, Dropped: /^\/blog gets it from common old\.jar/ };
@@ -84,6 +88,66 @@ test("classes of one package get their own answers where their copies differ", a
     await page.getByLabel("Class name").fill(`p.${name}`);
     assert.match((await lines(page.locator(".answer[open]")))[0], pattern);
   }
+});
+
+test("an overlap counts all that two jars share, also where a third jar wins", async (t) => {
+  const root = sampleCopy(t);
+  const classes = (/** @type {number} */ count, /** @type {string} */ bytes) => Object.fromEntries(Array.from({ length: count }, (_, at) => [`C${at}`, bytes]));
+  writeJar(root, "webapps/blog/WEB-INF/lib/part.jar", classes(36, "1"));
+  writeJar(root, "webapps/blog/WEB-INF/lib/whole.jar", classes(49, "2"));
+  writeJar(root, "conf/lib/shared.jar", classes(49, "3"));
+  const settings = path.join(root, "conf/wholoads.toml");
+  fs.writeFileSync(settings, fs.readFileSync(settings, "utf8").replace('"webapps/blog"', '$&\njar_order = ["part.jar", "whole.jar"]'));
+  const page = await open(t, report(root), offline);
+  await openTab(page, "Overlaps");
+  const row = (await lines(page.locator(".overlaps summary"))).find((text) => /^whole\.jar .*shared\.jar/.test(text));
+  assert.match(row ?? "", /49 of 49 49 classes 49 different another jar wins for 36$/);
+});
+
+test("a class is found by every form of its name", async (t) => {
+  const page = await open(t, report(sampleCopy(t)), offline);
+  await openTab(page, "Classes");
+  for (const name of ["WEB-INF/classes/shop/Main.class", "Lshop/Main;", "[[Lshop.Main;", "/srv/shop.war!/WEB-INF/classes/shop/Main.class", "x.jar!/shop/Main.class", " shop\\Main.java "]) {
+    await page.getByLabel("Class name").fill(name);
+    assert.deepEqual(await lines(page.locator("h2")), ["shop.Main"], name);
+  }
+});
+
+test("a link to what is gone says so, and opens nothing else", async (t) => {
+  const url = report(sampleCopy(t));
+  const page = await open(t, url, offline);
+  const links = { "view=loaders&loader=webapp:/crm": "This loader is gone", "view=classes&q=Main&class=crm.Main": "No loader has crm.Main", "finding=missing-class|/crm|gone": "This finding is gone" };
+  for (const [link, words] of Object.entries(links)) {
+    await page.goto(`${url.href}#${link}`);
+    await shows(page.locator("main"), words);
+    assert.equal(await page.locator("main h2, main [aria-current]").count(), 0);
+  }
+  await page.keyboard.press("/");
+  await page.keyboard.press("ArrowDown");
+  await shows(page.locator("main h2"), "model.User");
+});
+
+test("each view is as it was left, by tab, by key and by Back", async (t) => {
+  const page = await open(t, report(sampleCopy(t)), offline);
+  await page.getByLabel("Filter findings").fill("greeting");
+  await openTab(page, "Overlaps");
+  await page.locator(".overlaps summary").first().click();
+  await openTab(page, "Classes");
+  await page.getByLabel("Class name").fill("list");
+  await page.locator(".choice").nth(40).click();
+  const scrolled = () => page.locator(".picker-list").evaluate((list) => list.scrollTop);
+  const [chosen, position] = [await lines(page.locator("h2")), await scrolled()];
+  assert(position > 0);
+
+  await openTab(page, "Findings");
+  assert.equal(await page.getByLabel("Filter findings").inputValue(), "greeting");
+  await page.keyboard.press("3");
+  assert.equal(await page.locator(".overlaps details[open]").count(), 1);
+  await page.keyboard.press("3");
+  await page.goBack();
+  await shows(page.locator(".finding h2"), "greeting");
+  await openTab(page, "Classes");
+  assert.deepEqual([await lines(page.locator("h2")), await scrolled()], [chosen, position]);
 });
 
 test("the keyboard alone reaches a class, and Back returns", async (t) => {
@@ -126,6 +190,9 @@ test("every view fits a phone, and follows the system into the dark", async (t) 
   assert((await red()) < 64);
   await page.getByLabel("Switch between light and dark").click();
   assert((await red()) > 192);
+  await page.reload();
+  await page.locator("h1").waitFor();
+  assert((await red()) > 192, "the choice outlasts a reload");
 });
 
 test("the report is the same on every run, and its exit status is that of the check", (t) => {

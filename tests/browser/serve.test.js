@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { MARKUP_JAR, SHOP_MODEL, filesIn, lines, openTab, sampleCopy, serve, shows, useBrowser } from "./support.js";
+import { MARKUP_JAR, SHOP_MODEL, explain, filesIn, lines, openTab, sampleCopy, serve, shows, useBrowser } from "./support.js";
 
 const open = useBrowser();
 
@@ -35,7 +35,7 @@ test("a fix, delegate, a move and a drop are tried, and nothing is written", asy
   await shows(effect, /Cures 1 error.*Causes 1 error.*accounts\.Accounts/);
   await shows(verdict, "1 error in /admin");
   await page.locator(".node", { hasText: "/shop" }).click();
-  await page.getByRole("button", { name: "Drop conf/lib/accounts-2.0.0.jar" }).click();
+  await page.getByRole("button", { name: "Drop webapps/shop/WEB-INF/lib/accounts-2.0.0.jar" }).click();
   await shows(verdict, "2 errors in /admin, /shop");
   await page.getByRole("button", { name: "Reset" }).click();
   await shows(verdict, "1 error in /shop");
@@ -84,7 +84,7 @@ test("broken settings show their error until they are mended", async (t) => {
   const setDelegate = (/** @type {string} */ value) => fs.writeFileSync(file, settings.replace('"webapps/shop"', `$&\ndelegate = ${value}`));
   setDelegate("tr");
   await shows(page.getByRole("alert"), /wholoads\.toml:\d+/);
-  await shows(page.locator("h1"), "1 error in /shop");
+  await shows(page.locator("h1"), "Out of date: 1 error in /shop");
   setDelegate("true");
   await shows(page.locator("h1"), "No errors");
   assert.equal(await page.getByRole("alert").count(), 0);
@@ -101,7 +101,22 @@ test("a pasted stack trace is explained, and its fix can be tried", async (t) =>
   await page.getByRole("button", { name: "Explain" }).click();
   await shows(page.locator(".explanations h2"), "each have their own model.User");
   await page.getByRole("button", { name: `Try: remove ${SHOP_MODEL}` }).click();
-  await shows(page.locator(".explanations h2"), "does not fail in this way");
+  await shows(page.locator(".explanations h2"), "Cured: this deployment no longer fails in this way");
+});
+
+test("a wrapped trace shows its root cause, and a log of class loads its results", async (t) => {
+  const root = sampleCopy(t);
+  const page = await open(t, (await serve(t, root)).url);
+  await openTab(page, "Stack trace");
+  await explain(page, "a.StartException: no start\n\tat crm.Main.run(Main.java:1)\nCaused by: java.lang.NoClassDefFoundError: gone/Mailer\n\tat crm.Mail.send(Mail.java:1)");
+  await shows(page.locator(".logged"), /a\.StartException: no start\s+Caused by: java\.lang\.NoClassDefFoundError: gone\/Mailer/);
+
+  const loaded = [["model.User", "conf/lib/model-1.4.0.jar"], ["model.User", SHOP_MODEL], ["greeting.Greeting", "conf/lib/other.jar"]];
+  await explain(page, loaded.map(([name, jar]) => `[0.5s][info][class,load] ${name} source: file:${path.join(root, jar)}`).join("\n"));
+  await shows(page.locator(".class-loads h2"), "3 class definitions: 1 class defined twice, 1 not as predicted");
+  const [otherwise, twice] = await lines(page.locator(".load-groups"));
+  assert.match(otherwise, /^greeting\.Greeting Really from .*other\.jar/);
+  assert.match(twice, /^model\.User .*common .*\/shop A loader and its parent/);
 });
 
 test("the page outlives its server", async (t) => {
@@ -110,7 +125,12 @@ test("the page outlives its server", async (t) => {
   const page = await open(t, first.url);
   assert.equal(await first.stop(), 130);
   await shows(page.getByRole("alert"), "does not answer");
+  await openTab(page, "Stack trace");
+  await explain(page, "java.lang.NoClassDefFoundError: a/B");
+  await shows(page.locator(".explanations"), "wholoads serve does not answer");
+  assert.doesNotMatch(await page.locator("body").innerText(), /Failed to fetch/);
   await serve(t, root, "--port", first.url.port, "--delegate", "/shop");
+  await shows(page.locator(".explanations h2"), "does not fail in this way");
   await shows(page.locator("h1"), "No errors");
   assert.equal(await page.getByRole("alert").count(), 0);
 });

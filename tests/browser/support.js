@@ -1,7 +1,7 @@
 // Runs the binary on copies of the sample, and opens its pages in Chromium.
 
 import assert from "node:assert/strict";
-import { spawn, spawnSync } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
@@ -156,4 +156,27 @@ export const lines = async (locator) => (await locator.allInnerTexts()).map((tex
 export async function openTab(page, name) {
   await page.getByRole("navigation").getByRole("link", { name }).click();
   await shows(page.locator("nav [aria-current]"), name);
+}
+
+/**
+ * In the view for stack traces.
+ * @param {Page} page
+ * @param {string} log
+ */
+export async function explain(page, log) {
+  await page.getByLabel("Stack trace").fill(log);
+  await page.getByRole("button", { name: "Explain" }).click();
+}
+
+/**
+ * Writes a jar whose classes, all in the package `p`, have these texts for bytes.
+ * @param {string} root
+ * @param {string} jar
+ * @param {Record<string, string>} classes
+ */
+export function writeJar(root, jar, classes) {
+  const folder = fs.mkdtempSync(path.join(root, "classes-"));
+  fs.mkdirSync(path.join(folder, "p"));
+  for (const [name, bytes] of Object.entries(classes)) fs.writeFileSync(path.join(folder, `p/${name}.class`), bytes);
+  execFileSync("jar", ["cfM", path.join(root, jar), "-C", folder, "p"]);
 }

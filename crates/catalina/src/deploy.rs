@@ -12,6 +12,7 @@ use crate::entries;
 use crate::policy::WebappPolicy;
 use crate::server::catalina_out_of_reach;
 use crate::webapp::Webapp;
+use crate::what_if;
 
 /// The loaders above the webapps. Where Tomcat makes none, its parent stands in.
 #[derive(Clone, Copy)]
@@ -60,7 +61,10 @@ impl Tomcat {
         }
         let mut add = |name: &str, repositories: &Option<Repositories>, parent: LoaderId| {
             let loader = repositories.as_ref().map(|it| it.loader(name, parent, ParentFirst(parent)));
-            loader.map_or(parent, |loader| world.add_loader(Change::apply_to_loader(changes, loader)))
+            let Some(loader) = loader else { return parent };
+            let loader = what_if::change_shared_loader(self, loader, changes);
+            changes::drop_overwritten(&mut problems, changes, &loader);
+            world.add_loader(loader)
         };
         let common = add("common", &server.loaders.common, LoaderId::SYSTEM);
         let (own, shared) =
@@ -91,7 +95,8 @@ impl Tomcat {
         let mut loader = webapp.repositories.loader(&format!("webapp:{}", webapp.path), parent, policy);
         loader.java_class.clone_from(&webapp.loader_class);
         loader.enforces_sealing = false;
-        let loader = Change::apply_to_loader(changes, loader);
+        let loader = what_if::change_webapp_loader(webapp, loader, changes);
+        let problems = what_if::webapp_problems(webapp, &loader, changes, self.server.jdk.release());
         let own_code = webapp.classes.iter().filter(|it| !webapp.converted && loader.sources().contains(it));
         let own_code = own_code.cloned().collect();
 
@@ -100,7 +105,7 @@ impl Tomcat {
         application.delegate_set_at = delegate_set_at;
         application.own_code = own_code;
         application.cleanups = crate::cleanup::cleanups(&self.server.conf, &webapp.context);
-        application.problems = remaining(&webapp.problems, changes);
+        application.problems = problems;
         application
     }
 }

@@ -25,6 +25,7 @@ mod snapshot;
 mod tomcat;
 mod version;
 mod webapp;
+mod what_if;
 
 pub use built_in::javax_apis;
 pub use settings::{Overrides, TomcatVersion};

@@ -1,8 +1,8 @@
 //! Changes that a person could make, tried on an overlay and never on disk.
 
-use loader::{Loader, Location, Source, Unordered};
+use loader::{Loader, Location, Source};
 
-use crate::{Deployment, InputError};
+use crate::{Deployment, InputError, JarFolder, Layout};
 
 /// A what-if. Loaders go by their names, such as `common` or `webapp:/shop`.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
@@ -10,7 +10,9 @@ use crate::{Deployment, InputError};
 pub enum Change {
     /// Takes a jar or class folder out of every loader that has it.
     Remove(Location),
-    /// Adds a jar to a loader, after its other jars. A move is a removal and an addition.
+    /// Copies a jar into a loader's [`JarFolder`], over one of its name, and later changes know it by its place there.
+    /// A class folder, or a jar for a loader without such a folder, stays where it is and is searched last. A move is
+    /// a removal and then an addition.
     Add { source: Source, loader: String },
     /// Has a jar searched before the others whose order is up to the disk.
     SearchFirst(Location),
@@ -21,33 +23,22 @@ pub enum Change {
 }
 
 impl Change {
-    /// `loader` after those of `changes` that remove, add or reorder its sources.
+    /// `loader` after those of `changes` that remove, add or reorder its sources. An added jar goes into the first
+    /// folder whose order is up to the disk. A container that knows more of the loader's files has a [`Layout`].
     pub fn apply_to_loader(changes: &[Self], loader: Loader) -> Loader {
-        // Each source keeps the number of its unordered run, so that the runs can be found again afterwards.
-        let run_of = |index| loader.unordered.iter().position(|run| run.sources.contains(&index));
-        let mut sources: Vec<_> = (0..).map(run_of).zip(loader.sources().iter().cloned()).collect();
-        for change in changes {
-            match change {
-                Self::Remove(location) => sources.retain(|(_, source)| source.location() != location),
-                Self::Add { source, loader: name } if *name == loader.name => sources.push((None, source.clone())),
-                Self::SearchFirst(location) => {
-                    let at = sources.iter().position(|(run, source)| run.is_some() && source.location() == location);
-                    if let Some(at) = at {
-                        let start = sources.iter().position(|(run, _)| *run == sources[at].0).unwrap_or(at);
-                        sources[start..=at].rotate_right(1);
-                    }
-                }
-                _ => {}
+        Layout::new(JarFolder::first_listed(&loader)).apply(changes, loader)
+    }
+
+    /// The sources that `loader`, to which `changes` were applied, has from them.
+    pub fn added_to<'a>(changes: &'a [Self], loader: &'a Loader) -> impl Iterator<Item = &'a Source> {
+        let is_copied = move |change: &Self, present: &Source| match change {
+            Self::Add { source, loader: name } if *name == loader.name => {
+                source.location().file_name() == present.location().file_name()
+                    && source.content_id() == present.content_id()
             }
-        }
-        let runs = loader.unordered.iter().enumerate().filter_map(|(number, run)| {
-            let in_run = |(of, _): &(Option<usize>, Source)| *of == Some(number);
-            Some(Unordered::new(sources.iter().position(in_run)?..sources.iter().rposition(in_run)? + 1, run.observed))
-        });
-        let unordered = runs.collect();
-        let mut changed = loader.with_sources(sources.into_iter().map(|(_, source)| source).collect());
-        changed.unordered = unordered;
-        changed
+            _ => false,
+        };
+        loader.sources().iter().filter(move |present| changes.iter().any(|change| is_copied(change, present)))
     }
 }
 

@@ -5,9 +5,11 @@ mod change;
 mod entry;
 pub mod files;
 mod input;
+mod layout;
 mod model;
 
 pub use change::{Change, Container};
 pub use entry::{Action, Call, Entry, Guard, OnFailure, Phase, Registration};
 pub use input::{InputError, Place};
+pub use layout::{JarFolder, Layout, Listing, ManifestClassPath};
 pub use model::{Application, Cleanup, Deployment, Parameters, Platform, Problem, ProblemKind};

@@ -35,7 +35,7 @@ pub use explain::{
 pub use finding::{
     Artifact, Crossing, EntryPoint, FilePlace, Finding, Phase, Route, RouteFrame, Severity, Side, SideRole,
 };
-pub use fixes::{Edit, Fix, missing_option};
+pub use fixes::{Edit, Fix, MovedClasses, Provenance, missing_option, moved_classes};
 pub use report::{Basis, Report, Suppressed};
 pub use rules::Rule;
 pub use simulation::{Performance, Stage};

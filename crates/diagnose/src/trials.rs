@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use deployment::{Change, Container, Deployment};
+use loader::Source;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Progress;
 use crate::incidents::{Trouble, troubles};
 use crate::simulation::{Incident, Scope, simulate};
-use crate::survey::Survey;
+use crate::survey::{Survey, same_class};
 
 /// The budget is counted in loaded classes and not in seconds, so that every machine gives the same report.
 const BUDGET: usize = 120_000;
@@ -24,7 +25,9 @@ const BATCH: usize = 4;
 pub(crate) struct Outcome {
     pub(crate) deployment: Deployment,
     pub(crate) troubles: Vec<Trouble>,
-    /// How many classes the run loaded.
+    /// How many jars a jar that is added disagrees with, where the disk will decide between them.
+    pub(crate) left_to_disk: usize,
+    /// How many classes the runs loaded.
     loaded: usize,
 }
 
@@ -94,10 +97,46 @@ impl<'a> Trials<'a> {
 
     fn attempt(&self, changes: &[Change]) -> Option<Arc<Outcome>> {
         tracing::debug!(?changes, "trying");
-        let deployment = self.container.deploy(&[self.users_changes, changes].concat()).ok()?;
-        let mut simulation = simulate(&deployment, Scope { unreached_own_code: false }, &|_, _| ());
-        simulation.incidents.extend(self.also_run.into_iter().flat_map(|run| run(&Survey::new(&deployment))));
-        let troubles = troubles(&Survey::new(&deployment), &simulation.incidents);
-        Some(Arc::new(Outcome { deployment, troubles, loaded: simulation.vm.classes().len() }))
+        let all_changes = [self.users_changes, changes].concat();
+        let deployment = self.container.deploy(&all_changes).ok()?;
+        let (mut incidents, mut loaded) = self.incidents_of(&deployment);
+        let survey = Survey::new(&deployment);
+        // Nobody knows where the disk will list a new file, so what fails in either order counts.
+        let losers = losers_of_added_jars(&survey, changes);
+        for &loser in &losers {
+            let reordered = [&all_changes[..], &[Change::SearchFirst(loser.location().clone())]].concat();
+            let (more, also_loaded) = self.incidents_of(&self.container.deploy(&reordered).ok()?);
+            incidents.extend(more);
+            loaded += also_loaded;
+        }
+        let (troubles, left_to_disk) = (troubles(&survey, &incidents), losers.len());
+        Some(Arc::new(Outcome { deployment, troubles, left_to_disk, loaded }))
     }
+
+    /// What fails, and how many classes load.
+    fn incidents_of(&self, deployment: &Deployment) -> (Vec<Incident>, usize) {
+        let mut simulation = simulate(deployment, Scope { unreached_own_code: false }, &|_, _| ());
+        simulation.incidents.extend(self.also_run.into_iter().flat_map(|run| run(&Survey::new(deployment))));
+        (simulation.incidents, simulation.vm.classes().len())
+    }
+}
+
+/// For each pair of an added jar and another whose order is not known, and that differ in a class, the later one.
+fn losers_of_added_jars<'a>(survey: &Survey<'a>, changes: &'a [Change]) -> Vec<&'a Source> {
+    let mut losers = Vec::new();
+    for (id, loader) in survey.world.loaders() {
+        for added in Change::added_to(changes, loader) {
+            for &class in added.class_names() {
+                let mut copies = loader.sources_with_class(class);
+                let Some(winner) = copies.next() else { continue };
+                for loser in copies.filter(|&loser| winner == added || loser == added) {
+                    let is_open = survey.shared_run(id, winner, loser).is_some_and(|run| !run.observed);
+                    if is_open && !losers.contains(&loser) && same_class(winner, loser, class) == Some(false) {
+                        losers.push(loser);
+                    }
+                }
+            }
+        }
+    }
+    losers
 }

@@ -30,7 +30,7 @@ impl Winner {
         };
         if sources.len() > 1 {
             let mut runs = loader.unordered.iter().map(|run| &loader.sources()[run.sources.clone()]);
-            let run = runs.find(|run| run.contains(&found.source)).unwrap_or_default();
+            let run = runs.rfind(|run| run.contains(&found.source)).unwrap_or_default();
             sources.retain(|source| run.contains(source));
             sources.sort_by(|one, other| one.location().cmp(other.location()));
         }

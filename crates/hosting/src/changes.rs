@@ -1,7 +1,10 @@
 //! The parts of a what-if that every container applies alike.
 
-use deployment::{Change, Deployment, InputError, Place, Problem};
+use deployment::{Change, Deployment, InputError, JarFolder, Layout, Listing, Place, Problem};
+use loader::{Loader, Source, SourceKind};
 use settings::did_you_mean;
+
+const LIB: &str = "WEB-INF/lib";
 
 /// `changes`, with each added jar as Java `release` sees it.
 pub fn for_release(changes: &[Change], release: u16) -> Vec<Change> {
@@ -14,12 +17,34 @@ pub fn for_release(changes: &[Change], release: u16) -> Vec<Change> {
     changes
 }
 
+/// The loader of the webapp in `root` after `changes`. Unless its jars are unordered, they are in the order of names.
+pub fn apply_to_webapp(changes: &[Change], loader: Loader, root: Option<&Source>) -> Loader {
+    let folder = root.map(|root| {
+        let location = root.location_of(LIB);
+        if let Some(run) = loader.unordered.first() {
+            return JarFolder::new(location, run.sources.clone(), Listing::Unknown);
+        }
+        let is_in_lib = |jar: &Source| {
+            jar.kind() == SourceKind::Jar && *jar.location() == location.join(jar.location().file_name())
+        };
+        let jars = JarFolder::span(&loader, is_in_lib, loader.sources().len());
+        JarFolder::new(location, jars, Listing::ByName)
+    });
+    Layout::new(folder).apply(changes, loader)
+}
+
 /// The problems, but for those of files that `changes` removes.
 pub fn remaining(problems: &[Problem], changes: &[Change]) -> Vec<Problem> {
     let is_removed = |problem: &Problem| {
         problem.place.as_ref().is_some_and(|place| changes.contains(&Change::Remove(place.file.clone())))
     };
     problems.iter().filter(|problem| !is_removed(problem)).cloned().collect()
+}
+
+/// Takes out the problems of the files that `changes` has overwritten with a jar that `loader` now has.
+pub fn drop_overwritten(problems: &mut Vec<Problem>, changes: &[Change], loader: &Loader) {
+    let copied: Vec<_> = Change::added_to(changes, loader).map(Source::location).collect();
+    problems.retain(|problem| problem.place.as_ref().is_none_or(|place| !copied.contains(&&place.file)));
 }
 
 /// Whether the application at `path` asks its parent first after `changes`, and where that is set.

@@ -8,7 +8,7 @@ use loader::{Library, LoaderId, Location, Policy, Source, SourceKind};
 use servlet::xml::{self, Element};
 
 use crate::Repositories;
-use crate::changes::{delegate_of, remaining};
+use crate::changes::{apply_to_webapp, delegate_of, drop_overwritten, remaining};
 use crate::files::{canonical, place_of};
 use crate::problem::{fatal, skipped_archive};
 
@@ -53,11 +53,13 @@ impl Webapp {
         let (delegate, delegate_set_at) = delegate_of(&self.path, &self.delegate, changes);
         let mut loader = self.repositories.loader(&format!("webapp:{}", self.path), parent, policy(delegate));
         loader.java_class = java_class.to_owned();
-        let loader = Change::apply_to_loader(changes, loader);
+        let loader = apply_to_webapp(changes, loader, self.root.as_ref());
+        let mut problems = remaining(&self.problems, changes);
+        drop_overwritten(&mut problems, changes, &loader);
         let own_code = loader.sources().iter().filter(|source| source.kind() == SourceKind::Folder).cloned().collect();
         let mut application = Application::new(&self.path, deployment.world.add_loader(loader), self.location.clone());
         (application.delegate, application.delegate_set_at) = (Some(delegate), delegate_set_at);
-        (application.own_code, application.problems) = (own_code, remaining(&self.problems, changes));
+        (application.own_code, application.problems) = (own_code, problems);
         deployment.applications.push(application);
     }
 }

@@ -44,7 +44,8 @@ pub struct Loader {
     pub enforces_sealing: bool,
     /// Whether the JVM verifies the classes that this loader defines.
     pub verifies: bool,
-    /// Runs of sources whose order is not a property of the deployment.
+    /// Runs of sources whose order is not a property of the deployment. They overlap only where a what-if adds a jar
+    /// to a folder that was listed: the observed run is then followed by a wider one that is not observed.
     pub unordered: Vec<Unordered>,
     sources: Vec<Source>,
     by_package: OnceLock<FxHashMap<&'static str, SmallVec<[u32; 2]>>>,

@@ -11,6 +11,9 @@ export function linkTo(address) {
   return `#${new URLSearchParams(parts)}`;
 }
 
+/** The event that follows `remember`. */
+export const REMEMBERED = "remembered";
+
 /**
  * Notes a choice within a view, which has drawn it already.
  * @param {Address} changes
@@ -21,4 +24,5 @@ export function remember(changes) {
   } catch {
     // Browsers limit how often the address may change, and sandboxed previews forbid it.
   }
+  dispatchEvent(new Event(REMEMBERED));
 }

@@ -3,7 +3,16 @@
 /** @import { Answer, Copy, Group, Index } from "./types.js" */
 
 /** @typedef {{ name: string, lower: string, group: Group }} Entry */
-/** @typedef {{ winner: Copy, loser: Copy, order: Answer["order"], askers: Set<string>, groups: Map<Group, boolean | undefined> }} Overlap */
+
+/**
+ * @typedef {object} Overlap
+ * @property {Copy} winner
+ * @property {Copy} loser
+ * @property {Answer["order"]} order
+ * @property {Set<string>} askers
+ * @property {Map<Group, boolean | undefined>} groups All that both have, each with whether the bytes are the same.
+ * @property {Set<Group>} won Those that the winner supplies. The rest come from a third source, or from the loser.
+ */
 
 /** @type {WeakMap<Index, Entry[]>} */
 const listedEntries = new WeakMap();
@@ -45,14 +54,24 @@ function entriesOf(index) {
 const folded = (name) => name.toLowerCase().replaceAll("$", ".");
 
 /**
+ * The dotted name in the path of a class file or in a descriptor. `which/names.rs` reads the same forms.
+ * @param {string} typed
+ */
+function plainName(typed) {
+  const path = typed.trim().replaceAll("\\", "/").replace(/^.*(?:!\/|(?:WEB-INF|BOOT-INF|target)\/classes\/)/, "");
+  const name = /^\[*L(.+);$/.exec(path)?.[1] ?? path;
+  return name.replace(/\.(class|java)$/, "").replace(/^\/+/, "").replaceAll("/", ".");
+}
+
+/**
  * The classes that match, best first: the whole name, the simple name, its start, then anywhere. Within each, those
  * of the deployment come before those of the platform, and nested classes come last.
  * @param {Index} index
- * @param {string} query Dotted, or as the path of a class file.
+ * @param {string} query Dotted, as the path of a class file, or as a descriptor.
  * @param {(group: Group) => boolean} isOwn
  */
 export function findClasses(index, query, isOwn) {
-  const typed = query.trim().replace(/\.(class|java)$/, "").replace(/[/\\]/g, ".");
+  const typed = plainName(query);
   const words = folded(typed).split(/[\s*]+/).filter(Boolean);
   const last = `.${words.at(-1)}`;
   const own = new Set(index.groups.filter(isOwn));
@@ -75,15 +94,34 @@ export function findClasses(index, query, isOwn) {
 export function overlapsIn(index) {
   /** @type {Map<string, Overlap>} */
   const pairs = new Map();
-  for (const group of index.groups) {
-    for (const { asked, loader = "", source = "", hidden = [], order, one_of } of answersFor(index, group)) {
-      for (const loser of hidden) {
-        const key = JSON.stringify([loader, source, loser.loader, loser.source]);
-        const decider = one_of?.includes(loser.source) ? order : undefined;
-        const pair = pairs.get(key) ?? { winner: { loader, source }, loser, order: decider, askers: new Set(), groups: new Map() };
-        pair.askers.add(asked);
-        pair.groups.set(group, loser.identical);
-        pairs.set(key, pair);
+  /** @type {Map<string, Overlap[]>} */
+  const byWinner = new Map();
+  const keyOf = (/** @type {Copy} */ { loader, source }) => JSON.stringify([loader, source]);
+  const contested = index.groups.flatMap((group) => answersFor(index, group).filter((it) => it.hidden).map((answer) => ({ group, answer })));
+  for (const { group, answer } of contested) {
+    const { asked, loader = "", source = "", hidden = [], order, one_of } = answer;
+    const winner = { loader, source };
+    for (const loser of hidden) {
+      let pair = pairs.get(keyOf(winner) + keyOf(loser));
+      if (!pair) {
+        pair = { winner, loser, order: one_of?.includes(loser.source) ? order : undefined, askers: new Set(), groups: new Map(), won: new Set() };
+        pairs.set(keyOf(winner) + keyOf(loser), pair);
+        byWinner.set(keyOf(winner), [...(byWinner.get(keyOf(winner)) ?? []), pair]);
+      }
+      pair.askers.add(asked);
+      pair.won.add(group);
+      pair.groups.set(group, loser.identical);
+    }
+  }
+  // Two sources also share the classes for which the one that wins elsewhere loses.
+  for (const { group, answer } of contested) {
+    const { loader = "", source = "", hidden = [] } = answer;
+    const present = new Set([{ loader, source }, ...hidden].map(keyOf));
+    for (const copy of hidden) {
+      for (const pair of byWinner.get(keyOf(copy)) ?? []) {
+        if (!present.has(keyOf(pair.loser)) || pair.won.has(group)) continue;
+        const [own, other] = [pair.winner, pair.loser].map((it) => group.contents?.[it.source]);
+        pair.groups.set(group, own === undefined || other === undefined ? undefined : own === other);
       }
     }
   }

@@ -56,12 +56,13 @@ export function classesView(scene, address) {
   /** @param {string | undefined} wanted */
   const draw = (wanted) => {
     const found = findClasses(index, field.value, isOwn);
-    const chosen = found.find((entry) => entry.name === wanted) ?? found[0];
+    const chosen = wanted ? found.find((entry) => entry.name === wanted) : found.at(0);
     fill(total, counted(found.length, "class"));
     fill(list, inBatches(h("ul"), found, row, 60));
     list.scrollTop = 0;
-    if (chosen) show(chosen);
-    else fill(details, emptyState("No loader has such a class", "It is in none of the jars, class folders and JDK modules."));
+    if (chosen) return show(chosen);
+    mark("");
+    fill(details, emptyState(`No loader has ${wanted ?? "such a class"}`, "It is in none of the jars, class folders and JDK modules."));
   };
   draw(address.class);
   return element;

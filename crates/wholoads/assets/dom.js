@@ -41,18 +41,36 @@ function spelledOut(text) {
 }
 
 /**
+ * A listener that passes over the second click of a double click. By then another button may be where this one was.
+ * @param {() => void} act
+ * @returns {(event: Event) => void}
+ */
+export const oncePerClick = (act) => (event) => {
+  if (!(event instanceof UIEvent && event.detail > 1)) act();
+};
+
+/** @param {ParentNode} parent */
+const keyedIn = (parent) => [...parent.querySelectorAll("[data-key]")].filter((it) => it instanceof HTMLElement);
+
+/**
+ * How far each list is scrolled, by its `data-key`.
+ * @param {ParentNode} parent
+ */
+export const scrollPositions = (parent) => new Map(keyedIn(parent).map((it) => [it.dataset.key, it.scrollTop]));
+
+/**
  * Runs `draw`, then gives the focus back to the element with the same `data-key`, and keeps lists scrolled.
  * @param {() => void} draw
+ * @param {Map<string | undefined, number>} [earlier] The positions of lists that are not in the page now.
  */
-export function keepingPlace(draw) {
-  const keyed = () => [...document.querySelectorAll("[data-key]")].filter((it) => it instanceof HTMLElement);
+export function keepingPlace(draw, earlier) {
   const focused = document.activeElement;
   const key = focused?.getAttribute("data-key");
-  const scrolled = new Map(keyed().map((it) => [it.dataset.key, it.scrollTop]));
+  const scrolled = new Map([...(earlier ?? []), ...scrollPositions(document)]);
   draw();
-  for (const element of keyed()) {
+  for (const element of keyedIn(document)) {
     element.scrollTop ||= scrolled.get(element.dataset.key) ?? 0;
-    if (element.dataset.key !== key || element === focused) continue;
+    if (element.dataset.key !== key || element === document.activeElement) continue;
     element.focus({ preventScroll: true });
     if ("setSelectionRange" in element && (focused instanceof HTMLInputElement || focused instanceof HTMLTextAreaElement)) {
       /** @type {HTMLInputElement} */ (element).setSelectionRange(focused.selectionStart, focused.selectionEnd);

@@ -1,9 +1,9 @@
 // One finding in full.
 
 import { diagram } from "./diagram.js";
-import { h } from "./dom.js";
+import { h, oncePerClick } from "./dom.js";
 import { badge, breakable, classLink, loaderChip, section, sentence } from "./widgets.js";
-import { figure, placeLabel } from "./words.js";
+import { figure, phaseLabel, placeLabel } from "./words.js";
 
 /** @import { Finding, Fix, Route, Scene } from "./types.js" */
 
@@ -20,7 +20,7 @@ export function findingArticle(scene, finding, acceptedFor) {
   return h(
     "article",
     "finding",
-    h("p", "badges", badge(severity, severity), h("code", "faint", rule), owner && loaderChip(scene, owner.name)),
+    h("p", "badges", badge(severity, severity), h("code", "faint", rule), owner && loaderChip(scene, owner.name), h("span", "faint phase", phaseLabel(finding))),
     h("h2", {}, sentence(finding.title)),
     acceptedFor && h("p", "remark", h("strong", {}, "Accepted: "), acceptedFor),
     finding.depends_on && h("p", "remark", h("strong", {}, "Only if "), finding.depends_on),
@@ -41,7 +41,7 @@ export function findingArticle(scene, finding, acceptedFor) {
  * @param {string | null} message
  * @param {string | null} [cause]
  */
-export function thrownBlock(exception, message, cause) {
+function thrownBlock(exception, message, cause) {
   return h("pre", "thrown", h("strong", {}, exception), message && `: ${message}`, cause && `\nCaused by: ${cause}`);
 }
 
@@ -58,7 +58,7 @@ const prose = (text) => h("p", "prose", text.split("`").map((part, at) => (at % 
  */
 function fixRow({ session }, fix, rank) {
   const snippets = Object.entries({ Maven: fix.maven, Gradle: fix.gradle }).filter(([, snippet]) => snippet);
-  const click = () => session?.apply(fix.edits);
+  const click = oncePerClick(() => session?.try(fix.title, fix.edits));
   return h(
     "li",
     {},

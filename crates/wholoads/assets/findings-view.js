@@ -4,7 +4,7 @@ import { remember } from "./address.js";
 import { fill, h } from "./dom.js";
 import { findingArticle } from "./finding.js";
 import { choice, emptyState, inBatches, picker, searchField, sentence } from "./widgets.js";
-import { applicationNoun, figure, matcher } from "./words.js";
+import { applicationNoun, figure, matcher, phaseLabel } from "./words.js";
 
 /** @import { Address } from "./address.js" */
 /** @import { Finding, Scene } from "./types.js" */
@@ -22,7 +22,7 @@ export function findingsView(scene, address) {
   const { findings, suppressed, webapps } = scene.check;
   /** @type {Listed[]} */
   const all = [...findings.map((finding) => ({ finding })), ...suppressed];
-  if (all.length === 0) return emptyState("Nothing to report", "No failure or hazard was found in this deployment.");
+  if (all.length === 0 && !address.finding) return emptyState("Nothing to report", "No failure or hazard was found in this deployment.");
 
   let wanted = address.finding;
   const field = searchField("Filter findings", address.q ?? "", () => update());
@@ -44,18 +44,24 @@ export function findingsView(scene, address) {
       remember({ finding: wanted });
       show(listed);
     };
-    return choice(fingerprint, choose, h("span", "clamped", sentence(title)), webapps.length > 1 && h("span", "faint", path ?? "server"));
+    const whereAndWhen = [webapps.length > 1 && (path ?? "server"), phaseLabel(listed.finding)].filter(Boolean).join(" · ");
+    return choice(fingerprint, choose, h("span", "clamped", sentence(title)), h("span", "faint", whereAndWhen));
   };
   const draw = () => {
     const matches = matcher(field.value);
     const shown = all.filter(({ finding }) => (!webapp.value || finding.webapp === webapp.value) && matches(searchable(finding)));
-    const chosen = shown.find(({ finding }) => finding.fingerprint === wanted) ?? shown[0];
-    fill(list, byCause(shown).map((cause) => causeGroup(scene, cause, cause.indexOf(chosen), shown.length <= MOST_UNFOLDED, row)));
-    if (chosen) show(chosen);
+    const isWanted = (/** @type {Listed} */ { finding }) => finding.fingerprint === wanted;
+    const isGone = wanted !== undefined && !all.some(isWanted);
+    const chosen = isGone ? undefined : (shown.find(isWanted) ?? shown.at(0));
+    fill(list, byCause(shown).map((cause) => causeGroup(scene, cause, cause.findIndex((it) => it === chosen), shown.length <= MOST_UNFOLDED, row)));
+    if (chosen) return show(chosen);
+    mark("");
+    if (isGone) fill(details, emptyState("This finding is gone", `The report no longer has ${wanted?.split("|").join(" · ")}.`));
     else fill(details, emptyState("No finding matches", "The filter looks at titles, rules, classes and jars."));
   };
   const update = () => {
-    remember({ q: field.value, webapp: webapp.value });
+    if (!all.some(({ finding }) => finding.fingerprint === wanted)) wanted = undefined;
+    remember({ q: field.value, webapp: webapp.value, finding: wanted });
     draw();
   };
   draw();
@@ -63,8 +69,9 @@ export function findingsView(scene, address) {
 }
 
 /** @param {Finding} finding */
-function searchable({ severity, rule, title, subject, exception, examples, sides }) {
-  return [severity, rule, title, subject, exception, ...examples, ...sides.map((side) => side.source)].join(" ");
+function searchable(finding) {
+  const { severity, rule, webapp, title, subject, exception, examples, sides } = finding;
+  return [severity, phaseLabel(finding) || "", rule, webapp, title, subject, exception, ...examples, ...sides.map((side) => side.source)].join(" ");
 }
 
 /** @param {Listed} listed */

@@ -1,10 +1,10 @@
 // The loader graph, beside the chosen loader's settings and jars.
 
 import { linkTo, remember } from "./address.js";
-import { fill, h } from "./dom.js";
+import { fill, h, oncePerClick } from "./dom.js";
 import { holdings, loaderGraph, orderOf, stepLabel } from "./loader-graph.js";
-import { badge, breakable, inBatches, jarLabel, searchField, section } from "./widgets.js";
-import { counted, loaderLabel, matcher, placeLabel } from "./words.js";
+import { badge, breakable, emptyState, inBatches, jarLabel, searchField, section } from "./widgets.js";
+import { OUTCOMES, counted, loaderLabel, matcher, placeLabel } from "./words.js";
 
 /** @import { Address } from "./address.js" */
 /** @import { Loader, Scene, Source } from "./types.js" */
@@ -36,7 +36,9 @@ export function loadersView(scene, address) {
     if (details.offsetLeft === graph.offsetLeft) details.scrollIntoView();
   });
   const failing = loaders.find((it) => it.webapp === scene.check.findings[0]?.webapp);
-  show(loaders.find((it) => it.name === address.loader) ?? failing ?? loaders[loaders.length - 1], address.q ?? "");
+  const first = address.loader ? loaders.find((it) => it.name === address.loader) : (failing ?? loaders.at(-1));
+  if (first) show(first, address.q ?? "");
+  else fill(details, emptyState("This loader is gone", `The deployment has no ${loaderLabel(address.loader ?? "")}.`));
   return h("div", "loaders", graph, details);
 }
 
@@ -48,6 +50,7 @@ export function loadersView(scene, address) {
 function loaderDetails(scene, loader, filter) {
   const { webapp, sources } = loader;
   const findings = scene.check.findings.filter((it) => it.webapp === webapp).length;
+  const verdict = scene.check.verdicts.find((it) => it.webapp === webapp);
   const steps = orderOf(scene, loader).map((step) => h("li", {}, stepLabel(step), h("span", "faint", ` · ${step.reason}`)));
   const list = h("ol", "sources");
   /** @param {string} query */
@@ -64,6 +67,8 @@ function loaderDetails(scene, loader, filter) {
   return [
     h("h2", {}, loaderLabel(loader.name)),
     h("p", "faint", h("code", {}, breakable(loader.class))),
+    verdict && h("p", {}, h("strong", `tone ${OUTCOMES[verdict.outcome].tone}`, `It ${OUTCOMES[verdict.outcome].text}.`)),
+    verdict?.not_followed && h("p", "remark", h("strong", {}, "Not followed: "), breakable(verdict.not_followed)),
     findings > 0 && h("p", {}, h("a", { href: linkTo({ view: "findings", webapp }) }, counted(findings, "finding"))),
     section(`Order of search: ${loader.policy}`, h("ol", "numbered", steps), delegateRow(scene, loader)),
     section(holdings(scene, loader), unordered && h("p", "faint", ORDER_REMARKS[unordered]), (sources.length > 8 || filter !== "") && field, list),
@@ -76,7 +81,7 @@ function loaderDetails(scene, loader, filter) {
  */
 function delegateRow({ session }, { webapp, delegate, delegate_set_at }) {
   if (webapp === undefined || delegate === undefined) return null;
-  const click = () => session?.apply([{ action: "delegate", webapp, delegate: !delegate }]);
+  const click = oncePerClick(() => session?.setDelegate(webapp, !delegate));
   const named = { role: "switch", "aria-checked": String(delegate), "aria-label": "delegate", "data-key": "delegate" };
   return h(
     "p",
@@ -108,13 +113,13 @@ function sourceActions({ session, index }, loader, jar) {
   const targets = index.asked.filter((name) => name !== loader.name);
   const actions = h("span", "actions");
   const offer = () => {
-    const buttons = targets.map((name) => h("button", { click: () => session.move(jar, loader.name, name) }, `to ${loaderLabel(name)}`));
-    fill(actions, buttons, h("button", { class: "quiet", click: () => rest()[1].focus() }, "Cancel"));
+    const buttons = targets.map((name) => h("button", { click: oncePerClick(() => session.move(jar, loader.name, name)) }, `to ${loaderLabel(name)}`));
+    fill(actions, buttons, h("button", { class: "quiet", click: oncePerClick(() => rest()[1].focus()) }, "Cancel"));
     buttons[0].focus();
   };
   const rest = () => {
-    const drop = h("button", { "aria-label": `Drop ${jar}`, click: () => session.move(jar, loader.name, null) }, "Drop");
-    const move = h("button", { "aria-label": `Move ${jar}`, click: offer }, "Move…");
+    const drop = h("button", { "aria-label": `Drop ${jar}`, click: oncePerClick(() => session.drop(jar)) }, "Drop");
+    const move = h("button", { "aria-label": `Move ${jar}`, click: oncePerClick(offer) }, "Move…");
     fill(actions, drop, targets.length > 0 && move);
     return [drop, move];
   };

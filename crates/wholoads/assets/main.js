@@ -2,6 +2,7 @@
 
 import { Frame } from "./frame.js";
 import { Session } from "./session.js";
+import { restoreTheme } from "./theme.js";
 
 /** @param {string} base64 Gzipped JSON. */
 function unpacked(base64) {
@@ -9,6 +10,7 @@ function unpacked(base64) {
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
 }
 
+restoreTheme();
 const embedded = document.getElementById("contents")?.textContent;
 if (embedded) {
   new Frame().show(await unpacked(embedded));

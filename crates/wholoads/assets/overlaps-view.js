@@ -68,13 +68,15 @@ export function overlapsView(scene, address) {
  * @param {Measured} overlap
  */
 function overlapRow(scene, overlap) {
-  const { winner, loser, shared, differing, order, askers, groups } = overlap;
+  const { winner, loser, shared, differing, order, askers, groups, won } = overlap;
   const whom = askers.size > 3 ? counted(askers.size, "loader") : [...askers].map(loaderLabel).join(", ");
   const scope = order ? { disk: "on this disk", unknown: "as the disk decides" }[order] : `for ${whom}`;
   const verb = h("span", "verb", h("strong", {}, order === "unknown" ? "or" : "wins over"), h("span", "faint", scope));
   const isKnown = [...groups.values()].every((identical) => identical !== undefined);
   const bytes = differing > 0 ? badge("warning", `${figure(differing)} different`) : isKnown && badge("plain", "same bytes");
-  const extent = h("span", "extent", h("strong", {}, counted(shared, "class")), bytes);
+  const supplied = [...won].reduce((sum, { classes }) => sum + classes.length, 0);
+  const elsewhere = supplied < shared && h("span", "faint", `another jar wins for ${figure(shared - supplied)}`);
+  const extent = h("span", "extent", h("strong", {}, counted(shared, "class")), bytes, elsewhere);
   const names = h("ul", "names");
   const toggle = () => {
     const all = [...groups].flatMap(([group, identical]) => namesIn(group).map((name) => ({ name, differs: identical === false })));

@@ -1,13 +1,17 @@
 // The talk with `wholoads serve`. The what-ifs live here, so each tab of the browser has its own.
 
-/** @import { Contents, Edit, Explained, Failure, ServedView, Trial } from "./types.js" */
+import { loaderLabel, splitPath } from "./words.js";
+
+/** @import { Contents, Edit, Explained, Failure, Outcome, ServedView, Trial, WhatIf } from "./types.js" */
 
 const RECONNECT_MILLISECONDS = 1000;
 const SERVER_GONE = { message: "wholoads serve does not answer.", help: "The page carries on when it is started again." };
 
 export class Session {
   /** @type {Trial} */
-  trial = { edits: [] };
+  trial = { steps: [] };
+  /** @type {WhatIf[]} The steps that were last taken out of the trial, because the files have them now. */
+  made = [];
   /** @type {ServedView | undefined} The server's last answer. */
   view;
   /** @type {Contents | undefined} The last contents that could be made, which outlast a broken file. */
@@ -26,6 +30,12 @@ export class Session {
     return this.isConnected ? this.view?.error : SERVER_GONE;
   }
 
+  /** @returns {Outcome | undefined} What the present trial does, once that is known. */
+  get outcome() {
+    const { effect, moved = [], steps = [] } = this.view ?? {};
+    return effect && !this.isBusy && !this.failure ? { effect, moved, steps } : undefined;
+  }
+
   /**
    * Follows the deployment's files for as long as the page is open.
    * @param {() => void} changed
@@ -36,8 +46,9 @@ export class Session {
     for (;;) {
       const revision = await post("revision", this.isConnected ? known : 0).catch(() => undefined);
       if (revision === undefined) {
+        const wasConnected = this.isConnected;
         this.isConnected = false;
-        changed();
+        if (wasConnected) changed();
         await new Promise((resolve) => setTimeout(resolve, RECONNECT_MILLISECONDS));
       } else if (revision !== known || !this.isConnected) {
         known = revision;
@@ -49,36 +60,47 @@ export class Session {
   /** @param {Partial<Trial>} changes */
   change(changes) {
     this.trial = { ...this.trial, ...changes };
+    this.made = [];
     void this.#load();
   }
 
   /**
-   * Adds edits to the trial. One that flips `delegate` back takes the first flip away.
-   * @param {Edit[]} additions
+   * Adds a step to the trial, which is made and undone whole.
+   * @param {string} label
+   * @param {Edit[]} edits
    */
-  apply(additions) {
-    let { edits } = this.trial;
-    for (const edit of additions) {
-      const earlier = edits.find((it) => it.action === "delegate" && edit.action === "delegate" && it.webapp === edit.webapp);
-      if (edits.some((it) => JSON.stringify(it) === JSON.stringify(edit))) continue;
-      edits = earlier ? edits.filter((it) => it !== earlier) : [...edits, edit];
-    }
-    this.change({ edits });
+  try(label, edits) {
+    const { steps } = this.trial;
+    // Until the answer comes, the page still offers what has just been tried.
+    if (steps.at(-1)?.label !== label) this.change({ steps: [...steps, { label, edits }] });
   }
 
   /**
-   * Takes a jar out of a loader, and puts it in another unless `to` is null.
+   * A flip back takes the first flip away.
+   * @param {string} webapp
+   * @param {boolean} delegate
+   */
+  setDelegate(webapp, delegate) {
+    const { steps } = this.trial;
+    const earlier = steps.findLast(({ edits }) => edits.some((it) => it.action === "delegate" && it.webapp === webapp));
+    const [only, ...others] = earlier?.edits ?? [];
+    if (only?.action === "delegate" && only.delegate !== delegate && others.length === 0) this.change({ steps: steps.filter((it) => it !== earlier) });
+    else this.try(`delegate = ${delegate} for ${webapp}`, [{ action: "delegate", webapp, delegate }]);
+  }
+
+  /** @param {string} jar */
+  drop(jar) {
+    this.try(`without ${jar}`, [{ action: "remove", jar }]);
+  }
+
+  /**
    * @param {string} jar
    * @param {string} from
-   * @param {string | null} to
+   * @param {string} to
    */
   move(jar, from, to) {
-    const copied = this.trial.edits.find((it) => it.action === "copy" && it.jar === jar && it.loader === from);
-    const edits = this.trial.edits.filter((it) => it !== copied);
-    // A removal takes the jar from every loader, so it goes before the copies that are to stay.
-    if (!copied) edits.unshift({ action: "remove", jar });
-    if (to !== null) edits.push({ action: "copy", jar, loader: to });
-    this.change({ edits });
+    const label = `${splitPath(jar).name} moved from ${loaderLabel(from)} to ${loaderLabel(to)}`;
+    this.try(label, [{ action: "copy", jar, loader: to }, { action: "remove", jar }]);
   }
 
   /**
@@ -86,7 +108,27 @@ export class Session {
    * @returns {Promise<Explained>}
    */
   explain(log) {
-    return post("explain", { trial: this.trial, log }).catch((error) => ({ error: { message: error.message } }));
+    // `fetch` throws a TypeError where there is no answer at all.
+    const failed = (/** @type {Error} */ error) => ({ error: error instanceof TypeError ? SERVER_GONE : { message: error.message } });
+    return post("explain", { trial: this.#question, log }).catch(failed);
+  }
+
+  /** The trial as the server takes it. */
+  get #question() {
+    return { ...this.trial, steps: this.trial.steps.map(({ edits }) => edits) };
+  }
+
+  /**
+   * Takes out the steps that the deployment has without them.
+   * @param {ServedView} view
+   */
+  #dropWhatIsMade(view) {
+    const isMade = (/** @type {unknown} */ _, /** @type {number} */ at) => view.steps?.[at].state === "made";
+    const { steps } = this.trial;
+    if (!steps.some(isMade)) return;
+    this.made = steps.filter(isMade);
+    this.trial = { ...this.trial, steps: steps.filter((step, at) => !isMade(step, at)) };
+    view.steps = view.steps?.filter(({ state }) => state !== "made");
   }
 
   async #load() {
@@ -94,10 +136,11 @@ export class Session {
     const pending = (this.#pending = new AbortController());
     this.#changed();
     /** @type {ServedView | undefined} */
-    const view = await post("view", this.trial, pending.signal).catch(() => undefined);
+    const view = await post("view", this.#question, pending.signal).catch(() => undefined);
     if (pending !== this.#pending) return;
     this.#pending = undefined;
     this.isConnected = view !== undefined;
+    if (view) this.#dropWhatIsMade(view);
     this.view = view ?? this.view;
     this.contents = view?.contents ?? this.contents;
     this.#changed();

@@ -1,9 +1,10 @@
 // A pasted stack trace, and its causes.
 
+import { classLoadsPanel } from "./class-loads.js";
 import { diagram } from "./diagram.js";
 import { fill, h } from "./dom.js";
-import { findingArticle, thrownBlock } from "./finding.js";
-import { emptyState } from "./widgets.js";
+import { findingArticle } from "./finding.js";
+import { emptyState, section } from "./widgets.js";
 import { counted, figure } from "./words.js";
 
 /** @import { Explained, Explanation, Scene } from "./types.js" */
@@ -14,7 +15,7 @@ const pasted = { text: "", asked: "" };
 /** @param {Scene} scene */
 export function traceView(scene) {
   const results = h("div", { class: "explanations", "aria-live": "polite" });
-  const named = { "aria-label": "Stack trace", placeholder: "Paste a stack trace, or a part of catalina.out", "data-key": "trace" };
+  const named = { "aria-label": "Stack trace", placeholder: "Paste a stack trace, a part of catalina.out, or the output of -verbose:class", "data-key": "trace" };
   const field = h("textarea", { rows: "8", spellcheck: "false", wrap: "off", ...named });
   field.value = pasted.text;
   field.addEventListener("input", () => (pasted.text = field.value));
@@ -35,11 +36,12 @@ export function traceView(scene) {
  * @param {Scene} scene
  * @param {Explained} explained
  */
-function explanations(scene, { explanations: all = [], passed_over = 0, left_out = 0, error }) {
-  if (error) return [h("p", { class: "banner error", role: "alert" }, error.message)];
+function explanations(scene, { explanations: all = [], passed_over = 0, left_out = 0, class_loads, error }) {
+  if (error) return [h("p", { class: "banner error", role: "alert" }, h("strong", {}, error.message), error.help)];
   return [
-    all.length === 0 && emptyState("No class loading failure is in this text"),
+    all.length === 0 && (class_loads ? h("p", "faint", "No class loading failure is in this text.") : emptyState("No class loading failure is in this text")),
     ...all.map((explanation) => explanationPanel(scene, explanation)),
+    class_loads && classLoadsPanel(scene, class_loads),
     passed_over > 0 && h("p", "faint", `Not about class loading: ${counted(passed_over, "trace")}.`),
     left_out > 0 && h("p", "faint", `Left out, since there are too many: ${counted(left_out, "trace")}.`),
   ];
@@ -49,14 +51,17 @@ function explanations(scene, { explanations: all = [], passed_over = 0, left_out
  * @param {Scene} scene
  * @param {Explanation} explanation
  */
-function explanationPanel(scene, { exception, message, first_line, count, cause, finding, sides, details, other_webapps }) {
-  const where = `Line ${figure(first_line)}${count > 1 ? `, ${counted(count, "time")} in all` : ""}`;
-  const heading = h("h2", {}, cause ?? "This deployment does not fail in this way");
+function explanationPanel(scene, { webapp, other_webapps, chain, first_line, count, verdict, cause, finding, sides, details }) {
+  const where = [`Line ${figure(first_line)}`, count > 1 && `${counted(count, "time")} in all`, webapp && `in ${webapp}`];
+  const heading = cause ?? (verdict === "cured" ? "Cured: this deployment no longer fails in this way" : "This deployment does not fail in this way");
+  const thrown = chain.flatMap(({ exception, message }, at) => [at > 0 && "\nCaused by: ", h("strong", {}, exception), message && `: ${message}`]);
+  const logged = section("What the log says", h("pre", "thrown logged", thrown));
   return h(
     "div",
     "panel",
-    h("p", "faint", where, other_webapps.length > 0 && `. The same fails in ${other_webapps.join(", ")}.`),
-    finding ? findingArticle(scene, finding) : h("article", "finding", heading, thrownBlock(exception, message), diagram(scene, { sides })),
+    h("p", "faint", where.filter(Boolean).join(", "), other_webapps.length > 0 && `. The log names no webapp, and it fits ${other_webapps.join(", ")}${webapp ? " too" : ""}.`),
+    finding ? findingArticle(scene, finding) : h("article", "finding", h("h2", verdict === "cured" ? "tone good" : "", heading), diagram(scene, { sides })),
     details.map((detail) => h("p", "remark", detail)),
+    logged,
   );
 }

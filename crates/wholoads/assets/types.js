@@ -40,6 +40,7 @@
  * @typedef {object} Finding
  * @property {string} rule
  * @property {Severity} severity
+ * @property {"start" | "request" | "shutdown"} phase
  * @property {string | null} webapp
  * @property {string} title
  * @property {string} subject
@@ -87,12 +88,14 @@
  * @property {number} search
  */
 
-/** @typedef {{ package: string, classes: string[], row: number }} Group */
+/** @typedef {{ package: string, classes: string[], row: number, contents?: Record<string, number> }} Group */
 /** @typedef {{ asked: string[], groups: Group[], rows: number[][], answers: Answer[], searches: Step[][], orders: Step[][] }} Index */
+
+/** @typedef {{ webapp: string, outcome: "fails-to-start" | "unknown" | "fails-on-some-requests" | "starts", not_followed: string | null }} Verdict */
 
 /**
  * @typedef {object} Contents
- * @property {{ webapps: string[], classes: number, sources: number, findings: Finding[], suppressed: { reason: string, finding: Finding }[] }} check
+ * @property {{ webapps: string[], verdicts: Verdict[], classes: number, sources: number, findings: Finding[], suppressed: { reason: string, finding: Finding }[] }} check
  * @property {{ root: string, jdk: Component, container: Component, what_if?: string[], loaders: Loader[] }} tree
  * @property {Record<string, number>} sizes
  * @property {Index} index
@@ -100,7 +103,12 @@
  */
 
 /** @typedef {{ message: string, file?: string, line?: number, help?: string }} Failure */
-/** @typedef {{ java?: number, tomcat?: string, edits: Edit[] }} Trial */
+/** @typedef {{ label: string, edits: Edit[] }} WhatIf */
+/** @typedef {{ java?: number, tomcat?: string, steps: WhatIf[] }} Trial */
+/** @typedef {{ state: "tried" | "made" | "impossible", reason?: string }} StepState */
+/** @typedef {{ cures: Finding[], leaves_open: Finding[], masks: Finding[], causes: Finding[] }} Effect */
+/** @typedef {{ summary: string, is_downgrade: boolean, examples: string[] }} Moved */
+/** @typedef {{ effect: Effect, moved: Moved[], steps: StepState[] }} Outcome */
 
 /**
  * @typedef {object} ServedView
@@ -109,7 +117,9 @@
  * @property {number[]} java_releases
  * @property {string[]} tomcat_versions
  * @property {Contents | null} contents
- * @property {{ cures: Finding[], masks: Finding[], causes: Finding[] } | null} effect
+ * @property {Effect} [effect]
+ * @property {Moved[]} [moved]
+ * @property {StepState[]} [steps]
  * @property {Failure} [error]
  */
 
@@ -119,6 +129,7 @@
  * @property {string[]} other_webapps
  * @property {string} exception
  * @property {string | null} message
+ * @property {{ exception: string, message: string | null }[]} chain
  * @property {number} first_line
  * @property {number} count
  * @property {string} verdict
@@ -128,7 +139,14 @@
  * @property {string[]} details
  */
 
-/** @typedef {{ explanations?: Explanation[], passed_over?: number, left_out?: number, error?: Failure }} Explained */
+/**
+ * @typedef {object} ClassLoads
+ * @property {number} definitions
+ * @property {{ classes: string[], copies: { source: string, loader: string | null, times: number }[], can_meet: boolean }[]} defined_twice
+ * @property {{ classes: string[], real: string, predicted: string | null, reason: string }[]} differences
+ */
+
+/** @typedef {{ explanations?: Explanation[], passed_over?: number, left_out?: number, class_loads?: ClassLoads | null, error?: Failure }} Explained */
 
 /**
  * What a view is drawn from. A report has no `session`.

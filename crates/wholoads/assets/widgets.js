@@ -151,6 +151,7 @@ export function picker(field, controls) {
       row.ariaCurrent = row.dataset.key === key ? "true" : null;
       row.tabIndex = row.ariaCurrent ? 0 : -1;
     }
+    if (!list.querySelector("[aria-current]")) list.querySelector(".choice")?.setAttribute("tabindex", "0");
   };
   return { element: h("div", "picker", side, details), list, details, mark };
 }

@@ -1,6 +1,6 @@
 // Names and figures as people read them.
 
-/** @import { Contents, Place } from "./types.js" */
+/** @import { Contents, Finding, Place } from "./types.js" */
 
 /** @param {number} number */
 export const figure = (number) => number.toLocaleString("en");
@@ -26,6 +26,35 @@ export function applicationNoun(tree, paths) {
   const nouns = [...new Set(names.map((name) => APPLICATION_KINDS.find(([start]) => name.startsWith(start))?.[1] ?? "loader"))];
   return (nouns.length === 1 && nouns[0]) || "application";
 }
+
+/** What happens to a webapp, the worst first. `verdict.rs` has the same words. */
+export const OUTCOMES = {
+  "fails-to-start": { tone: "error", text: "fails to start" },
+  unknown: { tone: "error", text: "was not checked to the end" },
+  "fails-on-some-requests": { tone: "error", text: "starts, and fails on some requests" },
+  starts: { tone: "good", text: "starts" },
+};
+
+/**
+ * When a finding first matters. Nothing was seen to reach a note, so it has no time.
+ * @param {Finding} finding
+ */
+export const phaseLabel = ({ severity, phase }) => severity !== "note" && { start: "at start", request: "on a request", shutdown: "at shutdown" }[phase];
+
+/** @param {Contents} contents */
+export function verdictOf({ check, tree }) {
+  const errors = check.findings.filter((it) => it.severity === "error");
+  if (errors.length === 0) return { tone: "good", text: "No errors" };
+  const failing = check.webapps.filter((path) => errors.some((it) => it.webapp === path));
+  const where = failing.length > 3 ? counted(failing.length, applicationNoun(tree, failing)) : failing.join(", ");
+  return { tone: "error", text: counted(errors.length, "error") + (where && ` in ${where}`) };
+}
+
+/**
+ * The title, which starts with the webapp unless it names it already.
+ * @param {Finding} finding
+ */
+export const titleWithWebapp = ({ title, webapp }) => (webapp === null || title.split(/[ ,:']/).includes(webapp) ? title : `${webapp}: ${title}`);
 
 /** @param {string} loader */
 export const loaderLabel = (loader) => loader.replace(/^webapp:/, "");

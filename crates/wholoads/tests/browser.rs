@@ -24,6 +24,11 @@ fn the_live_page_follows_files_and_what_ifs() {
 }
 
 #[test]
+fn what_ifs_add_up_as_changes_on_disk_do() {
+    passes("what-ifs.test.js");
+}
+
+#[test]
 fn the_server_is_guarded_and_the_terminal_watches() {
     passes("server.test.js");
 }

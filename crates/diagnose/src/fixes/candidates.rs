@@ -3,6 +3,7 @@
 use deployment::{Application, Change};
 use loader::{Cause, LoaderId, ModuleRef, Name, Origin, Source, World};
 
+use super::moves::holder;
 use crate::failure::{holders, parties};
 use crate::incidents::Trouble;
 use crate::survey::Survey;
@@ -45,7 +46,15 @@ pub(super) fn candidates(survey: &Survey, trouble: &Trouble) -> Vec<Vec<Change>>
 }
 
 /// `first` and then `second`, unless one undoes or repeats the other.
-pub(super) fn combine(first: &[Change], second: &[Change]) -> Option<Vec<Change>> {
+pub(super) fn combine(survey: &Survey, first: &[Change], second: &[Change]) -> Option<Vec<Change>> {
+    let names_a_copy = |change: &Change| match change {
+        Change::Remove(location) => holder(survey, location).is_none(),
+        Change::Add { source, .. } => holder(survey, source.location()).is_none(),
+        _ => false,
+    };
+    if second.iter().any(names_a_copy) {
+        return None;
+    }
     let touches = |change: &Change| match change {
         Change::Remove(location) => location.to_string(),
         Change::Add { source, .. } => source.location().to_string(),

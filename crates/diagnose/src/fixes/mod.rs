@@ -7,7 +7,7 @@ mod rejected;
 mod wording;
 
 use deployment::{Application, Change, Deployment};
-pub use model::{Edit, Fix};
+pub use model::{Edit, Fix, MovedClasses, Provenance};
 use rustc_hash::FxHashMap;
 
 use crate::incidents::Trouble;
@@ -17,6 +17,7 @@ use crate::{Finding, problems};
 use candidates::candidates;
 pub use candidates::missing_option;
 use moves::Moves;
+pub use moves::moved_classes;
 pub(crate) use rejected::offer_for_rejected_jars;
 
 const MOST_OFFERED: usize = 3;
@@ -80,7 +81,7 @@ impl<'a> Quest<'a> {
                 None => self.cures.push(changes),
                 Some(next) => {
                     let further = candidates(&Survey::new(&outcome.deployment), next);
-                    longer.extend(further.iter().filter_map(|further| candidates::combine(&changes, further)));
+                    longer.extend(further.iter().filter_map(|further| candidates::combine(survey, &changes, further)));
                 }
             }
         }
@@ -122,6 +123,14 @@ fn new_errors<'a>(before: &'a [Trouble], outcome: &'a Outcome) -> impl Iterator<
     outcome.troubles.iter().filter(move |after| after.is_error() && !was_error(after))
 }
 
+/// The error is in another webapp than the one that is being cured, so its title must say in which.
+fn title_with_webapp(Finding { webapp, title, .. }: Finding) -> String {
+    match webapp.filter(|webapp| !title.split([' ', ',', ':', '\'']).any(|word| word == webapp)) {
+        Some(webapp) => format!("{webapp}: {title}"),
+        None => title,
+    }
+}
+
 /// The least is the best fix.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
@@ -143,14 +152,14 @@ fn judge(survey: &Survey, before: &[Trouble], changes: &[Change], outcome: &Outc
     let remains = |old: &Trouble| outcome.troubles.iter().any(|new| new.is_error() && new.is_same(old));
     let errors: Vec<_> = before.iter().filter(|old| old.is_error()).collect();
     let errors_left = errors.iter().filter(|old| remains(old)).count();
-    let causes: Vec<_> = new_errors(before, outcome).map(|error| error.finding(&after).title).collect();
+    let causes: Vec<_> = new_errors(before, outcome).map(|error| title_with_webapp(error.finding(&after))).collect();
     let is_new_warning = |new: &&Trouble| !new.is_error() && !before.iter().any(|old| old.is_same(new));
     let refused = |it: &Deployment| it.applications.iter().map(refusals).sum::<usize>();
     let accepted = refused(survey.deployment).saturating_sub(refused(&outcome.deployment));
-    let moves = Moves::between(survey, &after, changes);
+    let moves = Moves::between(survey, &after);
     let rank = Rank {
         errors_caused: causes.len(),
-        warnings_caused: outcome.troubles.iter().filter(is_new_warning).count(),
+        warnings_caused: outcome.troubles.iter().filter(is_new_warning).count() + outcome.left_to_disk,
         errors_left,
         loses_classes: moves.lost > 0,
         changes_server: changes.iter().any(|change| moves::reaches_server(survey, change)),

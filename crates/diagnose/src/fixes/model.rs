@@ -39,3 +39,36 @@ pub enum Edit {
     /// Start the JVM with this option.
     JvmOption { option: String },
 }
+
+/// Classes that a change makes some webapps get from another jar, or from none.
+#[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct MovedClasses {
+    /// All of it in one line.
+    pub summary: String,
+    /// The context paths.
+    pub webapps: Vec<String>,
+    pub from: Provenance,
+    /// Null if they are no longer found.
+    pub to: Option<Provenance>,
+    pub count: usize,
+    /// How many are not known to have the same bytes afterwards.
+    pub differing: usize,
+    /// Whether `to` is an older version of the library that `from` is.
+    pub is_downgrade: bool,
+    /// A few of the classes, those that differ first.
+    pub examples: Vec<String>,
+}
+
+/// Where classes come from.
+#[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "JarInLoader")]
+#[non_exhaustive]
+pub struct Provenance {
+    /// The loader that defines them.
+    pub loader: String,
+    /// The jar or class folder.
+    pub source: String,
+    /// From the jar's Maven coordinates, or else from its name.
+    pub version: Option<String>,
+}

@@ -19,6 +19,7 @@ pub(super) fn fix(survey: &Survey, changes: &[Change], effect: (usize, Vec<Strin
     });
     effect.extend((warnings > 0).then(|| format!("adds {}", counted(warnings, "warning"))));
     effect.extend((moves.moved > 0).then(|| format!("moves {}", counted(moves.moved, "class"))));
+    effect.extend((moves.downgraded > 0).then(|| format!("{} of them to an older version", moves.downgraded)));
     effect
         .extend((moves.lost > 0).then(|| format!("takes {} out of some loader's sight", counted(moves.lost, "class"))));
     let builds: Vec<_> = changes.iter().filter_map(|change| build_lines(survey, change, changes)).collect();

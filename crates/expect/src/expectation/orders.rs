@@ -59,7 +59,8 @@ impl Orders {
 
 fn rivals_in(loader: &Loader) -> Vec<(&Source, Vec<Name>)> {
     let runs = loader.unordered.iter().map(|run| &loader.sources()[run.sources.clone()]);
-    let members: Vec<_> = runs.flat_map(|run| run.iter().map(move |source| (run, source))).collect();
+    let with_widest_run = |source| Some((runs.clone().rfind(|run| run.contains(source))?, source));
+    let members: Vec<_> = loader.sources().iter().filter_map(with_widest_run).collect();
     let contested = members.into_par_iter().map(|(run, source)| {
         let differs = |&class: &Name| {
             let print = |source: &Source| source.fingerprint(&format!("{class}.class"));

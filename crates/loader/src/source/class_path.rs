@@ -6,7 +6,7 @@ use percent_encoding::percent_decode_str;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Library, ReadError, Source, manifest};
+use super::{Library, ReadError, Source, SourceKind, manifest};
 
 /// A loop of links gives one file endless names.
 const MOST_SPELLINGS: usize = 4;
@@ -23,7 +23,11 @@ impl Library {
     /// its manifest's `Class-Path` names. What is missing is skipped, and what is unreadable is skipped and returned.
     pub fn class_path(&self, entries: &[PathBuf], release: u16) -> (Vec<Source>, Vec<ReadError>) {
         let to_element = |path: &PathBuf| (Element { path: path.clone(), is_folder: path.is_dir() }, true);
-        let mut pending: Vec<_> = entries.iter().rev().map(to_element).collect();
+        self.open_class_path(entries.iter().rev().map(to_element).collect(), release)
+    }
+
+    /// `pending` has the last element first, each with whether it is listed and not named by a manifest.
+    fn open_class_path(&self, mut pending: Vec<(Element, bool)>, release: u16) -> (Vec<Source>, Vec<ReadError>) {
         let mut opened: FxHashMap<_, _> =
             pending.par_iter().map(|(element, _)| (element.clone(), self.open_element(element, release))).collect();
         let (mut sources, mut errors, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
@@ -42,10 +46,7 @@ impl Library {
             }
             match opened.remove(&element).unwrap_or_else(|| self.open_element(&element, release)) {
                 Ok(source) => {
-                    let manifest = if element.is_folder { None } else { source.manifest() };
-                    let urls = manifest.and_then(|manifest| manifest.get("Class-Path")).unwrap_or_default();
-                    let named = urls.split_ascii_whitespace().rev().filter_map(|reference| resolve(&url, reference));
-                    pending.extend(named.map(|element| (element, false)));
+                    pending.extend(source.named_in_manifest(&url));
                     sources.push(source);
                 }
                 Err(error) => errors.push(error),
@@ -67,6 +68,22 @@ impl Library {
             Some(error) if manifest::mentions_class_path(&jar) => Err(error.clone()),
             _ => Ok(jar.for_release(release)),
         }
+    }
+}
+
+impl Source {
+    /// The folders and jars that this jar's `Class-Path` brings onto a class path, directly or through other jars.
+    pub fn class_path(&self, release: u16) -> Vec<Source> {
+        let named = self.named_in_manifest(&self.location().path);
+        Library::of(&self.0.place).open_class_path(named, release).0
+    }
+
+    /// What `Class-Path` names when the jar is at `url`, the last first.
+    fn named_in_manifest(&self, url: &Path) -> Vec<(Element, bool)> {
+        let manifest = if self.kind() == SourceKind::Jar { self.manifest() } else { None };
+        let urls = manifest.and_then(|manifest| manifest.get("Class-Path")).unwrap_or_default();
+        let named = urls.split_ascii_whitespace().rev().filter_map(|reference| resolve(url, reference));
+        named.map(|element| (element, false)).collect()
     }
 }
 

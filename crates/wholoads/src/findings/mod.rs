@@ -54,6 +54,9 @@ pub(crate) struct JsonReport {
     /// The changes that were tried on top of what is on disk.
     #[serde(skip_serializing_if = "Vec::is_empty", default)]
     what_if: Vec<String>,
+    /// The classes that those changes make a webapp get from another jar, or from none.
+    #[serde(skip_serializing_if = "Vec::is_empty", default)]
+    moved: Vec<diagnose::MovedClasses>,
     #[serde(flatten)]
     report: Report,
 }
@@ -100,7 +103,8 @@ impl View<'_> {
     fn json(&self) -> JsonReport {
         let mut report = self.report.clone();
         report.findings.retain(|finding| self.shows(finding, Severity::Note));
-        JsonReport { format_version: FORMAT_VERSION, what_if: self.basis.what_if().to_vec(), report }
+        let (what_if, moved) = (self.basis.what_if().to_vec(), self.basis.moved().to_vec());
+        JsonReport { format_version: FORMAT_VERSION, what_if, moved, report }
     }
 
     /// The file on disk at which a CI server should point, relative to the current folder if it is below it, and

@@ -15,7 +15,7 @@ use settings::{JavaRelease, Overrides, Settings, TomcatVersion};
 
 pub(crate) use self::select::loader_named;
 pub use self::setup::Setup;
-pub(crate) use self::trial::Trial;
+pub(crate) use self::trial::{StepState, Trial};
 use self::what_if::WhatIfFlags;
 use crate::output::Progress;
 use crate::report::Basis;
@@ -142,7 +142,8 @@ impl Opened {
 
     /// What the findings of `report` rest on.
     pub(crate) fn basis_of(&self, report: &diagnose::Report) -> Basis {
-        Basis::of_report(report, self.what_if.clone())
+        // The report shows that the deployment can be made.
+        Basis::of_report(report, self.what_if.clone(), self.moved_since(0).unwrap_or_default())
     }
 }
 

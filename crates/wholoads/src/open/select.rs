@@ -3,7 +3,7 @@
 use std::path::{MAIN_SEPARATOR, Path};
 
 use deployment::{Application, Deployment, InputError};
-use loader::{LoaderId, Source};
+use loader::{LoaderId, Location, Source};
 
 /// The most choices that an error lists.
 const LISTED: usize = 12;
@@ -24,34 +24,50 @@ pub(crate) fn loader_named(deployment: &Deployment, text: &str) -> Result<Loader
     })
 }
 
+pub(super) fn sources_outside_jdk(deployment: &Deployment) -> impl Iterator<Item = &Source> {
+    deployment.world.loaders().flat_map(|(_, loader)| loader.sources()).filter(|source| !source.is_jdk())
+}
+
+/// Where the jars and class folders are, with the jars that no loader has because they are broken or skipped.
+pub(super) fn deployed_files(deployment: &Deployment) -> Vec<&Location> {
+    let problems = deployment.applications.iter().flat_map(|it| &it.problems).chain(&deployment.problems);
+    let at_fault = problems.filter_map(|problem| Some(&problem.place.as_ref()?.file));
+    let rejected = at_fault.filter(|file| file.file_name().to_ascii_lowercase().ends_with(".jar"));
+    sources_outside_jdk(deployment).map(Source::location).chain(rejected).collect()
+}
+
 /// The jar or class folder at this path, or the only one whose path ends so.
 pub(super) fn source_named<'a>(deployment: &'a Deployment, text: &str) -> Result<&'a Source, InputError> {
-    let all = deployment.world.loaders().flat_map(|(_, loader)| loader.sources());
-    let mut sources: Vec<_> = all.filter(|source| !source.is_jdk()).collect();
-    sources.sort_by_key(|source| source.location());
-    sources.dedup_by_key(|source| source.location());
+    let file = file_named(deployment, text)?;
+    let source = sources_outside_jdk(deployment).find(|source| source.location() == file);
+    source.ok_or_else(|| InputError::new(format!("no loader can read {}", file.relative_to(&deployment.root))))
+}
+
+/// As [`source_named`], among the [`deployed_files`].
+pub(super) fn file_named<'a>(deployment: &'a Deployment, text: &str) -> Result<&'a Location, InputError> {
+    let mut files = deployed_files(deployment);
+    files.sort();
+    files.dedup();
 
     let wanted = text.replace(MAIN_SEPARATOR, "/");
     let wanted = wanted.trim_start_matches("./").trim_end_matches('/');
-    let shown = |source: &Source| source.location().relative_to(&deployment.root);
+    let shown = |file: &Location| file.relative_to(&deployment.root);
     let on_disk = dunce::canonicalize(text).ok();
-    let is_that_file = |source: &Source| {
-        let location = source.location();
-        on_disk.is_some() && location.inner.is_none() && dunce::canonicalize(&location.path).ok() == on_disk
-    };
-    let ends_so = |source: &Source| Path::new(&source.location().to_string()).ends_with(wanted);
-    let tests: [&dyn Fn(&Source) -> bool; 3] = [&|source| shown(source) == wanted, &ends_so, &is_that_file];
-    let matching = tests.map(|test| sources.iter().copied().filter(|source| test(source)).collect::<Vec<_>>());
+    let is_that_file =
+        |file: &Location| on_disk.is_some() && file.inner.is_none() && dunce::canonicalize(&file.path).ok() == on_disk;
+    let ends_so = |file: &Location| Path::new(&file.to_string()).ends_with(wanted);
+    let tests: [&dyn Fn(&Location) -> bool; 3] = [&|file| shown(file) == wanted, &ends_so, &is_that_file];
+    let matching = tests.map(|test| files.iter().copied().filter(|file| test(file)).collect::<Vec<_>>());
     match matching.iter().find(|matching| !matching.is_empty()).map(Vec::as_slice) {
-        Some(&[source]) => Ok(source),
+        Some(&[file]) => Ok(file),
         Some(several) => {
-            let paths: Vec<_> = several.iter().map(|source| shown(source)).collect();
+            let paths: Vec<_> = several.iter().map(|file| shown(file)).collect();
             Err(InputError::new(format!("`{text}` names {} jars or folders", several.len()))
                 .with_help(format!("name one of: {}", paths.join(", "))))
         }
         None => {
             let file_name = wanted.rsplit('/').next().unwrap_or(wanted);
-            let close = settings::did_you_mean(file_name, sources.iter().map(|source| source.location().file_name()));
+            let close = settings::did_you_mean(file_name, files.iter().map(|file| file.file_name()));
             Err(InputError::new(format!("the deployment has no jar or class folder `{text}`"))
                 .with_help(close.unwrap_or_else(|| "`wholoads tree --all` lists what each loader has".to_owned())))
         }

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use deployment::{Change, Container, Deployment, InputError};
-use diagnose::Edit;
-use loader::Library;
-use serde::Deserialize;
+use diagnose::{Edit, MovedClasses};
+use loader::{Library, Location, Source};
+use serde::{Deserialize, Serialize};
 use settings::TomcatVersion;
 
-use super::select::{application_named, loader_named};
+use super::select::{application_named, deployed_files, loader_named, sources_outside_jdk};
 use super::{DeploymentFlags, Opened};
 
 /// The JVM's options that name no file.
@@ -19,13 +19,37 @@ const MODULE_OPTIONS: [&str; 4] = ["--add-opens=", "--add-exports=", "--add-read
 pub(crate) struct Trial {
     java: Option<u16>,
     tomcat: Option<TomcatVersion>,
-    /// Each names a jar by where it is without the others, so that a removal and a copy make a move.
+    /// Each is made whole or not at all, and names jars by where they are after the steps before it. One that the
+    /// files have overtaken is left out.
+    steps: Vec<Vec<Edit>>,
+    /// A last step, such as a fix of the report. It is an error if it cannot be made.
     edits: Vec<Edit>,
+}
+
+/// A deployment with a trial on top.
+pub(crate) struct Tried {
+    pub(crate) opened: Opened,
+    /// One for each of the trial's `steps`.
+    pub(crate) steps: Vec<StepState>,
+    /// How many of the changes come from the command line.
+    own_changes: usize,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "state", rename_all = "kebab-case")]
+pub(crate) enum StepState {
+    Tried,
+    /// The deployment is so without it, as when it has been made on disk.
+    Made,
+    /// It names what the deployment no longer has.
+    Impossible {
+        reason: String,
+    },
 }
 
 impl Trial {
     /// Opens `path` as `flags` say, with this trial on top.
-    pub(crate) fn open(&self, flags: &DeploymentFlags, path: &Path, library: &Library) -> Result<Opened, InputError> {
+    pub(crate) fn open(&self, flags: &DeploymentFlags, path: &Path, library: &Library) -> Result<Tried, InputError> {
         let mut flags = flags.clone();
         if self.java.is_some() {
             (flags.platform.java, flags.platform.jdk) = (self.java, None);
@@ -34,36 +58,83 @@ impl Trial {
             (flags.platform.tomcat, flags.platform.home) = (self.tomcat, None);
         }
         let mut opened = flags.open_in(path, library)?;
-        if !self.edits.is_empty() {
-            let deployment = opened.deploy_loaders(&[])?;
-            for edit in &self.edits {
-                opened.changes.push(change_for(edit, &deployment)?);
-            }
+        let own_changes = opened.changes.len();
+        let mut steps = Vec::new();
+        for step in &self.steps {
+            steps.push(match changes_for(step, &opened.deploy_loaders(&[])?) {
+                Ok(changes) if changes.is_empty() => StepState::Made,
+                Ok(changes) => {
+                    opened.changes.extend(changes);
+                    StepState::Tried
+                }
+                Err(error) => StepState::Impossible { reason: error.message },
+            });
         }
-        Ok(opened)
+        if !self.edits.is_empty() {
+            let changes = changes_for(&self.edits, &opened.deploy_loaders(&[])?)?;
+            opened.changes.extend(changes);
+        }
+        Ok(Tried { opened, steps, own_changes })
     }
 }
 
-fn change_for(edit: &Edit, deployment: &Deployment) -> Result<Change, InputError> {
-    let source_at = |jar: &str| {
-        let mut sources = deployment.world.loaders().flat_map(|(_, loader)| loader.sources());
-        let found = sources.find(|source| !source.is_jdk() && source.location().relative_to(&deployment.root) == jar);
-        found.ok_or_else(|| InputError::new(format!("the deployment has no jar or class folder `{jar}`")))
+impl Tried {
+    /// The classes that the trial's edits move, on its own Java and Tomcat.
+    pub(crate) fn moved_classes(&self) -> Result<Vec<MovedClasses>, InputError> {
+        self.opened.moved_since(self.own_changes)
+    }
+}
+
+/// The changes that are left to make of one step, in the order in which they must be applied.
+fn changes_for(step: &[Edit], deployment: &Deployment) -> Result<Vec<Change>, InputError> {
+    let (mut removals, mut others, mut copies_made) = (Vec::new(), Vec::new(), Vec::new());
+    for edit in step {
+        match edit {
+            Edit::Remove { jar } => {
+                let is_named = |file: &&Location| file.relative_to(&deployment.root) == *jar;
+                removals.extend(deployed_files(deployment).into_iter().find(is_named));
+            }
+            Edit::Copy { jar, loader } => match copy(jar, loader, deployment)? {
+                Copying::Made(copy) => copies_made.push(copy.location()),
+                Copying::Open(change) => others.push(change),
+            },
+            Edit::Delegate { webapp, delegate } => {
+                let application = application_named(deployment, webapp)?;
+                if application.delegate != Some(*delegate) {
+                    others.push(Change::Delegate { application: application.path.clone(), delegate: *delegate });
+                }
+            }
+            Edit::JvmOption { option } if MODULE_OPTIONS.iter().any(|start| option.starts_with(start)) => {
+                others.push(Change::JvmOption(option.clone()));
+            }
+            _ => {
+                return Err(InputError::new("this change cannot be tried from the page")
+                    .with_help("give it to `wholoads serve` as a flag, such as -J for an option of the JVM"));
+            }
+        }
+    }
+    // A jar that was to give way to another of its name may be that other one by now.
+    removals.retain(|file| !copies_made.contains(file));
+    // A removal takes a jar out of every loader, so it must not come after the copy of a move.
+    Ok(removals.into_iter().cloned().map(Change::Remove).chain(others).collect())
+}
+
+enum Copying<'a> {
+    /// The loader has this copy already.
+    Made(&'a Source),
+    Open(Change),
+}
+
+fn copy<'a>(jar: &str, loader: &str, deployment: &'a Deployment) -> Result<Copying<'a>, InputError> {
+    let loader = deployment.world.loader(loader_named(deployment, loader)?);
+    let original = sources_outside_jdk(deployment).find(|it| it.location().relative_to(&deployment.root) == jar);
+    let is_copy = |present: &&Source| {
+        jar.rsplit('/').next() == Some(present.location().file_name())
+            && original.is_none_or(|original| original != *present && original.content_id() == present.content_id())
     };
-    match edit {
-        Edit::Remove { jar } => Ok(Change::Remove(source_at(jar)?.location().clone())),
-        Edit::Copy { jar, loader } => {
-            let loader = deployment.world.loader(loader_named(deployment, loader)?).name.clone();
-            Ok(Change::Add { source: source_at(jar)?.clone(), loader })
-        }
-        Edit::Delegate { webapp, delegate } => {
-            let application = application_named(deployment, webapp)?.path.clone();
-            Ok(Change::Delegate { application, delegate: *delegate })
-        }
-        Edit::JvmOption { option } if MODULE_OPTIONS.iter().any(|start| option.starts_with(start)) => {
-            Ok(Change::JvmOption(option.clone()))
-        }
-        _ => Err(InputError::new("this change cannot be tried from the page")
-            .with_help("give it to `wholoads serve` as a flag, such as -J for an option of the JVM")),
+    match (loader.sources().iter().find(is_copy), original) {
+        (Some(copy), _) => Ok(Copying::Made(copy)),
+        (None, Some(source)) => Ok(Copying::Open(Change::Add { source: source.clone(), loader: loader.name.clone() })),
+        (None, None) => Err(InputError::new(format!("the deployment has no jar or class folder `{jar}`"))),
     }
 }

@@ -3,9 +3,11 @@
 use std::path::Path;
 
 use deployment::{Change, Container, Deployment, InputError};
+use diagnose::MovedClasses;
 use loader::{Library, LoaderId, Source};
 
-use super::select::{application_named, loader_named, source_named};
+use super::Opened;
+use super::select::{application_named, file_named, loader_named, source_named};
 
 #[derive(clap::Args, Clone, Default, PartialEq, Debug)]
 #[command(next_help_heading = "What if (nothing is written to disk)")]
@@ -32,7 +34,7 @@ impl WhatIfFlags {
         let deployment = container.deploy_loaders(&[])?;
         let mut changes = Vec::new();
         for jar in &self.without {
-            let location = source_named(&deployment, jar)?.location();
+            let location = file_named(&deployment, jar)?;
             changes.push((
                 Change::Remove(location.clone()),
                 format!("without {}", location.relative_to(&deployment.root)),
@@ -45,6 +47,25 @@ impl WhatIfFlags {
             changes.extend(delegation(&deployment, argument)?);
         }
         Ok(changes)
+    }
+}
+
+impl Opened {
+    /// The classes that the changes after the first `kept` make come from somewhere else.
+    pub(super) fn moved_since(&self, kept: usize) -> Result<Vec<MovedClasses>, InputError> {
+        if kept == self.changes.len() {
+            return Ok(Vec::new());
+        }
+        let before = self.container.deploy_loaders(&self.changes[..kept])?;
+        Ok(diagnose::moved_classes(&before, &self.deploy_loaders(&[])?))
+    }
+
+    /// What the changes copy, where it really is.
+    pub(crate) fn added_sources(&self) -> impl Iterator<Item = &Source> {
+        self.changes.iter().filter_map(|change| match change {
+            Change::Add { source, .. } => Some(source),
+            _ => None,
+        })
     }
 }
 

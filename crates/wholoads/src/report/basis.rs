@@ -4,13 +4,16 @@ use std::fmt;
 use std::path::Path;
 
 use deployment::Deployment;
+use diagnose::MovedClasses;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::output::{Output, Text, style};
+use crate::output::{Output, Text, counted, style};
 
 /// The version of the JSON reports. It rises when a field changes its meaning or goes, not when one is added.
 pub(crate) const FORMAT_VERSION: u32 = 1;
+/// How many groups of classes that a what-if moves are named in text.
+const MOVES_SHOWN: usize = 8;
 
 /// What a report's answers rest on.
 #[derive(Serialize, JsonSchema, Clone, Debug)]
@@ -24,6 +27,9 @@ pub(crate) struct Basis {
     /// The changes that were tried on top of what is on disk.
     #[serde(skip_serializing_if = "Vec::is_empty", default)]
     what_if: Vec<String>,
+    /// What those changes do to classes. Only `check` works it out.
+    #[serde(skip)]
+    moved: Vec<MovedClasses>,
 }
 
 /// A JDK or a container.
@@ -71,18 +77,23 @@ impl Basis {
             container: Component::new(&platform.name, &platform.version, platform.home.as_deref())
                 .standing_in(&platform.stand_in),
             what_if,
+            moved: Vec::new(),
         }
     }
 
-    pub(crate) fn of_report(report: &diagnose::Report, what_if: Vec<String>) -> Self {
+    pub(crate) fn of_report(report: &diagnose::Report, what_if: Vec<String>, moved: Vec<MovedClasses>) -> Self {
         let component =
             |of: &diagnose::Basis| Component::new(&of.name, &of.version, of.home.as_deref()).standing_in(&of.stand_in);
         let (jdk, container) = (component(&report.jdk), component(&report.container));
-        Self { format_version: FORMAT_VERSION, root: report.root.display().to_string(), jdk, container, what_if }
+        Self { format_version: FORMAT_VERSION, root: report.root.display().to_string(), jdk, container, what_if, moved }
     }
 
     pub(crate) fn what_if(&self) -> &[String] {
         &self.what_if
+    }
+
+    pub(crate) fn moved(&self) -> &[MovedClasses] {
+        &self.moved
     }
 
     /// The first lines of a text report.
@@ -90,6 +101,12 @@ impl Basis {
         out.wrapped("", Text::styled(style::FAINT, format_args!("{} on {}", self.container, self.jdk)));
         if !self.what_if.is_empty() {
             out.wrapped(Text::styled(style::NOTE, "what if").then(": "), self.what_if.join("; "));
+        }
+        let label = Text::styled(style::NOTE, "moved").then(": ");
+        self.moved.iter().take(MOVES_SHOWN).for_each(|moved| out.wrapped(label.clone(), &moved.summary));
+        if self.moved.len() > MOVES_SHOWN {
+            let more = counted(self.moved.len() - MOVES_SHOWN, "more jar");
+            out.wrapped(label, format!("classes of {more}, which --format json lists"));
         }
     }
 }

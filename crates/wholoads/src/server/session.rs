@@ -6,14 +6,14 @@ use std::time::SystemTime;
 
 use catalina::Tomcat;
 use deployment::InputError;
-use diagnose::{Options, Report};
+use diagnose::{MovedClasses, Options, Report};
 use hyper::body::Bytes;
 use loader::{Jdk, Library};
 use serde::{Deserialize, Serialize};
 use tokio::sync::{oneshot, watch};
 
 use crate::explorer::{Contents, gzipped};
-use crate::open::{DeploymentFlags, Opened, Trial};
+use crate::open::{DeploymentFlags, Opened, StepState, Trial};
 use crate::output::Progress;
 use crate::report::ErrorReport;
 use crate::watch::{Effect, Watch};
@@ -49,10 +49,18 @@ struct View<'a> {
     java_releases: Vec<u16>,
     tomcat_versions: Vec<String>,
     contents: Option<&'a Contents<'a>>,
-    /// What the trial does to the findings.
-    effect: Option<Effect<'a>>,
+    #[serde(flatten)]
+    outcome: Option<Outcome<'a>>,
     #[serde(flatten)]
     error: Option<ErrorReport<'a>>,
+}
+
+/// What a trial does.
+#[derive(Serialize)]
+struct Outcome<'a> {
+    effect: Effect<'a>,
+    moved: Vec<MovedClasses>,
+    steps: &'a [StepState],
 }
 
 pub(crate) struct Session {
@@ -141,27 +149,28 @@ impl Session {
         if *trial == Trial::default() {
             return Contents::with(self.on_disk()?, before, &self.progress, |it| self.packed(Some(it), None, None));
         }
-        let opened = trial.open(&self.flags, &self.path, &self.library)?;
-        let after = self.check(&opened)?;
-        let effect = Effect::between(before, &after);
-        Contents::with(&opened, &after, &self.progress, |it| self.packed(Some(it), Some(effect), None))
+        let tried = trial.open(&self.flags, &self.path, &self.library)?;
+        let after = self.check(&tried.opened)?;
+        let outcome =
+            Outcome { effect: Effect::between(before, &after), moved: tried.moved_classes()?, steps: &tried.steps };
+        Contents::with(&tried.opened, &after, &self.progress, |it| self.packed(Some(it), Some(outcome), None))
     }
 
-    fn packed(&self, contents: Option<&Contents>, effect: Option<Effect>, error: Option<&InputError>) -> Bytes {
+    fn packed(&self, contents: Option<&Contents>, outcome: Option<Outcome>, error: Option<&InputError>) -> Bytes {
         let view = View {
             revision: *self.revision.borrow(),
             changed: &self.changed,
             java_releases: Jdk::built_in_releases(),
             tomcat_versions: Tomcat::built_in_versions().iter().map(ToString::to_string).collect(),
             contents,
-            effect,
+            outcome,
             error: error.map(ErrorReport::new),
         };
         gzipped(&view).into()
     }
 
     fn explain(&self, pasted: &Pasted) -> Bytes {
-        let opened = pasted.trial.open(&self.flags, &self.path, &self.library);
+        let opened = pasted.trial.open(&self.flags, &self.path, &self.library).map(|tried| tried.opened);
         let tell = self.progress.listener();
         match opened.and_then(|opened| diagnose::explain(&opened, &[], &pasted.log, &Options::default(), &tell)) {
             Ok(explained) => gzipped(&explained).into(),

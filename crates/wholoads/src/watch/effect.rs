@@ -4,6 +4,7 @@ use diagnose::{Finding, Report, Severity};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use crate::findings::text::title_with_webapp;
 use crate::output::{Output, Text, counted, style};
 
 /// The most files and findings that the terminal names after a change.
@@ -12,8 +13,10 @@ const LISTED: usize = 5;
 /// Errors and warnings only.
 #[derive(Serialize)]
 pub(crate) struct Effect<'a> {
-    /// Those that are gone, or milder.
+    /// Those that are gone, or only notes now.
     cures: Vec<&'a Finding>,
+    /// The warnings that were errors. They may still happen, as when the disk will decide between two jars.
+    leaves_open: Vec<&'a Finding>,
     /// Those that are gone from a webapp with a new error, which may only keep it from getting that far.
     masks: Vec<&'a Finding>,
     /// Those that are new, or graver.
@@ -25,18 +28,25 @@ impl<'a> Effect<'a> {
         let causes = graver_in(after, before);
         let fails_anew =
             |gone: &&Finding| causes.iter().any(|it| it.severity == Severity::Error && it.webapp == gone.webapp);
-        let (masks, cures) = graver_in(before, after).into_iter().partition(fails_anew);
-        Self { cures, masks, causes }
+        let mut milder = graver_in(before, after);
+        let was_error = |it: &&Finding| milder.iter().any(|old| old.fingerprint == it.fingerprint);
+        let warnings = after.findings.iter().filter(|it| it.severity == Severity::Warning);
+        let leaves_open: Vec<_> = warnings.filter(was_error).collect();
+        milder.retain(|old| leaves_open.iter().all(|it| it.fingerprint != old.fingerprint));
+        let (masks, cures) = milder.into_iter().partition(fails_anew);
+        Self { cures, leaves_open, masks, causes }
     }
 
     pub(crate) fn print(&self, out: &mut Output) {
         let masked = ("cured, or only hidden by a new error", style::WARNING, &self.masks);
+        let open = ("no longer sure", style::WARNING, &self.leaves_open);
         for (word, style, findings) in
-            [("cured", style::GOOD, &self.cures), masked, ("new", style::ERROR, &self.causes)]
+            [("cured", style::GOOD, &self.cures), open, masked, ("new", style::ERROR, &self.causes)]
         {
             let label = Text::styled(style, word).then(": ");
             for finding in findings.iter().take(LISTED) {
-                out.wrapped(label.clone(), format!("{}[{}]: {}", finding.severity, finding.rule, finding.title));
+                let title = title_with_webapp(finding);
+                out.wrapped(label.clone(), format!("{}[{}]: {title}", finding.severity, finding.rule));
             }
             if findings.len() > LISTED {
                 out.wrapped(label, counted(findings.len() - LISTED, "more finding"));

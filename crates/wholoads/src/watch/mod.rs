@@ -59,6 +59,7 @@ impl Watch {
             Err(error) => return self.add(error.place.map(|place| Area::File(place.file.path))),
         };
         let mut areas: Vec<_> = deployment.applications.iter().map(|it| whole(&it.location)).collect();
+        areas.extend(opened.into_iter().flat_map(Opened::added_sources).map(|source| whole(source.location())));
         for source in deployment.world.loaders().flat_map(|(_, loader)| loader.sources()) {
             let Location { path, inner, .. } = source.location();
             if !source.is_jdk() && path.is_absolute() {

@@ -192,11 +192,13 @@ impl<'a> Answerer<'a> {
     /// The copies, the winner among them, of which the disk decides the first.
     fn rivals(&self, winner: &Found, copies: &[(LoaderId, &Source)]) -> Option<(JarOrder, Vec<Cow<'_, str>>)> {
         let loader = self.world().loader(winner.loader);
-        let mut runs = loader.unordered.iter().map(|run| (JarOrder::of(run), &loader.sources()[run.sources.clone()]));
-        let (order, run) = runs.find(|(_, run)| run.contains(&winner.source))?;
-        let rivals = copies.iter().filter(|&&(id, source)| id == winner.loader && run.contains(source));
-        let rivals: Vec<_> = rivals.map(|(_, source)| self.path_of(source)).collect();
-        (rivals.len() > 1).then_some((order, rivals))
+        let runs = loader.unordered.iter().map(|run| (JarOrder::of(run), &loader.sources()[run.sources.clone()]));
+        let contests = runs.filter(|(_, run)| run.contains(&winner.source)).map(|(order, run)| {
+            let rivals = copies.iter().filter(|&&(id, source)| id == winner.loader && run.contains(source));
+            (order, rivals.map(|(_, source)| self.path_of(source)).collect::<Vec<_>>())
+        });
+        // Of two runs that overlap, the wider one counts only if it has a rival more.
+        contests.min_by_key(|(_, rivals)| std::cmp::Reverse(rivals.len())).filter(|(_, rivals)| rivals.len() > 1)
     }
 
     fn step(&self, step: &SearchStep) -> Step<'_> {

@@ -35,6 +35,9 @@ struct Group {
     classes: Vec<&'static str>,
     /// A position in `rows`.
     row: usize,
+    /// Where there are several copies: for each source that can be read, a number that is equal for equal bytes.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    contents: BTreeMap<String, usize>,
 }
 
 /// An answer that names no class, and whose steps are at a position in `searches`.
@@ -76,6 +79,7 @@ impl<'a> ClassIndex<'a> {
                     package: classes[0].package().replace('/', "."),
                     classes: classes.iter().map(simple).collect(),
                     row: rows.add(row.clone(), row),
+                    contents: contents_of(deployment, classes[0]),
                 });
             }
         }
@@ -92,6 +96,12 @@ impl<'a> ClassIndex<'a> {
             orders: world.loaders().map(order).collect(),
         }
     }
+}
+
+fn contents_of(deployment: &Deployment, class: Name) -> BTreeMap<String, usize> {
+    let Circumstances { copies, twins, .. } = Circumstances::of(&deployment.world, class);
+    let readable = copies.iter().zip(twins).filter(|((_, source), _)| source.has_code());
+    readable.filter_map(|((_, source), twin)| Some((source.location().relative_to(&deployment.root), twin?))).collect()
 }
 
 fn take_steps<'a>(answer: &mut Answer<'a>) -> Vec<BareStep<'a>> {

@@ -1,0 +1,125 @@
+//! Where a jar goes when it is added to one of Tomcat's loaders, and what Tomcat makes of it there.
+
+use std::cell::LazyCell;
+use std::path::PathBuf;
+
+use deployment::{Change, JarFolder, Layout, Listing, ManifestClassPath, Problem};
+use hosting::changes::{drop_overwritten, remaining};
+use hosting::files::canonical;
+use loader::{Loader, Location, Source, SourceKind};
+use servlet::java::hash_map_bucket;
+
+use crate::resources::{self, JarOrder, ResourceSet};
+use crate::webapp::Webapp;
+use crate::{Tomcat, repositories};
+
+const LIB: &str = "WEB-INF/lib";
+
+pub(crate) fn change_webapp_loader(webapp: &Webapp, loader: Loader, changes: &[Change]) -> Loader {
+    if changes.is_empty() {
+        return loader;
+    }
+    let folder = webapp.main.root.as_ref().map(|root| web_inf_lib(webapp, root, &loader));
+    Layout::new(folder).apply(changes, loader)
+}
+
+fn web_inf_lib(webapp: &Webapp, root: &Source, loader: &Loader) -> JarFolder {
+    let main = &webapp.main;
+    let has = |jars: &[(String, Result<Source, _>)], source: &Source| {
+        jars.iter().any(|(_, jar)| jar.as_ref().is_ok_and(|jar| jar == source))
+    };
+    let (pinned, unpinned) = main.jars.split_at(main.pinned);
+    let elements = webapp.context.last("Resources").into_iter().flat_map(|it| it.children_named("PreResources"));
+    let pre_resources: Vec<_> = elements.filter_map(|it| webapp.added_sets.get(&resources::key_of(it))).collect();
+    let comes_before = |source: &Source| {
+        let is_in = |set: &&ResourceSet| set.classes.as_ref() == Some(source) || has(&set.jars, source);
+        main.classes.as_ref() == Some(source) || has(pinned, source) || pre_resources.iter().any(is_in)
+    };
+    let position = loader.sources().iter().take_while(|source| comes_before(source)).count();
+    let listing = match main.order {
+        JarOrder::Observed => Listing::Observed,
+        JarOrder::Unknown => Listing::Unknown,
+        // Tomcat lists a packed WAR from a `HashMap` of all its entries.
+        JarOrder::Fixed => {
+            let entries = root.entries().count();
+            let bucket = move |name: &str, gained| {
+                hash_map_bucket(&format!("{LIB}/{name}"), entries.saturating_add_signed(gained))
+            };
+            Listing::Ranked(Box::new(bucket))
+        }
+    };
+    JarFolder::new(root.location_of(LIB), JarFolder::span(loader, |source| has(unpinned, source), position), listing)
+}
+
+/// What Tomcat objects to in the files of the webapp, whose `loader` has had the changes.
+pub(crate) fn webapp_problems(webapp: &Webapp, loader: &Loader, changes: &[Change], release: u16) -> Vec<Problem> {
+    let mut problems = remaining(&webapp.problems, changes);
+    drop_overwritten(&mut problems, changes, loader);
+    let added = Change::added_to(changes, loader).filter(|source| source.kind() == SourceKind::Jar);
+    let jars = added.map(|jar| (jar.location().file_name().to_owned(), Ok(jar.clone()))).collect();
+    resources::merge(&[&ResourceSet { jars, ..ResourceSet::default() }], &[], release, &mut problems);
+    problems
+}
+
+/// Common, Server or Shared after `changes`. A jar goes into the first folder that its list has as `folder/*.jar`.
+pub(crate) fn change_shared_loader(tomcat: &Tomcat, loader: Loader, changes: &[Change]) -> Loader {
+    let concerns_loader = |change: &Change| match change {
+        Change::Add { loader: name, .. } => *name == loader.name,
+        Change::Remove(location) | Change::SearchFirst(location) => {
+            loader.sources().iter().any(|source| source.location() == location)
+        }
+        _ => false,
+    };
+    if !changes.iter().any(concerns_loader) {
+        return loader;
+    }
+    let server = &tomcat.server;
+    if tomcat.has_server && server.stored_sets.is_some() {
+        return Layout::new(Some(folder_in_snapshot(tomcat, &loader))).apply(changes, loader);
+    }
+    let (base, items) = list_of(tomcat, &loader.name);
+    let paths_of = |items: &[String]| -> Vec<PathBuf> {
+        items.iter().flat_map(|item| repositories::resolve(item, &base, None).unwrap_or_default()).collect()
+    };
+    let is_among = |paths: &[PathBuf], source: &Source| paths.contains(&source.location().path);
+    let folder = items.iter().enumerate().find_map(|(at, item)| {
+        let location = Location::new(canonical(&base.join(item.strip_suffix("*.jar")?)));
+        let (earlier, own) = (paths_of(&items[..at]), paths_of(&items[at..=at]));
+        let position = loader.sources().iter().rposition(|it| is_among(&earlier, it)).map_or(0, |last| last + 1);
+        let jars = JarFolder::span(&loader, |source| is_among(&own, source) && !is_among(&earlier, source), position);
+        Some(JarFolder::new(location, jars, Listing::Observed))
+    });
+    let listed = LazyCell::new(|| paths_of(&items));
+    let is_listed = |source: &Source| is_among(&listed, source) || server.provided.contains(source);
+    let mut layout = Layout::new(folder);
+    layout.manifests = Some(ManifestClassPath { release: server.jdk.release(), is_listed: &is_listed });
+    layout.apply(changes, loader)
+}
+
+/// The items of the loader's list in the TOML or else in catalina.properties, and the folder that they start from.
+fn list_of(tomcat: &Tomcat, loader: &str) -> (PathBuf, Vec<String>) {
+    let (server, described) = (&tomcat.server, &tomcat.settings.tomcat);
+    let described = match loader {
+        "common" => &described.common,
+        "server" => &described.server,
+        _ => &described.shared,
+    };
+    if let Some(items) = described {
+        let items = items.iter().map(|item| server.properties.expand_once(item));
+        return (tomcat.settings.root().to_owned(), items.collect());
+    }
+    let list = server.properties.own.get(&format!("{loader}.loader")).filter(|_| server.stored_sets.is_none());
+    let list = list.map(|list| server.properties.expand_once(list)).unwrap_or_default();
+    (server.base.clone(), repositories::split(&list).unwrap_or_default().into_iter().map(str::to_owned).collect())
+}
+
+/// A snapshot has no lists, so its folder is that of the loader's first jar that is not Tomcat's, or else `lib`.
+fn folder_in_snapshot(tomcat: &Tomcat, loader: &Loader) -> JarFolder {
+    let server = &tomcat.server;
+    let is_users = |source: &&Source| source.kind() == SourceKind::Jar && !server.provided.contains(source);
+    let first = loader.sources().iter().find(is_users).and_then(|jar| jar.location().path.parent());
+    let folder = first.map_or_else(|| server.base.join("lib"), Into::into);
+    let position = loader.sources().iter().take_while(|source| source.kind() != SourceKind::Jar).count();
+    let jars = JarFolder::span(loader, |source| source.location().path.parent() == Some(&folder), position);
+    JarFolder::new(Location::new(folder), jars, Listing::Observed)
+}

@@ -1,0 +1,57 @@
+//! Whether two reports of `check` say the same.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+
+/// The reports must be equal, field by field. Only if `has_new_order` may they differ in what the place of a new jar
+/// on the disk decides, which no what-if can know.
+pub(crate) fn reports(tried: &Value, on_disk: &Value, has_new_order: bool) -> Result<()> {
+    ensure!(tried["error"].is_null(), "{tried:#}");
+    for field in ["webapps", "classes", "sources"] {
+        ensure!(tried[field] == on_disk[field], "{field}: tried {}, on disk {}", tried[field], on_disk[field]);
+    }
+    let (tried, on_disk) = (findings(tried)?, findings(on_disk)?);
+    if has_new_order {
+        let open: BTreeSet<_> = tried.iter().filter(|it| is_up_to_disk(it)).map(identity).collect();
+        let outline = |findings: &[Value]| -> BTreeSet<_> {
+            let severity =
+                |it: &Value| if open.contains(&identity(it)) { "any".into() } else { it["severity"].to_string() };
+            findings.iter().map(|it| (identity(it), severity(it))).collect()
+        };
+        let (tried, on_disk) = (outline(&tried), outline(&on_disk));
+        ensure!(tried == on_disk, "tried {tried:#?}\non disk {on_disk:#?}");
+        return Ok(());
+    }
+    ensure!(tried.len() == on_disk.len(), "tried {:#?}\non disk {:#?}", titles(&tried), titles(&on_disk));
+    for (tried, on_disk) in tried.iter().zip(&on_disk) {
+        for (field, value) in tried.as_object().context("a finding is an object")? {
+            ensure!(
+                *value == on_disk[field],
+                "{field} of {}: tried {value}\non disk {}",
+                tried["title"],
+                on_disk[field]
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Without the root, which messages may have.
+fn findings(report: &Value) -> Result<Vec<Value>> {
+    let root = report["root"].as_str().with_context(|| format!("no report: {report}"))?;
+    Ok(serde_json::from_str(&report["findings"].to_string().replace(root, "BASE"))?)
+}
+
+fn is_up_to_disk(finding: &Value) -> bool {
+    finding["depends_on"].as_str().is_some_and(|condition| condition.contains("disk lists"))
+}
+
+fn identity(finding: &Value) -> String {
+    format!("{} {} {}", finding["rule"], finding["webapp"], finding["subject"])
+}
+
+fn titles(findings: &[Value]) -> Vec<String> {
+    findings.iter().map(|finding| format!("{} {}", finding["severity"], finding["title"])).collect()
+}

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Progress;
 use crate::incidents::{Trouble, troubles};
-use crate::simulation::{Incident, Scope, simulate};
+use crate::simulation::{Incident, Scope, Simulation, simulate};
 use crate::survey::{Survey, same_class};
 
 /// The budget is counted in loaded classes and not in seconds, so that every machine gives the same report.
@@ -27,6 +27,8 @@ pub(crate) struct Outcome {
     pub(crate) troubles: Vec<Trouble>,
     /// How many jars a jar that is added disagrees with, where the disk will decide between them.
     pub(crate) left_to_disk: usize,
+    /// Whether the step limit kept an entry point from being followed to its end.
+    pub(crate) is_unfinished: bool,
     /// How many classes the runs loaded.
     loaded: usize,
 }
@@ -99,25 +101,28 @@ impl<'a> Trials<'a> {
         tracing::debug!(?changes, "trying");
         let all_changes = [self.users_changes, changes].concat();
         let deployment = self.container.deploy(&all_changes).ok()?;
-        let (mut incidents, mut loaded) = self.incidents_of(&deployment);
+        let mut runs = vec![self.simulate(&deployment)];
         let survey = Survey::new(&deployment);
         // Nobody knows where the disk will list a new file, so what fails in either order counts.
-        let losers = losers_of_added_jars(&survey, changes);
-        for &loser in &losers {
+        for loser in losers_of_added_jars(&survey, changes) {
             let reordered = [&all_changes[..], &[Change::SearchFirst(loser.location().clone())]].concat();
-            let (more, also_loaded) = self.incidents_of(&self.container.deploy(&reordered).ok()?);
-            incidents.extend(more);
-            loaded += also_loaded;
+            runs.push(self.simulate(&self.container.deploy(&reordered).ok()?));
         }
-        let (troubles, left_to_disk) = (troubles(&survey, &incidents), losers.len());
-        Some(Arc::new(Outcome { deployment, troubles, left_to_disk, loaded }))
+        let incidents: Vec<_> = runs.iter().flat_map(|run| &run.incidents).cloned().collect();
+        let troubles = troubles(&survey, &incidents);
+        Some(Arc::new(Outcome {
+            troubles,
+            left_to_disk: runs.len() - 1,
+            is_unfinished: runs.iter().flat_map(|run| &run.unfinished).any(|(_, entries)| !entries.is_empty()),
+            loaded: runs.iter().map(|run| run.vm.classes().len()).sum(),
+            deployment,
+        }))
     }
 
-    /// What fails, and how many classes load.
-    fn incidents_of(&self, deployment: &Deployment) -> (Vec<Incident>, usize) {
+    fn simulate(&self, deployment: &Deployment) -> Simulation {
         let mut simulation = simulate(deployment, Scope { unreached_own_code: false }, &|_, _| ());
         simulation.incidents.extend(self.also_run.into_iter().flat_map(|run| run(&Survey::new(deployment))));
-        (simulation.incidents, simulation.vm.classes().len())
+        simulation
     }
 }
 

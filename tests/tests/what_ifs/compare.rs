@@ -12,6 +12,7 @@ pub(crate) fn reports(tried: &Value, on_disk: &Value, has_new_order: bool) -> Re
     for field in ["webapps", "classes", "sources"] {
         ensure!(tried[field] == on_disk[field], "{field}: tried {}, on disk {}", tried[field], on_disk[field]);
     }
+    let verdicts = [&tried["verdicts"], &on_disk["verdicts"]];
     let (tried, on_disk) = (findings(tried)?, findings(on_disk)?);
     if has_new_order {
         let open: BTreeSet<_> = tried.iter().filter(|it| is_up_to_disk(it)).map(identity).collect();
@@ -24,6 +25,7 @@ pub(crate) fn reports(tried: &Value, on_disk: &Value, has_new_order: bool) -> Re
         ensure!(tried == on_disk, "tried {tried:#?}\non disk {on_disk:#?}");
         return Ok(());
     }
+    ensure!(verdicts[0] == verdicts[1], "tried {}\non disk {}", verdicts[0], verdicts[1]);
     ensure!(tried.len() == on_disk.len(), "tried {:#?}\non disk {:#?}", titles(&tried), titles(&on_disk));
     for (tried, on_disk) in tried.iter().zip(&on_disk) {
         for (field, value) in tried.as_object().context("a finding is an object")? {
@@ -34,6 +36,27 @@ pub(crate) fn reports(tried: &Value, on_disk: &Value, has_new_order: bool) -> Re
                 on_disk[field]
             );
         }
+    }
+    Ok(())
+}
+
+/// If the report `before` offers `edits` as a fix, the report `after` them must be as it says.
+pub(crate) fn promises(before: &Value, edits: &Value, after: &Value) -> Result<()> {
+    let errors = |report| -> Result<Vec<Value>> {
+        Ok(findings(report)?.into_iter().filter(|it| it["severity"] == "error").collect())
+    };
+    let (before, after) = (errors(before)?, errors(after)?);
+    let is_among = |errors: &[Value], error: &Value| errors.iter().any(|it| identity(it) == identity(error));
+    // An error that was folded into a cured one comes to light, and is not new.
+    let had_folded = before.iter().any(|error| error["details"].to_string().contains("also stands for"));
+    let new: Vec<_> = after.iter().filter(|error| !is_among(&before, error)).cloned().collect();
+    for error in &before {
+        let Some(fix) = error["fixes"].as_array().into_iter().flatten().find(|fix| fix["edits"] == *edits) else {
+            continue;
+        };
+        ensure!(!is_among(&after, error), "it does not cure {}", error["title"]);
+        let promised = fix["causes"].as_array().map_or(0, Vec::len);
+        ensure!(new.len() <= promised || had_folded, "it {}, but causes {:#?}", fix["effect"], titles(&new));
     }
     Ok(())
 }

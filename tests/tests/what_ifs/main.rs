@@ -1,5 +1,5 @@
 //! The report for a what-if or a tried fix, from the command line or the explorer, equals the report after the same
-//! change on disk. `WHOLOADS_SEED` and `WHOLOADS_CASES` choose other and more cases.
+//! change on disk. `WHOLOADS_WHAT_IFS` is the number of fixtures, and `WHOLOADS_WHAT_IF_SEED` picks other ones.
 
 mod base;
 mod compare;
@@ -19,22 +19,22 @@ const STEPS: usize = 2;
 
 #[test]
 fn what_ifs_on_the_fixtures_equal_the_changes_on_disk() -> Result<()> {
-    let (seed, mut names) = (setting("WHOLOADS_SEED", 1)?, Fixture::names()?);
+    let (seed, mut names) = (setting("WHOLOADS_WHAT_IF_SEED", 1)?, Fixture::names()?);
     let mut dice = Dice::new(seed);
     let mut faults = Vec::new();
-    for _ in 0..setting("WHOLOADS_CASES", 16)? {
+    for _ in 0..setting("WHOLOADS_WHAT_IFS", 16)? {
         let Some(name) = dice.take(&mut names) else { break };
         let base = Base::of_fixture(&Fixture::named(&name)?)?;
         let outcome = random_steps(&base, &mut Dice::new(dice.0.next_u64()));
         faults.extend(outcome.err().map(|error| format!("{name}: {error:#}")));
     }
-    ensure!(faults.is_empty(), "with WHOLOADS_SEED={seed}:\n{}", faults.join("\n\n"));
+    ensure!(faults.is_empty(), "with WHOLOADS_WHAT_IF_SEED={seed}:\n{}", faults.join("\n\n"));
     Ok(())
 }
 
 #[test]
 fn what_ifs_on_the_sample_equal_the_changes_on_disk() -> Result<()> {
-    let seed = setting("WHOLOADS_SEED", 1)?;
+    let seed = setting("WHOLOADS_WHAT_IF_SEED", 1)?;
     (0..3).try_for_each(|round| random_steps(&Base::of_sample()?, &mut Dice::new(seed + round)))
 }
 
@@ -155,7 +155,8 @@ impl<'a> Comparison<'a> {
         let is_new_order = self.base.adds_beside_others(&edits)?;
         self.has_new_order |= is_new_order;
         self.base.make(&edits)?;
-        self.on_disk = self.base.check(&[])?;
+        let before = std::mem::replace(&mut self.on_disk, self.base.check(&[])?);
+        compare::promises(&before, &json!(edits), &self.on_disk).with_context(|| format!("the fix {edits:?}"))?;
         self.steps.push(edits);
         let steps = &self.steps;
         compare::reports(&by_flags, &self.on_disk, is_new_order).with_context(|| format!("by flags, {steps:?}"))?;

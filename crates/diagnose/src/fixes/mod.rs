@@ -19,6 +19,7 @@ pub use candidates::missing_option;
 use moves::Moves;
 pub use moves::moved_classes;
 pub(crate) use rejected::offer_for_rejected_jars;
+use wording::Effect;
 
 const MOST_OFFERED: usize = 3;
 /// A fix may take several steps, as when a jar moves and then needs another.
@@ -167,5 +168,7 @@ fn judge(survey: &Survey, before: &[Trouble], changes: &[Change], outcome: &Outc
         adds_copy: changes.iter().any(|change| matches!(change, Change::Add { .. })),
         moved: moves.moved,
     };
-    (rank, wording::fix(survey, changes, (errors.len() - errors_left + accepted, causes, rank.warnings_caused), &moves))
+    let cures = errors.len() - errors_left + accepted;
+    let effect = Effect { cures, causes, warnings: rank.warnings_caused, is_unfinished: outcome.is_unfinished };
+    (rank, wording::fix(survey, changes, effect, &moves))
 }

@@ -9,11 +9,21 @@ use crate::Artifact;
 use crate::survey::Survey;
 use crate::words::counted;
 
-/// `effect` is the errors cured, the titles of those caused, and the warnings caused.
-pub(super) fn fix(survey: &Survey, changes: &[Change], effect: (usize, Vec<String>, usize), moves: &Moves) -> Fix {
-    let (cures, causes, warnings) = effect;
+/// What a fix does to the findings.
+pub(super) struct Effect {
+    pub(super) cures: usize,
+    /// The titles of the new errors.
+    pub(super) causes: Vec<String>,
+    pub(super) warnings: usize,
+    /// Whether there may be more new errors, in code that the trial did not get to.
+    pub(super) is_unfinished: bool,
+}
+
+pub(super) fn fix(survey: &Survey, changes: &[Change], effect: Effect, moves: &Moves) -> Fix {
+    let Effect { cures, causes, warnings, is_unfinished } = effect;
     let mut effect = vec![format!("cures {}", counted(cures, "error"))];
     effect.push(match causes.len() {
+        0 if is_unfinished => "causes none as far as the code was followed".to_owned(),
         0 => "causes none".to_owned(),
         count => format!("causes {count} in other webapps"),
     });

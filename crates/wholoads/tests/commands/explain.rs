@@ -84,6 +84,17 @@ fn a_trace_whose_cause_is_gone_is_called_cured() {
     assert!(text.contains("cured: this deployment no longer fails") && text.contains("1 failure, 1 cured."), "{text}");
 }
 
+/// Before Java 17, the later error has no cause.
+#[test]
+fn a_class_that_could_not_be_initialised_counts_with_its_first_failure() {
+    let found = only(
+        "java.lang.ClassNotFoundException: gone.Mailer\n\tat blog.Main.<clinit>(Main.java:9)\n\
+         java.lang.NoClassDefFoundError: Could not initialize class blog.Main\n\tat blog.Main.run(Main.java:1)\n",
+    );
+    assert_eq!([&found["count"], &found["first_line"], &found["last_line"]], [2, 1, 3]);
+    assert_eq!(found["cause"], "/blog cannot find gone.Mailer");
+}
+
 #[test]
 fn the_line_about_clustering_in_a_healthy_log_is_no_failure() {
     let log = "INFO [main] org.apache.catalina.startup.Catalina.addClusterRuleSet Cluster RuleSet not found due to \

@@ -124,14 +124,6 @@ fn new_errors<'a>(before: &'a [Trouble], outcome: &'a Outcome) -> impl Iterator<
     outcome.troubles.iter().filter(move |after| after.is_error() && !was_error(after))
 }
 
-/// The error is in another webapp than the one that is being cured, so its title must say in which.
-fn title_with_webapp(Finding { webapp, title, .. }: Finding) -> String {
-    match webapp.filter(|webapp| !title.split([' ', ',', ':', '\'']).any(|word| word == webapp)) {
-        Some(webapp) => format!("{webapp}: {title}"),
-        None => title,
-    }
-}
-
 /// The least is the best fix.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
@@ -153,7 +145,7 @@ fn judge(survey: &Survey, before: &[Trouble], changes: &[Change], outcome: &Outc
     let remains = |old: &Trouble| outcome.troubles.iter().any(|new| new.is_error() && new.is_same(old));
     let errors: Vec<_> = before.iter().filter(|old| old.is_error()).collect();
     let errors_left = errors.iter().filter(|old| remains(old)).count();
-    let causes: Vec<_> = new_errors(before, outcome).map(|error| title_with_webapp(error.finding(&after))).collect();
+    let causes: Vec<_> = new_errors(before, outcome).map(|error| error.finding(&after).title_with_webapp()).collect();
     let is_new_warning = |new: &&Trouble| !new.is_error() && !before.iter().any(|old| old.is_same(new));
     let refused = |it: &Deployment| it.applications.iter().map(refusals).sum::<usize>();
     let accepted = refused(survey.deployment).saturating_sub(refused(&outcome.deployment));

@@ -5,9 +5,9 @@ use loader::Source;
 
 use super::moves::{Moves, holder};
 use super::{Edit, Fix};
-use crate::Artifact;
 use crate::survey::Survey;
 use crate::words::counted;
+use crate::{Artifact, Finding};
 
 /// What a fix does to the findings.
 pub(super) struct Effect {
@@ -44,6 +44,17 @@ pub(super) fn fix(survey: &Survey, changes: &[Change], effect: Effect, moves: &M
         effect: effect.join(", "),
         maven: joined(maven),
         gradle: joined(gradle),
+    }
+}
+
+impl Finding {
+    /// The title for a list of what a change does, which starts with the webapp unless it names it already.
+    pub fn title_with_webapp(&self) -> String {
+        let is_named = |webapp: &str| self.title.split([' ', ',', ':', '\'']).any(|word| word == webapp);
+        match &self.webapp {
+            Some(webapp) if !is_named(webapp) => format!("{webapp}: {}", self.title),
+            _ => self.title.clone(),
+        }
     }
 }
 

@@ -79,7 +79,7 @@ fn print_title(finding: &Finding, out: &mut Output) {
 }
 
 /// The title, which starts with the webapp unless it names it already.
-pub(crate) fn title_with_webapp(finding: &Finding) -> String {
+pub(super) fn title_with_webapp(finding: &Finding) -> String {
     let names = |webapp: &str| finding.title.split([' ', ',', ':', '\'']).any(|word| word == webapp);
     match &finding.webapp {
         Some(webapp) if !names(webapp) => format!("{webapp}: {}", finding.title),

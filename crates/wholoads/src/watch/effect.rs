@@ -4,7 +4,6 @@ use diagnose::{Finding, Report, Severity};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::findings::text::title_with_webapp;
 use crate::output::{Output, Text, counted, style};
 
 /// The most files and findings that the terminal names after a change.
@@ -45,7 +44,7 @@ impl<'a> Effect<'a> {
         {
             let label = Text::styled(style, word).then(": ");
             for finding in findings.iter().take(LISTED) {
-                let title = title_with_webapp(finding);
+                let title = finding.title_with_webapp();
                 out.wrapped(label.clone(), format!("{}[{}]: {title}", finding.severity, finding.rule));
             }
             if findings.len() > LISTED {

@@ -74,10 +74,9 @@ pub(crate) fn change_shared_loader(tomcat: &Tomcat, loader: Loader, changes: &[C
         return loader;
     }
     let server = &tomcat.server;
-    if tomcat.has_server && server.stored_sets.is_some() {
-        return Layout::new(Some(folder_in_snapshot(tomcat, &loader))).apply(changes, loader);
-    }
-    let (base, items) = list_of(tomcat, &loader.name);
+    let Some((base, items)) = list_of(tomcat, &loader.name) else {
+        return Layout::new(Some(folder_on_other_machine(tomcat, &loader))).apply(changes, loader);
+    };
     let paths_of = |items: &[String]| -> Vec<PathBuf> {
         items.iter().flat_map(|item| repositories::resolve(item, &base, None).unwrap_or_default()).collect()
     };
@@ -97,24 +96,26 @@ pub(crate) fn change_shared_loader(tomcat: &Tomcat, loader: Loader, changes: &[C
 }
 
 /// The items of the loader's list in the TOML or else in catalina.properties, and the folder that they start from.
-fn list_of(tomcat: &Tomcat, loader: &str) -> (PathBuf, Vec<String>) {
+/// `None` if the server is not on this disk, as for a snapshot or a WAR on its own.
+fn list_of(tomcat: &Tomcat, loader: &str) -> Option<(PathBuf, Vec<String>)> {
     let (server, described) = (&tomcat.server, &tomcat.settings.tomcat);
     let described = match loader {
         "common" => &described.common,
         "server" => &described.server,
         _ => &described.shared,
     };
-    if let Some(items) = described {
+    let is_snapshot = tomcat.has_server && server.stored_sets.is_some();
+    if let Some(items) = described.as_ref().filter(|_| !is_snapshot) {
         let items = items.iter().map(|item| server.properties.expand_once(item));
-        return (tomcat.settings.root().to_owned(), items.collect());
+        return Some((tomcat.settings.root().to_owned(), items.collect()));
     }
-    let list = server.properties.own.get(&format!("{loader}.loader")).filter(|_| server.stored_sets.is_none());
-    let list = list.map(|list| server.properties.expand_once(list)).unwrap_or_default();
-    (server.base.clone(), repositories::split(&list).unwrap_or_default().into_iter().map(str::to_owned).collect())
+    let list = server.properties.own.get(&format!("{loader}.loader")).filter(|_| server.stored_sets.is_none())?;
+    let list = server.properties.expand_once(list);
+    Some((server.base.clone(), repositories::split(&list).ok()?.into_iter().map(str::to_owned).collect()))
 }
 
-/// A snapshot has no lists, so its folder is that of the loader's first jar that is not Tomcat's, or else `lib`.
-fn folder_in_snapshot(tomcat: &Tomcat, loader: &Loader) -> JarFolder {
+/// The folder of the loader's first jar that is not Tomcat's, or else `lib`.
+fn folder_on_other_machine(tomcat: &Tomcat, loader: &Loader) -> JarFolder {
     let server = &tomcat.server;
     let is_users = |source: &&Source| source.kind() == SourceKind::Jar && !server.provided.contains(source);
     let first = loader.sources().iter().find(is_users).and_then(|jar| jar.location().path.parent());

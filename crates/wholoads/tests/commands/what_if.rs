@@ -23,6 +23,12 @@ fn with_and_without_move_a_jar() {
 }
 
 #[test]
+fn a_jar_goes_into_the_lib_of_a_server_that_is_not_here() {
+    let line = "which webapps/shop accounts.Accounts --with conf/lib/accounts-2.0.0.jar=common --format json";
+    assert_eq!(run(line).exits(0).json()["results"][0]["source"], "lib/accounts-2.0.0.jar");
+}
+
+#[test]
 fn delegate_goes_both_ways() {
     for flags in ["--delegate", "--delegate /shop", "--delegate shop=TRUE"] {
         assert_eq!(winner("model.User", "shop", flags), "common conf/lib/model-1.4.0.jar");

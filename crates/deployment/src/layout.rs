@@ -30,9 +30,11 @@ pub enum Listing {
     /// A disk that nobody has seen. The order of names stands in for it.
     Unknown,
     ByName,
-    /// A rank for each file name, given how many files the folder has gained.
-    Ranked(Box<dyn Fn(&str, isize) -> usize>),
+    Ranked(Box<Rank>),
 }
+
+/// The rank of a file name, given how many files the folder has gained.
+type Rank = dyn Fn(&str, isize) -> usize;
 
 /// What it takes to follow `Class-Path` attributes.
 pub struct ManifestClassPath<'a> {

@@ -62,8 +62,7 @@ impl Tomcat {
         let mut add = |name: &str, repositories: &Option<Repositories>, parent: LoaderId| {
             let loader = repositories.as_ref().map(|it| it.loader(name, parent, ParentFirst(parent)));
             let Some(loader) = loader else { return parent };
-            let loader = what_if::change_shared_loader(self, loader, changes);
-            changes::drop_overwritten(&mut problems, changes, &loader);
+            let loader = what_if::change_shared_loader(self, &loader, changes, world.options(), &mut problems);
             world.add_loader(loader)
         };
         let common = add("common", &server.loaders.common, LoaderId::SYSTEM);

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use deployment::{Change, JarFolder, Layout, Listing, ManifestClassPath, Problem};
 use hosting::changes::{drop_overwritten, remaining};
 use hosting::files::canonical;
-use loader::{Loader, Location, Source, SourceKind};
+use hosting::problem::skipped_archive;
+use loader::{JvmOptions, Loader, Location, Reading, Source, SourceKind};
 use servlet::java::hash_map_bucket;
 
 use crate::resources::{self, JarOrder, ResourceSet};
@@ -61,8 +62,28 @@ pub(crate) fn webapp_problems(webapp: &Webapp, loader: &Loader, changes: &[Chang
     problems
 }
 
-/// Common, Server or Shared after `changes`. A jar goes into the first folder that its list has as `folder/*.jar`.
-pub(crate) fn change_shared_loader(tomcat: &Tomcat, loader: Loader, changes: &[Change]) -> Loader {
+/// Common, Server or Shared after `changes`, without the added jars that a JVM with `options` refuses to open.
+pub(crate) fn change_shared_loader(
+    tomcat: &Tomcat,
+    loader: &Loader,
+    changes: &[Change],
+    options: &JvmOptions,
+    problems: &mut Vec<Problem>,
+) -> Loader {
+    let changed = rearrange(tomcat, loader.clone(), changes);
+    drop_overwritten(problems, changes, &changed);
+    let refusal = |jar: &Source| jar.refusal(Reading::opening_with(options), tomcat.server.jdk.release());
+    let refusals: Vec<_> = Change::added_to(changes, &changed).filter_map(refusal).collect();
+    if refusals.is_empty() {
+        return changed;
+    }
+    let skips: Vec<_> = refusals.iter().map(|error| Change::Remove(error.location.clone())).collect();
+    problems.extend(refusals.into_iter().map(skipped_archive));
+    rearrange(tomcat, loader.clone(), &[changes, &skips].concat())
+}
+
+/// A jar goes into the first folder that the loader's list has as `folder/*.jar`.
+fn rearrange(tomcat: &Tomcat, loader: Loader, changes: &[Change]) -> Loader {
     let concerns_loader = |change: &Change| match change {
         Change::Add { loader: name, .. } => *name == loader.name,
         Change::Remove(location) | Change::SearchFirst(location) => {

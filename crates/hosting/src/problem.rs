@@ -36,7 +36,7 @@ pub fn broken_archive(error: &ReadError, release: u16) -> Problem {
 }
 
 /// The problem with a jar that a loader cannot open, and passes over.
-pub(crate) fn skipped_archive(error: ReadError) -> Problem {
+pub fn skipped_archive(error: ReadError) -> Problem {
     let summary = format!("{} is skipped: {}", error.location.file_name(), error.problem);
     skipped(summary, Some(Place::new(error.location, None)))
 }

@@ -88,6 +88,20 @@ front.Front.run();";
     hold(&base, &[Edit::moving("lib/front.jar", "webapp:/a")])
 }
 
+#[test]
+fn common_skips_an_added_jar_that_the_jvm_refuses() -> Result<()> {
+    let text = "tomcat 10.1
+--- java flawed at /a
+package flawed; public class Part {}
+--- main /a
+new flawed.Part();
+--- edit webapps/a/WEB-INF/lib/flawed.jar extra=feca0900aa";
+    let base = Base::of_fixture(&Fixture::parse("what-ifs/refused", text)?)?;
+    hold(&base, &[Edit::moving("webapps/a/WEB-INF/lib/flawed.jar", "common")])?;
+    ensure!(base.check(&[])?["findings"][0]["rule"] == "missing-class", "Common opens the jar");
+    Ok(())
+}
+
 /// Where the disk lists a new jar is not known, so a fix may not count on its losing.
 #[test]
 fn a_fix_must_work_wherever_the_disk_lists_its_jar() -> Result<()> {

@@ -16,10 +16,13 @@ pub(crate) fn reports(tried: &Value, on_disk: &Value, has_new_order: bool) -> Re
     let (tried, on_disk) = (findings(tried)?, findings(on_disk)?);
     if has_new_order {
         let open: BTreeSet<_> = tried.iter().filter(|it| is_up_to_disk(it)).map(identity).collect();
+        // Between jars that differ, the winner is the one that is linked and that notes are about.
+        let has_open_winner = tried.iter().any(|it| it["rule"] == "jar-order" && it["sides"][0]["role"] == "may-see");
+        let is_settled = |it: &&Value| !has_open_winner || it["severity"] != "note";
         let outline = |findings: &[Value]| -> BTreeSet<_> {
             let severity =
                 |it: &Value| if open.contains(&identity(it)) { "any".into() } else { it["severity"].to_string() };
-            findings.iter().map(|it| (identity(it), severity(it))).collect()
+            findings.iter().filter(is_settled).map(|it| (identity(it), severity(it))).collect()
         };
         let (tried, on_disk) = (outline(&tried), outline(&on_disk));
         ensure!(tried == on_disk, "tried {tried:#?}\non disk {on_disk:#?}");

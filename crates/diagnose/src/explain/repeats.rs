@@ -66,7 +66,10 @@ impl Root {
 impl Failure<'_> {
     fn is_same(&self, new: &Self) -> bool {
         let is_unplaced_line = !new.trace.has_frames() && new.trace.named_webapp.is_none();
-        self.root == new.root && (is_unplaced_line || (self.is_in_webapp_of(new) && self.has_finding_of(new)))
+        // A trace that fits several webapps may be another one's failure.
+        let has_same_webapps =
+            self.is_in_webapp_of(new) && self.explanation.other_webapps == new.explanation.other_webapps;
+        self.root == new.root && (is_unplaced_line || (has_same_webapps && self.has_finding_of(new)))
     }
 
     fn is_in_webapp_of(&self, other: &Self) -> bool {

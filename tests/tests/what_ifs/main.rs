@@ -97,8 +97,13 @@ package flawed; public class Part {}
 new flawed.Part();
 --- edit webapps/a/WEB-INF/lib/flawed.jar extra=feca0900aa";
     let base = Base::of_fixture(&Fixture::parse("what-ifs/refused", text)?)?;
-    hold(&base, &[Edit::moving("webapps/a/WEB-INF/lib/flawed.jar", "common")])?;
-    ensure!(base.check(&[])?["findings"][0]["rule"] == "missing-class", "Common opens the jar");
+    let up = Edit::moving("webapps/a/WEB-INF/lib/flawed.jar", "common");
+    let titles = |report: Value| -> Vec<Value> {
+        report["findings"].as_array().into_iter().flatten().map(|finding| finding["title"].clone()).collect()
+    };
+    let tried = titles(base.check(&up)?);
+    base.make(&up)?;
+    ensure!(tried == titles(base.check(&[])?) && tried[0] == "/a cannot find flawed.Part", "{tried:?}");
     Ok(())
 }
 

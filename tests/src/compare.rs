@@ -71,7 +71,11 @@ pub fn check(real: &Observation) -> Result<()> {
     differences.extend(findings(real, answer.list("findings")?));
     let mut product = wholoads()?;
     product.arg("check").arg(&real.base).args(["--format", "json", "--java", &real.platform.jdk.to_string()]);
-    let indexed = error_set(&Answer::of(product.args(["--tomcat", real.platform.tomcat.version()]))?)?;
+    // The other models have no Tomcat, and refuse the flag.
+    if real.home == real.platform.tomcat.home()? {
+        product.args(["--tomcat", real.platform.tomcat.version()]);
+    }
+    let indexed = error_set(&Answer::of(&mut product)?)?;
     let installed = error_set(&answer)?;
     if indexed != installed {
         differences.push(Difference { topic: "indexes".into(), detail: format!("{indexed:?}, not {installed:?}") });

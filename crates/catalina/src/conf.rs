@@ -7,7 +7,7 @@ use deployment::InputError;
 use hosting::ContextName;
 use loader::Location;
 
-use crate::element::Element;
+use crate::element::{Element, Parsed};
 use crate::files::ConfigFiles;
 use crate::properties::Properties;
 
@@ -48,7 +48,7 @@ impl Conf {
         let file = base.join("conf/server.xml");
         let bytes = files.read(&file)?;
         let text = bytes.as_deref().unwrap_or(DEFAULT_SERVER_XML.as_bytes());
-        let server = Element::parse_including(text, Location::new(&file), properties, files, base)?;
+        let server = Element::parse_including(text, Location::new(&file), properties, files, base, Parsed::WithItsUrl)?;
 
         let mut hosts = Vec::new();
         for engine in server.children_named("Service").flat_map(|service| service.children_named("Engine")) {
@@ -89,22 +89,29 @@ impl Host {
             Some(folder) => base.join(folder),
             None => base.join("conf").join(engine.get("name").unwrap_or("Catalina")).join(&name),
         };
-        let descriptor = |file: PathBuf| {
+        let descriptor = |file: PathBuf, parsed: Parsed| {
             let bytes = files.read(&file).transpose()?;
-            Some(bytes.and_then(|bytes| Element::parse_including(&bytes, Location::new(file), properties, files, base)))
+            Some(bytes.and_then(|bytes| {
+                Element::parse_including(&bytes, Location::new(file), properties, files, base, parsed)
+            }))
         };
         let mut default_web_xmls = Vec::new();
         for file in [base.join("conf/web.xml"), folder.join("web.xml.default")] {
             default_web_xmls.extend(files.read(&file)?.map(|bytes| (Location::new(file), bytes)));
         }
-        let named = |file: &String| Some((ContextName::of_file(file, "xml")?, descriptor(folder.join(file))?));
+        let named = |file: &String| {
+            Some((ContextName::of_file(file, "xml")?, descriptor(folder.join(file), Parsed::FirstAsStream)?))
+        };
         let default_contexts = [base.join("conf/context.xml"), folder.join("context.xml.default")];
         Ok(Self {
             name,
             element: element.clone(),
             app_base: base.join(element.get("appBase").unwrap_or("webapps")),
             legacy_app_base: base.join(element.get("legacyAppBase").unwrap_or("webapps-javaee")),
-            default_contexts: default_contexts.into_iter().filter_map(descriptor).collect(),
+            default_contexts: default_contexts
+                .into_iter()
+                .filter_map(|file| descriptor(file, Parsed::WithItsUrl))
+                .collect(),
             default_web_xmls,
             descriptors: files.list(&folder).iter().filter_map(named).collect(),
             descriptor_folder: folder,

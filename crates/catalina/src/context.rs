@@ -1,12 +1,12 @@
 //! One webapp's `<Context>`, merged from every file that has a say: `ContextConfig.contextConfig`.
 
 use deployment::{InputError, Place, Problem};
-use hosting::problem::{fatal, not_understood, skipped, throwing};
+use hosting::problem::{fatal, skipped, throwing, unchecked};
 use loader::Source;
 
 use crate::conf::{Descriptor, Host};
 use crate::discovery::Declaration;
-use crate::element::Element;
+use crate::element::{Element, missing_inclusion};
 use crate::properties::Properties;
 
 pub(crate) const EMBEDDED: &str = "META-INF/context.xml";
@@ -101,9 +101,13 @@ fn readable(descriptor: Descriptor, problems: &mut Vec<Problem>) -> Option<Eleme
     let report = |error: InputError| {
         if servlet::xml::may_be_well_formed(&error) {
             let summary = format!("the descriptor is left out: {}", error.message);
-            return problems.push(not_understood(summary, error.place.map(|it| *it)));
+            return problems.push(unchecked(summary, error.place.map(|it| *it)));
         }
         let problem = fatal(format!("the descriptor cannot be read: {}", error.message), error.place.map(|it| *it));
+        if let Some(path) = missing_inclusion(&error.message) {
+            let message = format!("{path} (No such file or directory)");
+            return problems.push(throwing(problem, "java.io.FileNotFoundException", message));
+        }
         problems.push(match error.excerpt {
             Some(_) => throwing(problem, "org.xml.sax.SAXParseException", error.message),
             None => problem,

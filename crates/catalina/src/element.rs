@@ -11,6 +11,18 @@ use servlet::xml;
 use crate::files::ConfigFiles;
 use crate::properties::Properties;
 
+/// What stands before and after the path in the message about an included file that is missing.
+const MISSING: [&str; 2] = ["the included file ", " does not exist"];
+
+/// How Tomcat hands a file to its parser.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Parsed {
+    WithItsUrl,
+    /// `HostConfig` first parses a webapp's descriptor without its URL, so a relative path starts at the working
+    /// directory.
+    FirstAsStream,
+}
+
 /// An element whose attributes have their `${name}` references expanded.
 #[derive(Clone, Debug)]
 pub(crate) struct Element {
@@ -38,14 +50,23 @@ impl Element {
         properties: &Properties,
         files: &ConfigFiles,
         base: &Path,
+        parsed: Parsed,
     ) -> Result<Self, InputError> {
+        let read = |path: &Path| {
+            let missing = || InputError::new(format!("{}{}{}", MISSING[0], path.display(), MISSING[1]));
+            files.read(path)?.ok_or_else(missing)
+        };
         let includer = |id: &str, from: &Location| {
-            let Some(path) = local_file(&properties.expand(id), &from.path, base) else { return Ok(None) };
-            let missing = || InputError::new(format!("the included file {} does not exist", path.display()));
-            let bytes = files.read(&path)?.ok_or_else(missing)?;
+            let id = properties.expand(id);
+            let Some(path) = local_file(&id, &from.path, base) else { return Ok(None) };
+            if parsed == Parsed::FirstAsStream && *from == file {
+                local_file(&id, &base.join(file.file_name()), base).map(|path| read(&path)).transpose()?;
+            }
+            let bytes = read(&path)?;
             Ok(Some((Location::new(path), bytes)))
         };
-        Ok(Self::of_root(xml::parse_including(bytes, &file, &includer)?, file, properties))
+        let root = xml::parse_including(bytes, &file, &includer)?;
+        Ok(Self::of_root(root, file, properties))
     }
 
     fn of_root(mut root: xml::Element, file: Location, properties: &Properties) -> Self {
@@ -84,6 +105,11 @@ impl Element {
     pub(crate) fn place(&self) -> Option<Place> {
         self.included_at.clone().or_else(|| Some(Place::new(Location::clone(&self.file), Some(self.line))))
     }
+}
+
+/// The path of the included file, if the message of an error says that it is missing.
+pub(crate) fn missing_inclusion(message: &str) -> Option<&str> {
+    message.strip_prefix(MISSING[0])?.strip_suffix(MISSING[1])
 }
 
 /// The file on this machine that a system identifier in the file `from` names, if it names one.

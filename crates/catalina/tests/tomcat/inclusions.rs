@@ -29,7 +29,7 @@ fn a_webapps_descriptor_includes_nothing() {
     base.file("webapps/a/META-INF/context.xml", context_including(&base.path("part.xml").display().to_string()));
     let deployment = base.deploy();
     assert_eq!(webapp(&deployment, "/a").delegate, Some(false));
-    assert!(problems(&deployment).starts_with("NotUnderstood: the descriptor is left out: the entity `part` is not"));
+    assert!(problems(&deployment).starts_with("Unchecked: the descriptor is left out: the entity `part` is not"));
 }
 
 #[test]

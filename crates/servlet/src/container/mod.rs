@@ -10,8 +10,10 @@ mod websocket;
 mod wrong_namespace;
 
 use deployment::{Action, OnFailure, Problem};
+use loader::Name;
 
 use crate::Reflection;
+use crate::classes::Class;
 use crate::descriptor::{Component, Descriptor, Effective, names_in};
 use crate::java::hash_map_bucket;
 use crate::scanner::{Scanner, Subject, When};
@@ -37,7 +39,8 @@ impl Scanner<'_> {
         if !descriptor.metadata_complete && self.app.habits.reflection != Reflection::Never {
             self.reflect_over("listener", descriptor.listeners.iter());
             self.reflect_over("filter", filters.iter().copied());
-            self.reflect_over("servlet", servlets.iter().copied());
+            let at_start = servlets.iter().copied().filter(|it| !it.class.is_some_and(|it| self.fails_only_above(it)));
+            self.reflect_over("servlet", at_start.collect::<Vec<_>>().into_iter());
         }
 
         self.deploy_endpoints();
@@ -90,6 +93,20 @@ impl Scanner<'_> {
     fn reflect_over<'c>(&mut self, role: &str, components: impl Iterator<Item = &'c Component>) {
         for subject in components.filter_map(|component| component.subject(role)) {
             self.reflect_if_it_loads(&subject);
+        }
+    }
+
+    /// Whether a missing type is in the signatures of a class's superclasses and not in its own. The container meets
+    /// those only as it creates the class, while an entry that reflects covers them all.
+    fn fails_only_above(&self, class: Name) -> bool {
+        let names_missing_type = |class: &Class| {
+            let members = class.fields.iter().chain(class.methods.iter().filter(|it| !it.name.starts_with('<')));
+            let mut types = members.flat_map(|it| it.descriptor.split(';').filter_map(|part| part.split_once('L')));
+            types.any(|(_, name)| !self.classes.loads(Name::new(name)))
+        };
+        match self.classes.own_superclasses(class).split_first() {
+            Some((own, above)) => above.iter().any(names_missing_type) && !names_missing_type(own),
+            None => false,
         }
     }
 

@@ -26,7 +26,9 @@ struct Difference {
 pub fn on_real_installation(command: &str, real: &Observation) -> Result<Command> {
     let mut product = wholoads()?;
     product.arg(command).arg(&real.base).args(["--format", "json", "--jdk"]).arg(Jdk::find(real.platform.jdk)?.home);
-    product.arg("--home").arg(&real.home);
+    if real.has_container {
+        product.arg("--home").arg(&real.home);
+    }
     Ok(product)
 }
 

@@ -51,9 +51,9 @@ pub fn observe(fixture: &Fixture, platform: Platform) -> Result<Observation> {
     let (claims, deployment) = (fixture.claims(platform)?, fixture.build(platform.tomcat)?);
     let questions = Questions::new(&deployment, &claims);
     let (jdk, base, home, probe) = (Jdk::find(platform.jdk)?, deployment.base, jetty_home()?, probe_classes()?);
+    let described: Table = fs::read_to_string(base.join("conf/wholoads.toml"))?.parse()?;
     let recipe = (&base, &questions, jdk.stamp()?, &home, &probe, include_str!("models.rs"));
     let folder = cache::folder(&format!("real/{}-jdk{}", fixture.name, platform.jdk), recipe, |folder| {
-        let described: Table = fs::read_to_string(base.join("conf/wholoads.toml"))?.parse()?;
         let scratch = cache::scratch()?;
         let mut java = jdk.java();
         java.args(described.get("jvm_options").map(words).unwrap_or_default());
@@ -67,7 +67,8 @@ pub fn observe(fixture: &Fixture, platform: Platform) -> Result<Observation> {
         files::write(&folder.join("answers.json"), serde_json::to_vec_pretty(&answers)?)
     })?;
     let answers = serde_json::from_slice(&fs::read(folder.join("answers.json"))?)?;
-    Observation { platform, home, base, log: folder.join("log"), claims, answers }.checked()
+    Observation { platform, home, has_container: is_jetty(&described), base, log: folder.join("log"), claims, answers }
+        .checked()
 }
 
 fn probe_classes() -> Result<[PathBuf; 2]> {

@@ -38,6 +38,8 @@ pub struct Observation {
     pub platform: Platform,
     /// The installation of the container that ran.
     pub home: PathBuf,
+    /// False for a plain JVM, to which `home` means nothing.
+    pub has_container: bool,
     /// The `CATALINA_BASE`. It is shared, so copy it before changing it.
     pub base: PathBuf,
     /// The file that holds Tomcat's log.
@@ -78,8 +80,16 @@ impl Observation {
             files::write(&folder.join("answers.json"), serde_json::to_vec_pretty(&answers)?)
         })?;
         let answers = serde_json::from_slice(&fs::read(folder.join("answers.json"))?)?;
-        Self { platform, home: platform.tomcat.home()?, base, log: folder.join("tomcat.log"), claims, answers }
-            .checked()
+        Self {
+            platform,
+            home: platform.tomcat.home()?,
+            has_container: true,
+            base,
+            log: folder.join("tomcat.log"),
+            claims,
+            answers,
+        }
+        .checked()
     }
 
     /// Fails unless every claim is true.

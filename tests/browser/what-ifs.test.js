@@ -81,7 +81,7 @@ test("an error that the disk may bring back is not called cured", async (t) => {
   await openLoader(page, "webapp:/admin");
   await page.getByRole("button", { name: "Move webapps/admin/WEB-INF/lib/greeting-2.0.0.jar" }).click();
   await page.getByRole("button", { name: "to common" }).click();
-  await shows(page.locator(".effect"), /^Leaves open 1 warning.*only if the server's disk lists greeting-1\.0\.0\.jar before/);
+  await shows(page.locator(".effect"), /^Cures 1 warning.*Leaves open 1 warning.*only if the server's disk lists greeting-1\.0\.0\.jar before/);
 });
 
 test("the fix for a jar that is cut short can be tried", async (t) => {

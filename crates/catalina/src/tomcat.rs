@@ -58,7 +58,7 @@ impl Tomcat {
         let read = |planned| read_webapp(planned, &server, &settings, library);
         let read: Vec<_> = planned.into_par_iter().map(read).collect();
         let webapps: Vec<Webapp> = read.into_iter().collect::<Result<_, _>>()?;
-        if webapps.iter().all(|webapp| webapp.repositories.sources.is_empty()) {
+        if !has_shared_code(&server) && webapps.iter().all(|webapp| webapp.repositories.sources.is_empty()) {
             problems.extend(layout::only_static_pages(webapps.iter().map(|it| (it.main.root.as_ref(), &*it.problems))));
         }
         let problems_of_discovery = server.problems.len()..server.problems.len() + problems.len();
@@ -79,6 +79,14 @@ impl Tomcat {
     pub fn settings(&self) -> &Settings {
         &self.settings
     }
+}
+
+/// Whether the user has put classes into a loader above the webapps.
+fn has_shared_code(server: &Server) -> bool {
+    let loaders = &server.loaders;
+    let all = [&loaders.common, &loaders.server, &loaders.shared].into_iter().flatten().chain([&loaders.system]);
+    let mut sources = all.flat_map(|loader| &loader.sources);
+    sources.any(|source| !server.provided.contains(source) && !source.class_names().is_empty())
 }
 
 fn read_webapp(

@@ -52,11 +52,12 @@ fn a_named_source_must_be_a_webapp() {
 }
 
 #[test]
-fn static_pages_are_fine_only_beside_a_webapp() {
+fn static_pages_are_fine_only_beside_code() {
     let sample = Workspace::sample();
     sample.write("base/webapps/docs/index.html", "");
     sample.run("check base").exits(1).says("no webapp has a WEB-INF");
-    sample.rename("webapps/blog", "base/webapps/blog").run("check base").exits(0);
+    sample.rename("conf/lib", "base/lib").run("check base").exits(0);
+    sample.rename("base/lib", "conf/lib").rename("webapps/blog", "base/webapps/blog").run("check base").exits(0);
     sample.rename("webapps/shop", "base/webapps/shop/shop");
     assert_eq!(sample.errors("base"), ["not-checked|/shop|shop"]);
 }

@@ -44,9 +44,6 @@ impl Host {
             return Err(InputError::new(message)
                 .with_help("leave it out, or name a WAR with --container tomcat; Tomcat does not deploy EARs"));
         }
-        if overrides.home.is_some() && platform.home.is_none() {
-            return Err(InputError::new("--home does not apply, since there is no container"));
-        }
         let (jdk, mut options) = (settings.choose_jdk(overrides, library)?, JvmOptions::default());
         settings.apply_jvm_options(overrides, &mut options)?;
         let (release, root, mut problems) = (jdk.release(), settings.root().to_owned(), Vec::new());

@@ -112,7 +112,6 @@ fn a_flag_that_cannot_apply_is_refused() {
     sample.pack("webapps/blog", "ear/blog.war").pack("ear", "app.ear");
     sample.run("check app.ear --tomcat 10.1").exits(2).says("--tomcat does not apply");
     sample.run("check ear/blog.war --container jetty --tomcat 10.1").exits(2).says("--tomcat does not apply");
-    sample.run("check . --container jvm --home conf").exits(2).says("--home does not apply");
 }
 
 #[test]

@@ -79,6 +79,7 @@ impl Tomcat {
         deployment.applications = applications;
         deployment.provided.clone_from(&server.provided);
         deployment.shared_loader = Some(common);
+        deployment.set_once.push(("java/net/URL", "setURLStreamHandlerFactory"));
         deployment.driver_manager_loader = entries::initialises_driver_manager(&server.conf).then_some(own);
         deployment.properties.clone_from(&server.properties.own);
         deployment.options_known = self.has_server;

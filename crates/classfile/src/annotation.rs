@@ -68,6 +68,14 @@ impl<'a> ClassFile<'a> {
         self.decode_list(attributes, "RuntimeVisibleAnnotations", |reader| self.read_annotation(reader, 0))
     }
 
+    /// The run-time visible annotations of each parameter of a method. A compiler may leave out synthetic parameters.
+    pub fn parameter_annotations(&self, attributes: Attributes<'a>) -> Result<Vec<Vec<Annotation<'a>>>> {
+        let Some(mut reader) = attributes.find(&self.pool, "RuntimeVisibleParameterAnnotations") else {
+            return Ok(Vec::new());
+        };
+        (0..reader.u8()?).map(|_| reader.list(|reader| self.read_annotation(reader, 0))).collect()
+    }
+
     /// The classes of the [`annotations`](Self::annotations). Their values, which may be long, are not decoded.
     pub fn annotation_classes(&self, attributes: Attributes<'a>) -> Result<Vec<Cow<'a, str>>> {
         self.decode_list(attributes, "RuntimeVisibleAnnotations", |reader| {

@@ -1,8 +1,8 @@
 //! Entry points: the classes that a container or framework loads by name, and what it does with them.
 
-use loader::{LoaderId, Name};
+use loader::{LoaderId, Member, Name};
 
-use crate::Place;
+use crate::{Parameters, Place, Recipe};
 
 /// One class that something outside the application's code loads by name.
 #[derive(Clone, Debug)]
@@ -15,6 +15,8 @@ pub struct Entry {
     pub loaders: Vec<LoaderId>,
     /// Where the class is named.
     pub declared_at: Option<Place>,
+    /// Where the class is named in a library: the part of the application that makes the library do so.
+    pub starter: Option<Starter>,
     pub phase: Phase,
     pub action: Action,
     /// The class must be a subtype of this one, as this loader sees it, or the container's cast fails.
@@ -24,6 +26,8 @@ pub struct Entry {
     pub guards: Vec<Guard>,
     /// The classes, as far as they load, that each call is handed as its first argument, as an initializer is.
     pub handed: Option<Vec<Name>>,
+    /// What its code reads through the container, beside the application's own parameters.
+    pub parameters: Vec<Parameters>,
     /// The JNDI names under which applications find the instance: each with the application's loader.
     pub bound_as: Vec<(LoaderId, String)>,
 }
@@ -36,15 +40,25 @@ impl Entry {
             class,
             loaders: vec![loader],
             declared_at: None,
+            starter: None,
             phase: Phase::Startup,
             action,
             must_extend: None,
             on_failure: OnFailure::Fatal,
             guards: Vec::new(),
             handed: None,
+            parameters: Vec::new(),
             bound_as: Vec::new(),
         }
     }
+}
+
+/// An entry point that the application itself declares, and that starts a framework.
+#[derive(Clone, Debug)]
+pub struct Starter {
+    pub role: String,
+    pub class: Name,
+    pub declared_at: Option<Place>,
 }
 
 /// When an entry runs. Every application starts before the first request.
@@ -71,6 +85,9 @@ pub enum Action {
     Use(Vec<Call>),
     /// Initialises the class and makes these static calls.
     CallStatic(Vec<Call>),
+    /// Makes, wires or calls an object with arguments from the configuration.
+    /// [`Entry::bound_as`] then names what its last call gives.
+    Manage(Recipe),
 }
 
 /// A call with unknown arguments. It is skipped if the class has no such method, and made for each overload if
@@ -88,6 +105,10 @@ pub struct Call {
 impl Call {
     pub fn new(name: &str, descriptor: Option<&str>) -> Self {
         Self { name: Name::new(name), descriptor: descriptor.map(Name::new), through: None }
+    }
+
+    pub fn of(method: &Member) -> Self {
+        Self { name: method.name, descriptor: Some(method.descriptor), through: None }
     }
 
     pub fn through(self, interface: Name) -> Self {
@@ -110,27 +131,35 @@ pub enum OnFailure {
 #[derive(Clone, PartialEq, Eq, Debug)]
 #[non_exhaustive]
 pub enum Guard {
-    ClassPresent(Name),
-    ClassAbsent(Name),
     /// Something that cannot be known from files, in words that complete "only if".
     Unknown(String),
 }
 
-/// A method of the container's API through which code adds an entry point, such as `ServletContext.addListener`.
+/// A method whose call adds entry points, such as `ServletContext.addListener`, or one that starts a framework.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Registration {
     /// The class or interface that the call names.
     pub owner: Name,
     pub method: Name,
-    /// Which argument, not counting the receiver, is the instance, its class, or its class's name.
-    pub argument: usize,
-    /// The entries that the call adds, but for their class and place.
+    /// Which argument, not counting the receiver, is the instance, its class, or its class's name. That is then the
+    /// class of each entry.
+    pub argument: Option<usize>,
     pub entries: Vec<Entry>,
+    /// Whether the entries stand for what the call itself goes on to do, so that a failure in them has the call's route.
+    pub continues_the_call: bool,
+    /// Whether only a call on a sure path counts.
+    pub needs_sure_call: bool,
 }
 
 impl Registration {
+    /// A method of the container's API.
     pub fn new(owner: Name, method: Name, argument: usize, entries: Vec<Entry>) -> Self {
-        Self { owner, method, argument, entries }
+        Self { owner, method, argument: Some(argument), entries, continues_the_call: false, needs_sure_call: false }
+    }
+
+    /// A method of a framework.
+    pub fn in_code(owner: Name, method: Name, argument: Option<usize>, entries: Vec<Entry>) -> Self {
+        Self { owner, method, argument, entries, continues_the_call: true, needs_sure_call: false }
     }
 }

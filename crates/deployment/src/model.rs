@@ -25,6 +25,8 @@ pub struct Deployment {
     pub entries: Vec<Entry>,
     /// The context loader under which the container initialises `DriverManager` before any application, if it does.
     pub driver_manager_loader: Option<LoaderId>,
+    /// The setters that work once for a JVM and that the container has called, each by its class and name.
+    pub set_once: Vec<(&'static str, &'static str)>,
     /// The system properties that the container sets, beside those of the JVM's options.
     pub properties: BTreeMap<String, String>,
     /// Whether the JVM's options are a real server's, so that a property that they do not set is not set.
@@ -44,6 +46,7 @@ impl Deployment {
             shared_loader: None,
             entries: Vec::new(),
             driver_manager_loader: None,
+            set_once: Vec::new(),
             properties: BTreeMap::new(),
             options_known: true,
             problems: Vec::new(),

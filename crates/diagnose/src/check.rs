@@ -10,6 +10,7 @@ use crate::failure::Key;
 use crate::simulation::{Scope, Simulation, simulate};
 use crate::survey::Survey;
 use crate::trials::Trials;
+use crate::verdict::not_followed;
 use crate::{
     Finding, Report, WebappVerdict, accept, fixes, folding, hazards, idle, incidents, leaks, order, problems, scan,
     unchecked,
@@ -79,7 +80,9 @@ pub fn check(
     findings.extend(notes);
     idle::raise_causes(&survey, &mut findings);
     report.findings = arranged(&report.webapps, findings);
-    report.verdicts = report.webapps.iter().map(|webapp| WebappVerdict::of(webapp, &report.findings, None)).collect();
+    let verdict =
+        |(index, webapp): (_, &String)| WebappVerdict::of(webapp, &report.findings, not_followed(&simulation, index));
+    report.verdicts = report.webapps.iter().enumerate().map(verdict).collect();
     Ok(report)
 }
 

@@ -175,6 +175,8 @@ impl fmt::Display for FilePlace {
 pub struct Route {
     /// Null where only the calls are known.
     pub entry: Option<EntryPoint>,
+    /// The class that a framework loads on behalf of `entry`, where a library's file or code names it.
+    pub through: Option<EntryPoint>,
     /// The calls, outermost first. Empty if the entry point's class itself fails.
     pub frames: Vec<RouteFrame>,
 }

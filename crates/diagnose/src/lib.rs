@@ -13,6 +13,7 @@ mod hazards;
 mod idle;
 mod incidents;
 mod leaks;
+mod needs;
 mod order;
 mod problems;
 mod report;

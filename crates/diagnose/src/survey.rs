@@ -9,6 +9,7 @@ use flow::Frame;
 use loader::{Library, Loader, LoaderId, Location, Name, Source, SourceKind, Unordered, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::needs::Needs;
 use crate::{Artifact, EntryPoint, FilePlace, Route, RouteFrame, Side, SideRole};
 
 /// The sources of one loader that have classes in each package.
@@ -20,13 +21,21 @@ pub(crate) struct Survey<'a> {
     provided: FxHashSet<&'a Source>,
     packages: FxHashMap<LoaderId, OnceLock<Packages>>,
     skipped: Library,
+    pub(crate) needs: Needs,
 }
 
 impl<'a> Survey<'a> {
     pub(crate) fn new(deployment: &'a Deployment) -> Self {
         let world = &deployment.world;
         let packages = world.loaders().map(|(id, _)| (id, OnceLock::new())).collect();
-        Self { deployment, world, provided: deployment.provided.iter().collect(), packages, skipped: Library::new() }
+        Self {
+            deployment,
+            world,
+            provided: deployment.provided.iter().collect(),
+            packages,
+            skipped: Library::new(),
+            needs: Needs::default(),
+        }
     }
 
     /// Whether the source belongs to the JDK or the container, and so is not the user's to check or move.
@@ -141,11 +150,15 @@ impl<'a> Survey<'a> {
     }
 
     pub(crate) fn route(&self, entry: Option<&Entry>, frames: &[Frame]) -> Route {
-        let entry = entry.map(|entry| EntryPoint {
-            role: entry.role.clone(),
-            class: entry.class.dotted(),
-            place: entry.declared_at.as_ref().map(|place| self.place(place)),
-        });
+        let point = |role: &String, class: Name, place: &Option<Place>| EntryPoint {
+            role: role.clone(),
+            class: class.dotted(),
+            place: place.as_ref().map(|place| self.place(place)),
+        };
+        let starter =
+            entry.and_then(|entry| entry.starter.as_ref()).map(|it| point(&it.role, it.class, &it.declared_at));
+        let named = entry.map(|entry| point(&entry.role, entry.class, &entry.declared_at));
+        let (entry, through) = if starter.is_some() { (starter, named) } else { (named, None) };
         let frames = frames.iter().map(|frame| RouteFrame {
             class: frame.class.name.dotted(),
             method: frame.method.to_string(),
@@ -154,7 +167,7 @@ impl<'a> Survey<'a> {
             loader: self.loader_name(frame.class.loader),
             source: frame.class.source.as_ref().map(|source| self.path(source)),
         });
-        Route { entry, frames: frames.collect() }
+        Route { entry, through, frames: frames.collect() }
     }
 
     /// A row that says that `loader` holds `source`.

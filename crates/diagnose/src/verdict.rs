@@ -2,9 +2,12 @@
 
 use std::fmt;
 
+use flow::SightingKind;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::needs::is_modelled;
+use crate::simulation::Simulation;
 use crate::{Finding, Phase, Severity};
 
 /// What happens to one webapp. Accepting a finding does not change it.
@@ -44,6 +47,15 @@ impl WebappVerdict {
         let outcome = errors.map(outcome_of).min().unwrap_or(Outcome::Starts);
         Self { webapp: webapp.to_owned(), outcome, not_followed }
     }
+}
+
+/// The first class that an application's start loads by a name that is not known, where no framework rule stands in.
+pub(crate) fn not_followed(simulation: &Simulation, application: usize) -> Option<String> {
+    let sightings =
+        simulation.sightings.iter().filter(|(index, _)| *index == application).map(|(_, sighting)| sighting);
+    let mut places = sightings.filter(|it| it.kind == SightingKind::UnknownClassName).filter_map(|it| it.route.last());
+    let place = places.find(|place| !is_modelled(place.class.name))?;
+    Some(format!("a class that {place} loads by a name that is not known"))
 }
 
 fn outcome_of(error: &Finding) -> Outcome {

@@ -5,35 +5,14 @@ use loader::{
     Cause, ClassId, Exception, Failure, LoaderId, MemberUse, MethodId, Name, ResolvedMethod, Source, Vm, name,
 };
 
-use crate::engine::{Call, MayThrow, Thrown};
+use crate::engine::{MayThrow, Thrown};
 use crate::machine::SourcePosition;
-use crate::state::{Collection, Native, RegionId, Shape, Site, Value};
+use crate::state::{Collection, Doubted, Native, RegionId, Shape, Site, Value};
 use crate::{Doubt, DoubtKind, Escape, Frame, Machine, Sighting};
 
 /// An object of the program.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Instance(pub(crate) Value);
-
-/// A method, of code that is not followed, to which the program hands something to run later.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Watch {
-    owner: Name,
-    method: Name,
-    argument: usize,
-}
-
-/// What the program has handed to a watched method.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Handoff {
-    /// The position of the method among those given to [`Machine::watch`].
-    pub watch: usize,
-    pub class: Name,
-    /// Set if an object was handed over, and not only its class or the name of that.
-    pub instance: Option<Instance>,
-    /// Whether every run gets there.
-    pub certain: bool,
-}
 
 impl Machine {
     /// What has loaded so far.
@@ -56,9 +35,9 @@ impl Machine {
         self.unfollowed.extend(sources);
     }
 
-    /// Reports what is passed to these methods, each given by its class, its name and the position of the argument.
-    pub fn watch(&mut self, methods: impl IntoIterator<Item = (Name, Name, usize)>) {
-        self.watches = methods.into_iter().map(|(owner, method, argument)| Watch { owner, method, argument }).collect();
+    /// Says which sources are the applications' own code.
+    pub fn treat_as_own(&mut self, sources: impl IntoIterator<Item = Source>) {
+        self.own_code.extend(sources);
     }
 
     /// Runs what follows on behalf of the application with this loader, which is also the context loader.
@@ -85,7 +64,7 @@ impl Machine {
     /// Runs `work` as something that may or may not happen: what it writes is not relied on afterwards. With `surely`,
     /// it is followed as closely as a sure path.
     pub fn perhaps<T>(&mut self, surely: bool, work: impl FnOnce(&mut Self) -> T) -> T {
-        let doubt = crate::state::Doubted { kind: DoubtKind::Branch, site: None };
+        let doubt = Doubted { kind: DoubtKind::Branch, site: None };
         self.region = self.heap.regions.fork(RegionId::ROOT, Some(doubt).filter(|_| !surely));
         let result = work(self);
         self.region = RegionId::ROOT;
@@ -141,6 +120,9 @@ impl Machine {
         let (usage, receiver) = match instance {
             _ if declared.access.is_static() => (MemberUse::InvokeStatic, None),
             Some(instance) => (MemberUse::InvokeVirtual, Some(instance.0)),
+            None if self.vm.class(method.class).summary.access.is_abstract() && self.initialise(method.class) => {
+                (MemberUse::InvokeSpecial, Some(Value::SOMETHING))
+            }
             None if self.initialise(method.class) => {
                 (MemberUse::InvokeSpecial, Some(Value::Object(self.stand_in(method.class, Native::None))))
             }
@@ -198,28 +180,6 @@ impl Machine {
         receiver.into_iter().chain(std::iter::repeat_n(Value::SOMETHING, parameters)).collect()
     }
 
-    /// Notes what a call hands over, and says whether its method is watched.
-    pub(crate) fn note_handoff(&mut self, call: &Call) -> bool {
-        let is_called = |watch: &Watch| watch.method.as_str() == call.name && watch.owner.as_str() == call.owner;
-        let watches: Vec<_> = (0..self.watches.len()).filter(|&index| is_called(&self.watches[index])).collect();
-        for &watch in &watches {
-            let handed = call.argument(self.watches[watch].argument + 1);
-            let (class, instance) = match handed {
-                Value::Text { text, .. } => (Name::from_dotted(&text), None),
-                Value::Class(class) => (self.vm.class(class).name(), None),
-                Value::Object(id) => (self.vm.class(self.heap.object(id).class).name(), Some(Instance(handed))),
-                _ => continue,
-            };
-            self.handoffs.push(Handoff { watch, class, instance, certain: self.is_certain() });
-        }
-        !watches.is_empty()
-    }
-
-    /// What has been handed to watched methods since the last call.
-    pub fn take_handoffs(&mut self) -> Vec<Handoff> {
-        std::mem::take(&mut self.handoffs)
-    }
-
     /// The failures that code has caught and carried on from, since the last call.
     pub fn take_caught(&mut self) -> Vec<Failure> {
         std::mem::take(&mut self.caught)
@@ -239,9 +199,15 @@ impl Machine {
     /// The failures that nothing has caught, since the last call. An exact run gives every exception.
     pub fn take_escapes(&mut self) -> Vec<Escape> {
         self.may_throw = MayThrow::No;
+        self.suspicion = None;
         let mut thrown = std::mem::take(&mut self.raised);
         thrown.append(&mut self.detached);
         thrown.into_iter().filter_map(|thrown| self.escape(thrown)).collect()
+    }
+
+    /// Whether one of the failures that [`take_escapes`](Self::take_escapes) will give is on every path.
+    pub fn has_surely_failed(&self) -> bool {
+        self.raised.iter().any(|thrown| thrown.failure.is_some() && thrown.doubts.is_empty())
     }
 
     /// Why and where an exact run has stopped short, if it has.
@@ -256,13 +222,18 @@ impl Machine {
             _ => return None,
         };
         let route: Vec<_> = thrown.route.iter().rev().map(|&site| self.frame(site)).collect();
-        let placed = thrown.doubts.iter().rev().filter_map(|doubt| {
+        let doubts = self.placed_doubts(&thrown.doubts, &route);
+        let doubt = doubts.iter().max_by_key(|doubt| doubt.kind).cloned();
+        Some(Escape { failure, route, doubt, doubts, caused_by: thrown.caused_by })
+    }
+
+    /// `doubts`, which are innermost first, in the order of `route`.
+    pub(crate) fn placed_doubts(&self, doubts: &[Doubted], route: &[Frame]) -> Vec<Doubt> {
+        let placed = doubts.iter().rev().filter_map(|doubt| {
             let at = doubt.site.map(|site| self.frame(site)).or_else(|| route.first().cloned())?;
             Some(Doubt { kind: doubt.kind, at })
         });
-        let doubts: Vec<_> = placed.collect();
-        let doubt = doubts.iter().max_by_key(|doubt| doubt.kind).cloned();
-        Some(Escape { failure, route, doubt, doubts, caused_by: thrown.caused_by })
+        placed.collect()
     }
 
     pub(crate) fn frame(&self, site: Site) -> Frame {

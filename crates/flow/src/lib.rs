@@ -10,13 +10,17 @@ mod driving;
 mod engine;
 mod events;
 mod machine;
+mod managing;
 mod models;
 mod report;
 mod state;
+mod watching;
 
-pub use driving::{Handoff, Instance};
+pub use driving::Instance;
 pub use engine::{Rehearsal, Waiter};
 pub use events::{Event, Stage, Trigger};
 pub use machine::{Machine, Mode};
+pub use managing::Objects;
 pub use models::{Duty, Hold, HoldKind, listed_names};
 pub use report::{Doubt, DoubtKind, Escape, Frame, Sighting, SightingKind};
+pub use watching::Handoff;

@@ -8,11 +8,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::SightingKind;
 use crate::code::{Body, ClassCode};
-use crate::driving::{Handoff, Watch};
-use crate::engine::{Descriptors, Guesses, History, Initialisation, LockOrder, MayThrow, Thrown};
+use crate::engine::{Descriptors, Guesses, History, Initialisation, LockOrder, MayThrow, Suspicion, Thrown};
 use crate::events::Events;
 use crate::models::JdkState;
-use crate::state::{Cell, Heap, Hidden, ObjectId, RegionId, Site, Slot, Value};
+use crate::state::{Cell, Doubted, Heap, Hidden, ObjectId, RegionId, Site, Slot, Value};
+use crate::watching::{Handoff, Watches};
 
 /// Computed strings are interned for good, so their length and their total are bounded.
 const LONGEST_TEXT: usize = 1 << 16;
@@ -63,7 +63,7 @@ pub struct Machine {
     pub(crate) mode: Mode,
     /// Sources that are treated as the JDK is.
     pub(crate) unfollowed: FxHashSet<Source>,
-    pub(crate) watches: Vec<Watch>,
+    pub(crate) watches: Watches,
     /// By class: `None` until it is asked for, then its code if that is followed.
     code: Vec<Option<Option<Rc<ClassCode>>>>,
     pub(crate) descriptors: Descriptors,
@@ -92,8 +92,15 @@ pub struct Machine {
     pub(crate) sure_from: usize,
     /// Whether that initialiser, or the whole entry point, may not run at all.
     pub(crate) speculating: bool,
+    /// Why it may not: the doubts on the way to that initialiser, outermost first.
+    pub(crate) doubts_outside: Vec<Doubted>,
     pub(crate) raised: Vec<Thrown>,
     pub(crate) may_throw: MayThrow,
+    pub(crate) suspicion: Option<Suspicion>,
+    /// Whether the innermost initialiser has taken something likely for sure, such as the default of a setting.
+    pub(crate) has_presumed: bool,
+    /// The applications' own classes, which are no library however they look.
+    pub(crate) own_code: FxHashSet<Source>,
 
     pub(crate) steps: u64,
     /// From this step on, every path counts as doubtful, which makes the work bounded.
@@ -118,7 +125,7 @@ impl Machine {
             vm,
             mode,
             unfollowed: FxHashSet::default(),
-            watches: Vec::new(),
+            watches: Watches::default(),
             code: Vec::new(),
             descriptors: Descriptors::default(),
             resolved_methods: FxHashMap::default(),
@@ -137,8 +144,12 @@ impl Machine {
             region: RegionId::ROOT,
             sure_from: 0,
             speculating: false,
+            doubts_outside: Vec::new(),
             raised: Vec::new(),
             may_throw: MayThrow::No,
+            suspicion: None,
+            has_presumed: false,
+            own_code: FxHashSet::default(),
             steps: 0,
             hurry_from: u64::MAX,
             step_limit: u64::MAX,
@@ -187,6 +198,11 @@ impl Machine {
     /// Whether every run gets here.
     pub(crate) fn is_certain(&self) -> bool {
         !self.speculating && !self.in_doubt()
+    }
+
+    /// Every reason why the current path may not be taken, innermost first.
+    pub(crate) fn all_doubts(&self) -> Vec<Doubted> {
+        self.heap.regions.doubts(self.region, RegionId::ROOT).chain(self.doubts_outside.iter().rev().copied()).collect()
     }
 
     /// The calls that are running, outermost first.
@@ -243,7 +259,24 @@ impl Machine {
         self.heap.set(object, Slot::Hidden(slot), Value::UNKNOWN, value, self.region);
     }
 
+    /// Whether the running code is that of a released library.
+    pub(crate) fn is_in_library(&self) -> bool {
+        let source = self.caller().and_then(|caller| self.vm.class(caller).source.as_ref());
+        source.is_some_and(|source| !self.own_code.contains(source) && deployment::is_published(source))
+    }
+
+    /// A setting that no file shows. A library gets none, as on a plain server: it has hundreds that nobody sets, and
+    /// each would cast doubt on all that follows. The application's own settings are there to be set.
+    pub(crate) fn unset_setting(&mut self) -> Value {
+        if self.is_in_library() && !self.is_exact() {
+            self.has_presumed = true;
+            return Value::Unset;
+        }
+        Value::tainted(Some(crate::DoubtKind::Setting))
+    }
+
     pub(crate) fn note_caught(&mut self, failure: Failure) {
+        self.suspect_missing_class(&failure);
         if self.caught_before.insert((failure.clone(), self.tenant)) {
             self.caught.push(failure);
         }

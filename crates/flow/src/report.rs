@@ -101,4 +101,6 @@ pub enum SightingKind {
     NativeLibrary(Option<String>),
     /// Code that runs in the common pool, where the context loader is the system loader, asks for it.
     ContextLoaderInCommonPool,
+    /// A class is loaded by a name that is not known.
+    UnknownClassName,
 }

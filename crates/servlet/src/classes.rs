@@ -10,7 +10,7 @@ use loader::{ClassSummary, LoaderId, Member, Name, Source, World, summarise_all}
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::WebApp;
-use crate::annotations::{Annotation, Details};
+use crate::annotations::{Annotation, Details, Slot};
 
 /// One well-formed class file.
 #[derive(Clone)]
@@ -47,13 +47,14 @@ impl Deref for Class {
 
 /// A method with its annotations.
 pub(crate) struct Method {
+    pub(crate) declarer: Name,
     pub(crate) member: Member,
     pub(crate) annotations: Vec<Annotation>,
 }
 
 impl Method {
     pub(crate) fn call(&self) -> Call {
-        Call::new(&self.member.name, Some(&self.member.descriptor))
+        Call::of(&self.member)
     }
 
     pub(crate) fn has(&self, annotation: Name) -> bool {
@@ -82,6 +83,12 @@ impl<'a> Classes<'a> {
 
     pub(crate) fn exists(&self, name: Name) -> bool {
         self.world.locate(self.app.loader, name).is_some()
+    }
+
+    /// Spring also tries the last dot of a name as the mark of a nested class.
+    pub(crate) fn plain_or_nested(&self, class: Name) -> Name {
+        let nested = class.rsplit_once('/').map(|(outer, inner)| Name::new(&format!("{outer}${inner}")));
+        nested.filter(|&nested| !self.exists(class) && self.exists(nested)).unwrap_or(class)
     }
 
     /// Whether the class belongs to the container or the JDK, whose code is never followed.
@@ -129,11 +136,21 @@ impl<'a> Classes<'a> {
                 let is_inherited_constructor = &*member.name == "<init>" && class.name != name;
                 if !annotations.is_empty() && !member.access.is_synthetic() && !is_inherited_constructor {
                     methods.retain(|it| (it.member.name, it.member.descriptor) != (member.name, member.descriptor));
-                    methods.push(Method { member, annotations: annotations.clone() });
+                    methods.push(Method { declarer: class.name, member, annotations: annotations.clone() });
                 }
             }
         }
         methods
+    }
+
+    /// The annotations and the parameters of a method that the class declares or inherits.
+    pub(crate) fn parameters_of(&self, class: Name, method: &Member) -> (Vec<Annotation>, Vec<Slot>) {
+        let is_it = |it: &Member| (it.name, it.descriptor) == (method.name, method.descriptor);
+        let declared = self.own_superclasses(class).into_iter().find_map(|class| {
+            let (position, details) = (class.methods.iter().position(is_it)?, self.details(&class));
+            Some((details.methods.get(position)?.clone(), details.parameters.get(position)?.clone()))
+        });
+        declared.unwrap_or_default()
     }
 
     /// The types of some annotations, of the annotations on those, and so on.
@@ -201,8 +218,12 @@ pub(crate) fn is_below(package: &str, ancestor: &str) -> bool {
 
 /// The method that sets a JavaBeans property.
 pub(crate) fn setter(property: &str) -> String {
-    let mut letters = property.chars();
-    format!("set{}{}", letters.next().unwrap_or_default().to_uppercase(), letters.as_str())
+    format!("set{}", capitalised(property))
+}
+
+pub(crate) fn capitalised(word: &str) -> String {
+    let mut letters = word.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 fn supertypes(class: &ClassSummary) -> impl Iterator<Item = Name> {

@@ -1,6 +1,6 @@
 //! The state of one scan, and the entries and problems that it has found.
 
-use deployment::{Action, Entry, Guard, InputError, OnFailure, Phase, Place, Problem, ProblemKind};
+use deployment::{Action, Entry, Guard, InputError, ObjectKey, OnFailure, Phase, Place, Problem, ProblemKind};
 use loader::{Cause, Exception, Failure, Name, World};
 
 use crate::classes::{Catalogue, Classes};
@@ -60,7 +60,12 @@ impl When {
     }
 
     pub(crate) fn is_sure(&self) -> bool {
-        !self.guards.iter().any(|guard| matches!(guard, Guard::Unknown(_)))
+        self.guards.is_empty()
+    }
+
+    /// The first of its conditions, in words that complete "only if".
+    pub(crate) fn condition(&self) -> Option<&str> {
+        self.guards.iter().find_map(|guard| if let Guard::Unknown(words) = guard { Some(words.as_str()) } else { None })
     }
 
     /// The kind of a failure at this time that is not the JVM's.
@@ -113,10 +118,30 @@ impl<'a> Scanner<'a> {
     pub(crate) fn add(&mut self, subject: &Subject, action: Action, when: &When) -> &mut Entry {
         let mut entry = Entry::new(&subject.role, subject.class, self.app.loader, action);
         entry.declared_at = subject.place.clone();
+        entry.starter = self.started.starter.clone().filter(|_| !is_in_own_file(&subject.place));
         entry.phase = when.phase;
         entry.on_failure = when.on_failure;
         entry.guards = when.guards.clone();
         self.found.entries.push_mut(entry)
+    }
+
+    /// The entries that `list` adds, for something else to run.
+    pub(crate) fn listed_apart(&mut self, list: impl FnOnce(&mut Self)) -> Vec<Entry> {
+        let start = self.found.entries.len();
+        list(self);
+        self.found.entries.split_off(start)
+    }
+
+    pub(crate) fn new_object_key(&mut self) -> ObjectKey {
+        self.started.objects += 1;
+        ObjectKey(self.started.objects)
+    }
+
+    /// Keeps a problem that shows `when`.
+    pub(crate) fn keep_at(&mut self, mut problem: Problem, when: &When) {
+        problem.phase = when.phase;
+        problem.details.extend(when.condition().map(|words| format!("It matters only if {words}.")));
+        self.keep(problem);
     }
 
     pub(crate) fn report(&mut self, kind: ProblemKind, summary: impl Into<String>, place: Option<Place>) {
@@ -145,6 +170,11 @@ impl<'a> Scanner<'a> {
     pub(crate) fn property(&self, name: &str) -> Option<&'a str> {
         self.app.properties.get(name).map(String::as_str).or(self.world.options().property(name))
     }
+}
+
+/// Whether the place is in a file of the application's own, and not in one of its libraries.
+pub(crate) fn is_in_own_file(place: &Option<Place>) -> bool {
+    place.as_ref().is_some_and(|place| !place.file.to_string().contains(".jar!/"))
 }
 
 pub(crate) fn not_understood(error: InputError) -> Problem {

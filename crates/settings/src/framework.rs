@@ -16,9 +16,33 @@ pub struct Framework {
     /// after the servlets.
     #[serde(default)]
     pub started_by: Vec<String>,
+    /// It also starts where code calls one of these methods, each written `Class#method`. It then starts after the
+    /// servlets only if it has `only_if`.
+    #[serde(default)]
+    pub started_by_call: Vec<String>,
     /// It starts only if the application sees all of these classes.
     #[serde(default)]
     pub needs: Vec<String>,
+    /// It starts only if the application sees none of these classes.
+    #[serde(default)]
+    pub unless: Vec<String>,
+    /// It starts only if one of these files is there.
+    #[serde(default)]
+    pub needs_file: Vec<String>,
+    /// It starts only if a class in `WEB-INF/classes` has one of these supertypes or annotations.
+    #[serde(default)]
+    pub needs_own: Vec<String>,
+    /// Methods that surely run when it starts, each written `Class#method`. One that this version lacks is skipped.
+    #[serde(default)]
+    pub runs: Vec<String>,
+    /// As `runs`, for the requests that it serves.
+    #[serde(default)]
+    pub runs_on_request: Vec<String>,
+    /// It cannot start with what `needs` and `unless` have found, for the reason that these words give.
+    pub fails: Option<String>,
+    /// Files on the class path of which it refuses a second copy.
+    #[serde(default)]
+    pub refuses_twice: Vec<String>,
     /// A condition that files cannot show, in words that complete "only if". It makes errors warnings.
     pub only_if: Option<String>,
     /// The Spring application context that it opens.
@@ -75,6 +99,9 @@ pub struct LoadRule {
     /// The keys of properties files whose values list classes. `*` matches up to the next dot.
     #[serde(default)]
     pub keys: Vec<String>,
+    /// Methods, each written `Class#method`, to which code passes a class or its name as the first argument.
+    #[serde(default)]
+    pub passed_to: Vec<String>,
     /// Concrete classes with one of these annotations.
     #[serde(default)]
     pub annotated: Vec<String>,
@@ -98,6 +125,11 @@ pub struct LoadRule {
     /// The methods that are called on a constructed class, by annotation.
     #[serde(default)]
     pub calls_annotated: Vec<String>,
+    /// The type to which the framework casts each class.
+    pub cast_to: Option<String>,
+    /// Whether the framework only logs a class that is missing.
+    #[serde(default)]
+    pub skips_missing: bool,
     /// Whether the framework needs one of the classes, and picks it. To find none is a failure, and of several, none is
     /// sure to be used.
     #[serde(default)]
@@ -136,8 +168,8 @@ pub(crate) fn validate(settings: &Settings) -> Result<(), deployment::InputError
             (!rule.xml.is_empty() && !rule.keys.is_empty(), "a rule reads `xml` or `keys`, not both"),
             (any(&[&rule.packages, &rule.packages_from]) && !scans, "packages need `annotated` or `extends`"),
             (
-                !scans && !any(&[&rule.classes, &rule.parameters, &rule.files]),
-                "this rule names no class: give it `classes`, `parameters`, `files`, `annotated` or `extends`",
+                !scans && !any(&[&rule.classes, &rule.parameters, &rule.files, &rule.passed_to]),
+                "this rule names no class: give it `classes`, `parameters`, `files`, `passed_to`, `annotated` or `extends`",
             ),
             (
                 any(&[&rule.calls, &rule.calls_annotated]) && rule.action != LoadAction::Construct,

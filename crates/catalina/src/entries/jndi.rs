@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use deployment::{Action, Call, Entry, Guard, OnFailure, Phase};
+use deployment::{Action, Argument, Call, Entry, Guard, OnFailure, Phase, Recipe, Step};
 use loader::{LoaderId, Name};
 
 use crate::Tomcat;
@@ -14,6 +14,8 @@ const BEAN_FACTORY: &str = "org.apache.naming.factory.BeanFactory";
 const DBCP_FACTORY: &str = "org.apache.tomcat.dbcp.dbcp2.BasicDataSourceFactory";
 const JDBC_POOL_FACTORY: &str = "org.apache.tomcat.jdbc.pool.DataSourceFactory";
 const BEAN_ROLE: &str = "JNDI bean";
+const FACTORY_ROLE: &str = "JNDI factory";
+const MAIL_SESSIONS: [&str; 2] = ["javax.mail.Session", "jakarta.mail.Session"];
 const DATA_SOURCES: [&str; 2] = ["javax.sql.DataSource", "javax.sql.XADataSource"];
 const FILES_THAT_NAME_RESOURCES: [&str; 6] = [".class", ".xml", ".properties", ".yml", ".yaml", ".jsp"];
 
@@ -40,9 +42,9 @@ pub(super) fn webapp_entries(tomcat: &Tomcat, webapp: &Webapp, loader: LoaderId,
         let mentioned = webapp.mentioned_resources.get_or_init(|| mentioned(webapp, &declared));
         let guard = (!mentioned.contains(name)).then(|| Guard::Unknown(format!("the webapp uses {name}")));
         let mut made = resource_entries(resource, Moments { made, used: loader }, parents, guard);
-        for bean in made.iter_mut().filter(|entry| entry.role == BEAN_ROLE) {
-            // A bean is made on its first look-up, which may come from any listener.
-            (bean.phase, bean.bound_as) = (Phase::Startup, vec![(loader, name.to_owned())]);
+        for maker in made.iter_mut().filter(|entry| [BEAN_ROLE, FACTORY_ROLE].contains(&entry.role.as_str())) {
+            // An object is made on its first look-up, which may come from any listener.
+            (maker.phase, maker.bound_as) = (Phase::Startup, vec![(loader, name.to_owned())]);
         }
         entries.append(&mut made);
     }
@@ -74,10 +76,14 @@ fn resource_entries(resource: &Element, moments: Moments, parents: Parents, guar
     let factory = resource.get("factory").or(is_data_source.then_some(DBCP_FACTORY));
 
     let mut entries = Vec::new();
-    let mut add = |role: &str, class: Option<&str>, loaders: &[LoaderId], phase: Phase, calls: &[&str]| {
+    let mut add = |role: &str, class: Option<&str>, loaders: &[LoaderId], phase: Phase, steps: &[Step]| {
         let Some(class) = class.map(str::trim).filter(|class| !class.is_empty()) else { return };
-        let calls = calls.iter().map(|name| Call::new(name, None)).collect();
-        let mut entry = Entry::new(role, Name::from_dotted(class), loaders[0], Action::Use(calls));
+        let action = if steps.is_empty() {
+            Action::Use(Vec::new())
+        } else {
+            Action::Manage(Recipe { object: None, steps: steps.to_vec() })
+        };
+        let mut entry = Entry::new(role, Name::from_dotted(class), loaders[0], action);
         entry.loaders = loaders.to_vec();
         entry.declared_at = resource.place();
         entry.phase = phase;
@@ -85,7 +91,22 @@ fn resource_entries(resource: &Element, moments: Moments, parents: Parents, guar
         entry.guards.extend(guard.clone());
         entries.push(entry);
     };
-    add("JNDI factory", resource.get("factory"), &[moments.made], made, &["getObjectInstance"]);
+    let construct = Step::Construct { descriptor: None, arguments: Vec::new() };
+    add(
+        FACTORY_ROLE,
+        resource.get("factory"),
+        &[moments.made],
+        made,
+        &[construct, Step::call(Call::new("getObjectInstance", None))],
+    );
+    // Tomcat's own factory links to the mail jar of its own loader, whatever the webapp bundles.
+    let session = resource.get("type").filter(|class| factory.is_none() && MAIL_SESSIONS.contains(class));
+    let call = Call::new(
+        "getInstance",
+        session.map(|class| format!("(Ljava/util/Properties;)L{};", class.replace('.', "/"))).as_deref(),
+    );
+    let get_instance = Step::Call { call, arguments: vec![Argument::Pairs(Vec::new())], gives: None };
+    add(FACTORY_ROLE, session, &[parents.container], made, &[get_instance]);
     let driver = resource.get("driverClassName");
     let connects_at_once = resource.get("initialSize").is_some_and(|size| size.trim() != "0");
     match factory {

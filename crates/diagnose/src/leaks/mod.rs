@@ -2,7 +2,7 @@
 
 mod rules;
 
-use deployment::{Application, Cleanup};
+use deployment::{Application, Cleanup, is_published};
 use flow::{Duty, Hold, HoldKind, Machine};
 pub(crate) use rules::ALL as RULES;
 
@@ -102,8 +102,10 @@ fn finding(survey: &Survey, application: &Application, hold: &Hold) -> Option<Fi
         _ if is_cleared => format!("{container} clears this by itself, and logs a warning."),
         _ => format!("{container} does not clear this, so the old loader and all its classes stay in memory."),
     });
-    // Libraries cache in thread-local variables as a matter of course, and the container copes.
-    if !(is_cleared && hold.kind == HoldKind::ThreadLocal) {
+    // Libraries cache in thread-local variables and register their drivers as a matter of course, and the container copes.
+    let is_by_library = hold.route.last().and_then(|frame| frame.class.source.as_ref()).is_some_and(is_published);
+    let is_routine = hold.kind == HoldKind::ThreadLocal || (hold.kind == HoldKind::Driver && is_by_library);
+    if !(is_cleared && is_routine) {
         finding.warn_if("the webapp is redeployed or undeployed while the JVM goes on");
     }
     Some(finding)

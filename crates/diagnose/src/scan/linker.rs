@@ -23,6 +23,8 @@ pub(super) struct Latent {
     pub(super) class: Name,
     /// The sources whose classes meet it.
     pub(super) users: Vec<Source>,
+    /// Whether it is a missing class that each of them can do without.
+    pub(super) is_optional: bool,
 }
 
 pub(super) struct Scan {
@@ -76,12 +78,19 @@ fn link_part(
             examine(vm, loader, class, &mut |failure| {
                 let item = Item::of(&failure);
                 let index = *by_item.entry(item).or_insert_with(|| {
-                    latent.push(Latent { item, key: Key::of(survey, &failure), class, users: Vec::new() });
+                    latent.push(Latent {
+                        item,
+                        key: Key::of(survey, &failure),
+                        class,
+                        users: Vec::new(),
+                        is_optional: true,
+                    });
                     latent.len() - 1
                 });
                 let known = &mut latent[index];
                 known.class = known.class.min(class);
                 if known.users.last() != Some(source) {
+                    known.is_optional &= survey.needs.is_dispensable(survey.world, source, &failure.cause);
                     known.users.push(source.clone());
                 }
             });

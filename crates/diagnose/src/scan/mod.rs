@@ -43,7 +43,9 @@ pub(crate) fn notes(survey: &Survey, progress: &(dyn Fn(Progress) + Sync)) -> Ve
             &unshared
         };
         let of_own_code = Scan::of(survey, id, &own_code(id).iter().collect::<Vec<_>>(), &|_| ());
-        group(survey, id, of_own_code.latent.iter().chain(&of_libraries.latent))
+        // What a library can do without is no finding while nothing uses it.
+        let of_libraries = of_libraries.latent.iter().filter(|latent| !latent.is_optional);
+        group(survey, id, of_own_code.latent.iter().chain(of_libraries))
     };
     loaders.par_iter().flat_map_iter(notes_of).collect()
 }

@@ -1,20 +1,23 @@
 //! Does with one entry point what its container does.
 
-use deployment::{Action, Call, Entry, Guard, OnFailure, Phase, Registration};
-use flow::{Duty, Escape, Instance, Machine};
+use deployment::{Action, Call, Entry, OnFailure, Phase, Recipe, Registration};
+use flow::{DoubtKind, Duty, Escape, Instance, Machine, Objects};
 use loader::{ClassId, Exception, Failure, LoaderId, MethodId, Name, Vm};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::UNHURRIED_STEPS;
+use super::added::{Added, Lead};
+use super::recipes;
 use super::severity::unknown_guard;
 
 /// What is kept from one entry point of an application to the next.
 pub(super) struct Session {
     /// By role and class; `None` if it could not be made.
     instances: FxHashMap<(String, Name), Option<Instance>>,
-    /// The entries that code has added, and that have yet to run.
-    registered: Vec<Entry>,
-    ever_registered: FxHashSet<(usize, Name)>,
+    /// The objects that frameworks manage, and the classes of those that files define.
+    objects: Objects,
+    defined_classes: FxHashSet<Name>,
+    pub(super) added: Added,
     steps_left: u64,
     pub(super) cut_short: bool,
     /// The entries that could hold an error, and that a bound kept from being followed to their end.
@@ -30,8 +33,9 @@ impl Session {
     pub(super) fn new(steps: u64) -> Self {
         Self {
             instances: FxHashMap::default(),
-            registered: Vec::new(),
-            ever_registered: FxHashSet::default(),
+            objects: Objects::default(),
+            defined_classes: FxHashSet::default(),
+            added: Added::default(),
             steps_left: steps,
             cut_short: false,
             unfinished: Vec::new(),
@@ -41,39 +45,62 @@ impl Session {
         }
     }
 
-    /// Runs the entry, unless a guard rules it out, and gives the failures that escape from it.
-    pub(super) fn run(&mut self, machine: &mut Machine, entry: &Entry) -> Vec<Escape> {
-        let is_present =
-            |class| entry.loaders.iter().any(|&loader| machine.vm().world().locate(loader, class).is_some());
-        let holds = |guard: &Guard| match *guard {
-            Guard::ClassPresent(class) => is_present(class),
-            Guard::ClassAbsent(class) => !is_present(class),
-            _ => true,
-        };
-        if !entry.guards.iter().all(holds) {
+    /// Runs the entry, which may continue a call, and gives the failures that escape from it.
+    pub(super) fn run(&mut self, machine: &mut Machine, entry: &Entry, lead: Option<&Lead>) -> Vec<Escape> {
+        // A parser's code registers again the beans that the files have shown in full.
+        if lead.is_some() && matches!(entry.action, Action::Manage(_)) && self.defined_classes.contains(&entry.class) {
             return Vec::new();
         }
         let before = machine.steps();
         machine.allow_steps(UNHURRIED_STEPS, self.steps_left);
+        machine.answer_for_entry(&entry.parameters);
         machine.set_duty(match entry.phase {
             Phase::Startup => Duty::Starting,
             Phase::Request => Duty::Serving,
             Phase::Shutdown => Duty::Stopping,
         });
-        match (entry.phase, unknown_guard(entry)) {
-            (_, None) if self.happens_surely => self.perform(machine, entry),
-            (Phase::Startup, None) => self.perform(machine, entry),
-            (_, guard) => machine.perhaps(guard.is_none(), |machine| self.perform(machine, entry)),
-        };
+        let is_likely = unknown_guard(entry).is_none() && lead.and_then(Lead::doubt) <= Some(DoubtKind::Callback);
+        if is_likely && (self.happens_surely || entry.phase == Phase::Startup) {
+            self.perform(machine, entry);
+        } else {
+            machine.perhaps(is_likely, |machine| self.perform(machine, entry));
+        }
         self.cut_short |= machine.is_exhausted();
         if machine.is_exhausted() && could_hold_error(entry) {
             self.unfinished.push(entry.clone());
         }
+        tracing::debug!(steps = machine.steps() - before, left = self.steps_left, "ran");
         self.steps_left = self.steps_left.saturating_sub(machine.steps() - before);
-        machine.take_escapes()
+        let escapes = machine.take_escapes().into_iter();
+        escapes.filter_map(|escape| if let Some(lead) = lead { lead.extend(escape) } else { Some(escape) }).collect()
+    }
+
+    fn manage(&mut self, machine: &mut Machine, entry: &Entry, recipe: &Recipe) -> Option<()> {
+        let class = load(machine.vm_mut(), entry).map_err(|failure| machine.raise(failure)).ok()?;
+        check_cast(machine, entry, class)?;
+        let key = (entry.role.clone(), entry.class);
+        let known = match recipe.object {
+            Some(object) => self.objects.get(&object).copied(),
+            None => self.instances.get(&key).copied().flatten(),
+        };
+        let made = recipes::follow(machine, entry, recipe, (class, known), &mut self.objects)?;
+        for (loader, name) in &entry.bound_as {
+            machine.bind(*loader, name, made.product?);
+        }
+        let instance = made.object?;
+        if let Some(object) = recipe.object {
+            self.objects.insert(object, instance);
+            self.defined_classes.insert(entry.class);
+        } else {
+            self.instances.insert(key, Some(instance));
+        }
+        Some(())
     }
 
     fn perform(&mut self, machine: &mut Machine, entry: &Entry) -> Option<()> {
+        if let Action::Manage(recipe) = &entry.action {
+            return self.manage(machine, entry, recipe);
+        }
         let key = (entry.role.clone(), entry.class);
         let known = self.instances.get(&key).copied();
         if known == Some(None) {
@@ -110,34 +137,23 @@ impl Session {
         }
     }
 
-    /// Queues the entries that the code of `adder` has just added through the container's API.
-    pub(super) fn register(&mut self, machine: &mut Machine, registrations: &[Registration], adder: &Entry) {
+    /// Queues the entries that the code of `adder` has just added.
+    pub(super) fn register(
+        &mut self,
+        machine: &mut Machine,
+        registrations: &[Registration],
+        adder: &Entry,
+        lead: Option<&Lead>,
+    ) {
         for handoff in machine.take_handoffs() {
-            if !self.ever_registered.insert((handoff.watch, handoff.class)) {
-                continue;
-            }
-            for template in &registrations[handoff.watch].entries {
-                let mut entry = template.clone();
-                (entry.class, entry.declared_at) = (handoff.class, adder.declared_at.clone());
-                entry.guards.extend(adder.guards.iter().cloned());
-                if !handoff.certain {
-                    entry.guards.push(Guard::Unknown(format!(
-                        "{} registers {}",
-                        adder.class.dotted(),
-                        entry.class.dotted()
-                    )));
-                }
-                if handoff.instance.is_some() {
-                    self.instances.insert((entry.role.clone(), entry.class), handoff.instance);
-                }
-                self.registered.push(entry);
+            let registration = &registrations[handoff.watch];
+            if self.added.add(&handoff, registration, adder, lead)
+                && let Some((class, instance)) = handoff.class.zip(handoff.instance)
+            {
+                self.instances
+                    .extend(registration.entries.iter().map(|entry| ((entry.role.clone(), class), Some(instance))));
             }
         }
-    }
-
-    pub(super) fn next_registered(&mut self, phase: Phase) -> Option<Entry> {
-        let position = self.registered.iter().position(|entry| entry.phase <= phase)?;
-        Some(self.registered.remove(position))
     }
 }
 

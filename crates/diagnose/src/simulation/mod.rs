@@ -1,14 +1,19 @@
 //! Runs a deployment's entry points in their order, and collects what fails.
 
+mod added;
 mod entries;
+mod recipes;
 mod severity;
 mod stage;
 
 use deployment::{Action, Deployment, Entry, OnFailure, Phase, ProblemKind};
-use flow::{Escape, Hold, Machine, Mode, Sighting};
+use flow::{Escape, Hold, Machine, Mode, Sighting, SightingKind};
 use loader::{Failure, Vm};
 
+use crate::needs::Needs;
+use added::Lead;
 use entries::Session;
+use severity::Judgement;
 pub use stage::{Performance, Stage};
 
 /// How much to simulate.
@@ -81,6 +86,8 @@ pub(crate) fn simulate(deployment: &Deployment, scope: Scope, progress: &dyn Fn(
 pub(crate) fn machine_for(deployment: &Deployment, vm: Vm) -> Machine {
     let mut machine = Machine::new(vm, Mode::Merging);
     machine.never_follow(deployment.provided.iter().cloned());
+    machine.treat_as_own(deployment.applications.iter().flat_map(|it| it.own_code.iter().cloned()));
+    deployment.set_once.iter().for_each(|(class, method)| machine.note_set_once(class, method));
     deployment.properties.iter().for_each(|(name, value)| machine.set_property(name, value));
     if !deployment.options_known {
         machine.expect_other_properties();
@@ -93,6 +100,7 @@ struct Simulator<'a> {
     machine: Machine,
     /// One for each application.
     sessions: Vec<Session>,
+    needs: Needs,
     result: Simulation,
     progress: &'a dyn Fn(usize, usize),
     entries_done: usize,
@@ -112,7 +120,7 @@ impl<'a> Simulator<'a> {
             vm: vm.clone(),
         };
         let machine = machine_for(deployment, vm);
-        Self { deployment, machine, sessions, result, progress, entries_done: 0 }
+        Self { deployment, machine, sessions, needs: Needs::default(), result, progress, entries_done: 0 }
     }
 
     fn start_container(&mut self) {
@@ -124,7 +132,7 @@ impl<'a> Simulator<'a> {
         }
         for entry in &self.deployment.entries {
             entry.loaders.first().into_iter().for_each(|&loader| self.machine.enter(loader));
-            let escapes = session.run(&mut self.machine, entry);
+            let escapes = session.run(&mut self.machine, entry, None);
             self.record(None, entry, escapes);
         }
         self.result.unfinished.push((None, session.unfinished));
@@ -136,6 +144,8 @@ impl<'a> Simulator<'a> {
         if application.problems.iter().any(|problem| problem.kind == ProblemKind::Fatal) {
             return false;
         }
+        self.enter(index);
+        self.machine.watch(&application.registrations);
         self.run_phase(index, Phase::Startup);
         let Some(after_failure) = self.sessions[index].machine_at_failure.take() else { return true };
         // The rest was followed only to report its failures too; the other applications never see its effects.
@@ -148,29 +158,29 @@ impl<'a> Simulator<'a> {
         let application = &self.deployment.applications[index];
         self.machine.enter_with_context(application.loader, application.context_loader);
         if let Some(parameters) = &application.parameters {
-            self.machine.answer(parameters.getter, &parameters.values, parameters.complete);
+            self.machine.answer(parameters);
         }
-        self.machine.watch(application.registrations.iter().map(|api| (api.owner, api.method, api.argument)));
     }
 
     fn run_phase(&mut self, index: usize, phase: Phase) {
         let (deployment, application) = (self.deployment, &self.deployment.applications[index]);
         let total = deployment.applications.iter().map(|application| application.entries.len()).sum();
         for entry in application.entries.iter().filter(|entry| entry.phase == phase) {
-            self.run_entry(index, entry);
+            self.run_entry(index, entry, None);
             self.entries_done += 1;
             (self.progress)(self.entries_done, total);
         }
-        while let Some(entry) = self.sessions[index].next_registered(phase) {
-            self.run_entry(index, &entry);
+        while let Some((entry, lead)) = self.sessions[index].added.next(phase) {
+            self.run_entry(index, &entry, lead.as_deref());
         }
     }
 
-    fn run_entry(&mut self, index: usize, entry: &Entry) {
+    fn run_entry(&mut self, index: usize, entry: &Entry, lead: Option<&Lead>) {
+        tracing::debug!(entry.role, class = %entry.class, phase = ?entry.phase, lead = ?lead.and_then(Lead::doubt), guard = severity::unknown_guard(entry), "running");
         self.enter(index);
         let session = &mut self.sessions[index];
-        let escapes = session.run(&mut self.machine, entry);
-        session.register(&mut self.machine, &self.deployment.applications[index].registrations, entry);
+        let escapes = session.run(&mut self.machine, entry, lead);
+        session.register(&mut self.machine, &self.deployment.applications[index].registrations, entry, lead);
         let is_sure_to_fail =
             escapes.iter().any(|escape| escape.doubt.is_none()) && severity::unknown_guard(entry).is_none();
         self.record(Some(index), entry, escapes);
@@ -214,14 +224,20 @@ impl<'a> Simulator<'a> {
         let has_failed = application.is_some_and(|index| self.sessions[index].has_failed);
         if let Some(index) = application {
             self.result.caught.extend(caught.into_iter().map(|failure| (index, failure)));
+            let is_at_start = entry.phase == Phase::Startup && entry.guards.is_empty();
+            let is_wanted = |sighting: &Sighting| is_at_start || sighting.kind != SightingKind::UnknownClassName;
+            let sightings: Vec<_> = sightings.into_iter().filter(is_wanted).collect();
             self.result.sightings.extend(sightings.into_iter().map(|sighting| (index, sighting)));
         }
         if entry.on_failure == OnFailure::Ignored {
             return;
         }
-        let escapes = escapes.into_iter().filter(|escape| !severity::is_guarded_option(escape));
-        for escape in escapes.filter(|escape| !has_failed || severity::stands_alone(escape)) {
-            let depends_on = severity::condition(self.deployment, application, entry, &escape);
+        for escape in escapes.into_iter().filter(|escape| !has_failed || severity::stands_alone(escape)) {
+            let depends_on = match severity::judge(self.deployment, &self.needs, application, entry, &escape) {
+                Judgement::Error => None,
+                Judgement::Warning(condition) => Some(condition),
+                Judgement::Optional => continue,
+            };
             self.result.incidents.push(Incident { application, entry: entry.clone(), escape, depends_on });
         }
     }

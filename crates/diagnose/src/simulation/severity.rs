@@ -1,15 +1,22 @@
-//! Whether a failure that code can reach is an error, or only may happen.
+//! Whether a failure that code can reach is an error, only may happen, or is not worth a word.
 
-use deployment::{Deployment, Entry, Guard, Phase};
+use deployment::{Deployment, Entry, Guard, Phase, is_published};
 use flow::{Doubt, DoubtKind, Escape};
-use loader::{Cause, Origin, Source};
+use loader::{Cause, Origin};
+
+use crate::needs::{Need, Needs};
+
+pub(super) enum Judgement {
+    Error,
+    /// With words that complete "happens only if".
+    Warning(String),
+    /// A library does without the class, on paths that are not all understood.
+    Optional,
+}
 
 /// The first of the entry's conditions that cannot be known.
 pub(super) fn unknown_guard(entry: &Entry) -> Option<&str> {
-    entry.guards.iter().find_map(|guard| match guard {
-        Guard::Unknown(words) => Some(words.as_str()),
-        _ => None,
-    })
+    entry.guards.iter().find_map(|guard| if let Guard::Unknown(words) = guard { Some(words.as_str()) } else { None })
 }
 
 /// Whether the failure would still happen if an earlier one, which cut start-up short, were cured.
@@ -19,42 +26,36 @@ pub(super) fn stands_alone(escape: &Escape) -> bool {
     !repeats && !matches!(escape.failure.cause, Cause::NoDriver { .. } | Cause::Initialiser { .. } | Cause::Other)
 }
 
-/// Whether a library tests for a class before it uses one that is missing. The test may not be understood, but it is
-/// there to find that out.
-pub(super) fn is_guarded_option(escape: &Escape) -> bool {
-    let tests =
-        |doubt: &Doubt| doubt.kind == DoubtKind::Probe && doubt.at.class.source.as_ref().is_some_and(is_published);
-    matches!(escape.failure.cause, Cause::MissingClass { .. }) && escape.doubts.iter().any(tests)
-}
-
-/// What the failure depends on, in words that complete "happens only if"; `None` for an error.
-pub(super) fn condition(
+pub(super) fn judge(
     deployment: &Deployment,
+    needs: &Needs,
     application: Option<usize>,
     entry: &Entry,
     escape: &Escape,
-) -> Option<String> {
+) -> Judgement {
     let is_own = |class: &Origin| {
         let own_code = application.map_or(&[][..], |index| &deployment.applications[index].own_code);
         class.source.as_ref().is_some_and(|source| own_code.contains(source) || !is_published(source))
     };
-    // An application's own branches are there to be taken. A library's often lead to what it can do without.
-    let is_mismatch = is_mismatch(&escape.failure.cause);
-    let counts = |doubt: &&Doubt| doubt.kind > DoubtKind::Callback || !(is_own(&doubt.at.class) || is_mismatch);
+    let cause = &escape.caused_by.as_ref().filter(|it| it.cause != Cause::Other).unwrap_or(&escape.failure).cause;
+    let is_missing = matches!(cause, Cause::MissingClass { .. });
+    let need = needs.of_cause(&deployment.world, cause);
+    let in_libraries = || escape.doubts.iter().filter(|doubt| !is_own(&doubt.at.class));
+    // A library's test for a class may not be understood, but it is there to find out what is missing.
+    let is_tested = in_libraries().any(|doubt| doubt.kind == DoubtKind::Probe);
+    if is_missing && (is_tested || need == Need::Optional && in_libraries().next().is_some()) {
+        return Judgement::Optional;
+    }
+
+    // Libraries guard what is optional with a test, a handler or a setting. A plain branch guards nothing that they
+    // require, and an application's own branches are there to be taken.
+    let is_unguarded = need == Need::Required || is_mismatch(cause);
+    let counts = |doubt: &&Doubt| doubt.kind > DoubtKind::Callback || !(is_own(&doubt.at.class) || is_unguarded);
     let doubt = escape.doubts.iter().filter(counts).max_by_key(|doubt| doubt.kind);
     let at_shutdown = (entry.phase == Phase::Shutdown).then_some("the application is stopped");
-    unknown_guard(entry).or(at_shutdown).map(str::to_owned).or(doubt.map(words))
-}
-
-/// Whether the source is a library that someone released, going by what it says of itself.
-fn is_published(source: &Source) -> bool {
-    const IDENTITIES: [&str; 4] =
-        ["Implementation-Title", "Bundle-SymbolicName", "Automatic-Module-Name", "Specification-Title"];
-    /// No glue code of an application comes near this size without a name.
-    const MANY_CLASSES: usize = 40;
-    source.class_names().len() >= MANY_CLASSES
-        || !source.coordinates().is_empty()
-        || source.manifest().is_some_and(|manifest| IDENTITIES.iter().any(|name| manifest.get(name).is_some()))
+    let words = |doubt: &Doubt| if is_own(&doubt.at.class) { in_own_code(doubt) } else { in_library(doubt) };
+    let condition = unknown_guard(entry).or(at_shutdown).map(str::to_owned).or(doubt.map(words));
+    condition.map_or(Judgement::Error, Judgement::Warning)
 }
 
 /// Whether two deployed jars do not fit together. No library means that to happen, whereas many do without a class,
@@ -63,6 +64,7 @@ fn is_mismatch(cause: &Cause) -> bool {
     let is_deployed = |class: &Origin| class.source.as_ref().is_some_and(|source| !source.is_jdk());
     match cause {
         Cause::Constraint { .. } | Cause::Unverifiable { .. } => true,
+        Cause::Cast { actual, expected } => actual.name == expected.name,
         Cause::MissingMember { owner: target, .. }
         | Cause::Incompatible { target, .. }
         | Cause::Inaccessible { target, .. } => is_deployed(target),
@@ -70,7 +72,7 @@ fn is_mismatch(cause: &Cause) -> bool {
     }
 }
 
-fn words(doubt: &Doubt) -> String {
+fn in_own_code(doubt: &Doubt) -> String {
     let at = &doubt.at;
     match doubt.kind {
         DoubtKind::Callback => format!("the callback that {at} passes on is called"),
@@ -80,5 +82,17 @@ fn words(doubt: &Doubt) -> String {
         DoubtKind::Setting => format!("a setting that {at} tests leads there"),
         DoubtKind::Probe => format!("the test for an optional class in {at} leads there"),
         _ => format!("a branch in {at} is taken"),
+    }
+}
+
+/// A library's methods mean nothing to its users, and the route has them.
+fn in_library(doubt: &Doubt) -> String {
+    let jar = doubt.at.class.source.as_ref().map_or("a library", |source| source.location().file_name());
+    match doubt.kind {
+        DoubtKind::Handler => format!("{jar} has to handle an exception"),
+        DoubtKind::Thread => format!("a task that {jar} hands to another thread runs"),
+        DoubtKind::Setting => format!("a setting of {jar} turns this part on"),
+        DoubtKind::Probe => format!("{jar} finds an optional class that it looks for"),
+        _ => format!("the application uses the part of {jar} that leads there"),
     }
 }

@@ -15,7 +15,7 @@ use crate::{DoubtKind, Machine, Trigger};
 
 /// How often a loop whose test is decided goes round before its values are merged.
 const ROUNDS_WHEN_SURE: u32 = 300;
-const ROUNDS_IN_DOUBT: u32 = 8;
+const ROUNDS_IN_DOUBT: u32 = 40;
 /// How often a loop goes round with merged values. On the last round, all that still changes is unknown.
 const MERGED_ROUNDS: u32 = 3;
 /// With more paths than this, none is examined for being the last of its region.
@@ -46,6 +46,14 @@ impl Path {
     pub(super) fn push_slots(&mut self, value: Value, slots: usize) {
         self.stack.extend([value, Value::UNKNOWN].into_iter().take(slots));
     }
+}
+
+/// A branch on a value that is not known.
+#[derive(Clone, Copy)]
+pub(super) struct Test {
+    pub(super) taint: Taint,
+    /// Where it goes if the value is null or false.
+    pub(super) if_unset: Option<u32>,
 }
 
 struct Loop {
@@ -104,6 +112,7 @@ impl Machine {
         mut slots: Vec<Value>,
     ) -> Completion {
         self.note_milestones(Trigger::Use);
+        tracing::trace!(target: "flow::calls", "{}", self.describe_call(method));
         let (entry, in_doubt) = (self.region, self.in_doubt());
         slots.resize(body.max_locals.max(slots.len()), Value::UNKNOWN);
         self.steps += 1 + slots.len() as u64 / 16;
@@ -139,6 +148,15 @@ impl Machine {
         }
         self.raised.append(&mut activation.escaping);
         activation.result.map(|result| result.0).filter(|_| self.halt.is_none())
+    }
+
+    /// The depth of the call, its method, and the strongest reason why it may not run.
+    fn describe_call(&self, method: MethodId) -> String {
+        let name = |id: MethodId| format!("{}.{}", self.vm.class(id.class).name(), self.vm.method(id).name);
+        let doubt = self.all_doubts().into_iter().rev().max_by_key(|doubt| doubt.kind);
+        let site = doubt.and_then(|doubt| doubt.site).map_or(String::new(), |site| name(site.method));
+        let kind = doubt.map_or("Sure".to_owned(), |doubt| format!("{:?}", doubt.kind));
+        format!("{} {} {kind} {site}", self.stack.len(), name(method))
     }
 
     /// Runs a path until it ends, forks or has to wait for another.
@@ -183,7 +201,8 @@ impl Machine {
     }
 
     /// Sends `path` to each of `targets`, one of which is taken for a reason that is not known.
-    pub(super) fn fork(&mut self, activation: &mut Activation, path: &Path, mut targets: Vec<u32>, taint: Taint) {
+    pub(super) fn fork(&mut self, activation: &mut Activation, path: &Path, mut targets: Vec<u32>, test: Test) {
+        let Test { taint, if_unset } = test;
         if self.halts_on("a branch depends on a value that is not known") {
             return;
         }
@@ -191,7 +210,10 @@ impl Machine {
         targets.dedup();
         let survivors = targets.iter().filter(|&&target| !activation.body.is_doomed(target)).count();
         let doubt = Doubted { kind: taint.unwrap_or(DoubtKind::Branch), site: Some(activation.site(path.pc)) };
+        // Most of a library's settings are never set, so the side for that is as likely as that of any branch.
+        let usual = if_unset.filter(|_| taint == Some(DoubtKind::Setting) && self.is_in_library());
         for target in targets {
+            let doubt = if usual == Some(target) { Doubted { kind: DoubtKind::Branch, ..doubt } } else { doubt };
             // A check that can only throw is expected to pass, unless it tests for something optional.
             let is_expected = survivors == 1 && !activation.body.is_doomed(target) && taint != Some(DoubtKind::Probe);
             let region = if is_expected { path.region } else { self.heap.regions.fork(path.region, Some(doubt)) };

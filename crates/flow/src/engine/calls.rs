@@ -16,15 +16,16 @@ use crate::state::{Native, Taint, Value};
 use crate::{DoubtKind, Machine};
 
 const RUNS_WHEN_SURE: u32 = 2000;
-const RUNS_IN_DOUBT: u32 = 2;
+const RUNS_IN_DOUBT: u32 = 4;
 /// Further runs in doubt, each for strings or classes that the method has not had before.
-const RUNS_FOR_NEW_CONSTANTS: usize = 12;
+const RUNS_FOR_NEW_CONSTANTS: usize = 40;
 const DEEPEST_WHEN_MERGING: usize = 160;
 /// How deep calls are followed that could hold an error, and that lead to a method for the first time.
 const DEEPEST_FOR_NEW_CODE: usize = 1000;
 const DEEPEST_WHEN_EXACT: usize = 1500;
 
 /// A call of a method whose code is not followed.
+#[derive(Clone, Debug)]
 pub(crate) struct Call {
     pub(crate) method: MethodId,
     pub(crate) owner: &'static str,
@@ -111,7 +112,11 @@ impl Machine {
         match alternatives[..] {
             [] => on(self, Value::UNKNOWN),
             [only] if only == receiver => self.dispatch_on(resolved, arguments),
-            [only] => on(self, only),
+            [only] => match self.doubt_of_existence(only) {
+                // Where the object is not made, the path that is still open does not get here.
+                Some(kind) => self.doubting(kind, |machine| on(machine, only)),
+                None => on(self, only),
+            },
             _ => {
                 let kind = receiver.taint().unwrap_or(DoubtKind::Branch);
                 let results = alternatives.iter().filter_map(|&one| self.doubting(kind, |machine| on(machine, one)));
@@ -119,6 +124,13 @@ impl Machine {
                 (!results.is_empty()).then(|| self.any_of(results, receiver.taint()))
             }
         }
+    }
+
+    /// Why the object may not have been made on the current path, if so.
+    pub(crate) fn doubt_of_existence(&self, value: Value) -> Option<DoubtKind> {
+        let (regions, born) = (&self.heap.regions, self.heap.object(value.object()?).born);
+        let doubts = regions.doubts(born, regions.common_ancestor(born, self.region));
+        doubts.filter(|doubt| doubt.site.is_some()).map(|doubt| doubt.kind).max()
     }
 
     pub(super) fn dispatch_on(&mut self, resolved: ResolvedMethod, arguments: Vec<Value>) -> Completion {
@@ -132,8 +144,19 @@ impl Machine {
         };
         let (object, declared) = (self.heap.object(id), self.vm.method(resolved.method));
         let class = object.class;
+        if declared.access.is_private() && object.approximate {
+            return self.call_method(resolved.method, arguments);
+        }
         if let Native::Proxy(handler) = object.native {
             return self.call_proxy(handler, resolved.method, &arguments);
+        }
+        if let Native::Stub(results) = &object.native {
+            let known = results.iter().find(|result| result.0 == declared.name && arguments.len() == 1);
+            let default = self.vm.instance_method(class, declared.name, declared.descriptor);
+            return match known {
+                Some(&(_, result)) => Some(result),
+                None => self.call_method(default.unwrap_or(resolved.method), arguments),
+            };
         }
         if let Native::Lambda(lambda) = &object.native {
             let (lambda, default) =
@@ -176,6 +199,7 @@ impl Machine {
     /// Runs exactly this method.
     pub(crate) fn call_method(&mut self, method: MethodId, arguments: Vec<Value>) -> Completion {
         let Some(code) = self.code(method.class) else { return self.call_unfollowed(method, arguments) };
+        self.note_handoff(method, &arguments);
         let Some(body) = code.bodies.get(usize::from(method.index)).cloned().flatten() else {
             if self.vm.method(method).access.is_native() && !self.is_exact() {
                 self.probe("java/lang/UnsatisfiedLinkError");

@@ -116,7 +116,9 @@ impl Machine {
             }
             let Some((actual, _)) = self.class_of(one) else { return true };
             let failure = failure(self, actual);
-            let is_about_loading = matches!(one, Value::Loader(_)) || self.has_namesake(actual, class);
+            let is_about_loading = matches!(one, Value::Loader(_))
+                || self.has_namesake(actual, class)
+                || (count == 1 && self.is_certain() && self.are_rivals(actual, class));
             if is_about_loading && count > 1 {
                 self.doubting(value.taint().unwrap_or(DoubtKind::Receiver), |machine| machine.fail::<()>(failure));
             } else if is_about_loading {

@@ -80,9 +80,19 @@ impl Machine {
         if self.halts_on("a method is called on an object that is not known") {
             return None;
         }
+        self.note_handoff(resolved.method, &arguments);
         let (method, taint) = (self.vm.method(resolved.method).access, arguments[0].taint());
         let candidates = self.guesses.instances.get(&(resolved.named, self.tenant)).map_or(&[][..], Vec::as_slice);
         if method.is_final() || method.is_private() || self.vm.class(resolved.named).summary.access.is_final() {
+            return self.call_method(resolved.method, arguments);
+        }
+        let selects_it =
+            |&id: &ObjectId| self.vm.select_method(self.heap.object(id).class, resolved) == Ok(resolved.method);
+        let is_class = !self.vm.class(resolved.named).is_interface();
+        // On a sure path the object exists, even if no instance of its class was seen to be made.
+        let exists = !candidates.is_empty() || !self.in_doubt();
+        if is_class && !method.is_abstract() && exists && candidates.iter().all(selects_it) {
+            self.guessed_call(resolved);
             return self.call_method(resolved.method, arguments);
         }
         let kind = taint.unwrap_or(DoubtKind::Branch);
@@ -100,7 +110,9 @@ impl Machine {
         .for_each(|result| self.heap.escape(result));
         let index = self.guessed_call(resolved);
         self.try_new_instances(index, &arguments);
-        self.skip(resolved.method, &arguments)
+        let result = self.skip(resolved.method, &arguments)?;
+        let is_setting = crate::models::reads_setting(&self.vm.method(resolved.method).name);
+        Some(Value::tainted(result.taint().max(is_setting.then_some(DoubtKind::Setting))))
     }
 
     fn guessed_call(&mut self, resolved: ResolvedMethod) -> usize {

@@ -11,6 +11,9 @@ use crate::{DoubtKind, Machine};
 /// More failures than this do not leave one method; the least doubtful are kept.
 const MOST_ESCAPING: usize = 24;
 
+/// How many calls may lie between a handler and the look-up that it is there for.
+const DEEPEST_TEST: usize = 2;
+
 /// What only class loading and reflection throw. Handlers for these run only when such a failure is seen.
 const LOADING_EXCEPTIONS: [&str; 4] = [
     "java/lang/Error",
@@ -34,7 +37,11 @@ impl Machine {
             let own_doubt = thrown.strongest_doubt().filter(|_| !is_sure);
             let is_probe = own_doubt.is_some() && self.extends(thrown.class, "java/lang/ReflectiveOperationException")
                 || own_doubt == Some(DoubtKind::Probe) && thrown.failure.is_none();
-            if is_probe && self.is_recovered(thrown.class) {
+            // What follows a test is guarded by it if the handler is right here, and the test is not deep in other work.
+            let handler =
+                is_probe.then(|| self.handler_for(site, &activation.body.clone(), thrown.class, true)).flatten();
+            let is_test = handler.is_some_and(|it| !activation.body.is_doomed(it.target));
+            if is_probe && is_test && thrown.route.len() <= DEEPEST_TEST && self.is_recovered(thrown.class) {
                 continuation = Some(Some(Doubted { kind: DoubtKind::Probe, site: Some(site) }));
             }
             if !std::mem::take(&mut thrown.placed) {
@@ -95,7 +102,9 @@ impl Machine {
                 site: Some(site),
             };
             if is_about_loading || !activation.is_pending(handler.target) {
-                continuation = continuation.max(Some(Some(doubt).filter(|_| is_about_loading)));
+                // A handler for errors expects that the code may not link. Any other leaves the normal path normal.
+                let guards = is_about_loading && self.extends(caught, "java/lang/LinkageError");
+                continuation = continuation.max(Some(Some(doubt).filter(|_| guards)));
             }
             let region = self.heap.regions.fork(path.region, Some(doubt));
             self.catch(activation, path, handler, None, region);

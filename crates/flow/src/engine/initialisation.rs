@@ -38,10 +38,19 @@ impl Machine {
         }
         // Whoever uses the class later finds it initialised, so what the initialiser does is sure for them.
         let (seen, mark) = (self.is_certain(), self.raised.len());
+        let doubts = self.all_doubts().into_iter().rev().collect();
+        let doubts_outside = std::mem::replace(&mut self.doubts_outside, doubts);
+        let has_presumed = std::mem::take(&mut self.has_presumed);
         let outer = (self.region, self.speculating, self.sure_from, self.may_throw);
         (self.region, self.speculating, self.sure_from) = (RegionId::ROOT, !seen, self.stack.len());
         let completed = self.under_lock(class, seen, |machine| machine.run_initialisers(class, trigger));
         (self.region, self.speculating, self.sure_from, self.may_throw) = outer;
+        self.doubts_outside = doubts_outside;
+        // An ordinary exception may be the result of a wrong presumption.
+        let is_ordinary = |thrown: &Thrown| thrown.caused_by.as_ref().is_some_and(|it| it.cause == Cause::Other);
+        if std::mem::replace(&mut self.has_presumed, has_presumed) && self.raised[mark..].iter().all(is_ordinary) {
+            self.raised.truncate(mark);
+        }
         if completed.is_none() && self.halt.is_none() {
             // An initialiser that ends only in exceptions that we have lost track of is taken to complete.
             let Some(first) = self.raised[mark..].iter().min_by_key(|thrown| thrown.strongest_doubt()) else {

@@ -3,11 +3,11 @@
 use classfile::{Condition, Instruction, Kind};
 use loader::{MemberRef, MemberUse, Name, name};
 
-use super::activation::{Activation, Path};
+use super::activation::{Activation, Path, Test};
 use super::arithmetic;
 use crate::Machine;
 use crate::code::Entry;
-use crate::state::{Taint, Value};
+use crate::state::Value;
 
 fn holds(condition: Condition, left: i32, right: i32) -> bool {
     match condition {
@@ -94,7 +94,13 @@ impl Machine {
                 let right = if matches!(instruction, I::If(..)) { Value::Int(0) } else { path.pop() };
                 let left = path.pop();
                 let taken = left.int().zip(right.int()).map(|(left, right)| holds(condition, left, right));
-                return self.branch(activation, path, taken, [target, next], left.taint().max(right.taint()));
+                let if_unset = match (instruction, condition) {
+                    (I::If(..), Condition::Equal) => Some(target),
+                    (I::If(..), Condition::NotEqual) => Some(next),
+                    _ => None,
+                };
+                let test = Test { taint: left.taint().max(right.taint()), if_unset };
+                return self.branch(activation, path, taken, [target, next], test);
             }
             I::IfSame(target) | I::IfNotSame(target) | I::IfNull(target) | I::IfNotNull(target) => {
                 let right =
@@ -102,7 +108,13 @@ impl Machine {
                 let left = path.pop();
                 let taken =
                     self.same(left, right).map(|same| same == matches!(instruction, I::IfSame(_) | I::IfNull(_)));
-                return self.branch(activation, path, taken, [target, next], left.taint().max(right.taint()));
+                let if_unset = match instruction {
+                    I::IfNull(_) => Some(target),
+                    I::IfNotNull(_) => Some(next),
+                    _ => None,
+                };
+                let test = Test { taint: left.taint().max(right.taint()), if_unset };
+                return self.branch(activation, path, taken, [target, next], test);
             }
             I::Switch(switch) => {
                 let key = path.pop();
@@ -113,7 +125,7 @@ impl Machine {
                     );
                 }
                 let targets = switch.cases().map(|case| case.1).chain([switch.default_target()]).collect();
-                self.fork(activation, path, targets, key.taint());
+                self.fork(activation, path, targets, Test { taint: key.taint(), if_unset: None });
                 return None;
             }
             I::Goto(target) => return Some(target),
@@ -201,11 +213,11 @@ impl Machine {
         path: &Path,
         taken: Option<bool>,
         [target, next]: [u32; 2],
-        taint: Taint,
+        test: Test,
     ) -> Option<u32> {
         activation.note_branch(taken.is_some());
         if taken.is_none() {
-            self.fork(activation, path, vec![target, next], taint);
+            self.fork(activation, path, vec![target, next], test);
         }
         taken.map(|taken| if taken { target } else { next })
     }

@@ -17,6 +17,7 @@ mod initialisation;
 mod instructions;
 mod lambdas;
 mod locks;
+mod suspicion;
 mod throwing;
 
 pub(crate) use arguments::Descriptors;
@@ -27,6 +28,7 @@ pub(crate) use initialisation::Initialisation;
 pub(crate) use lambdas::adapt;
 pub(crate) use locks::LockOrder;
 pub use locks::{Rehearsal, Waiter};
+pub(crate) use suspicion::Suspicion;
 pub(crate) use throwing::{Caught, MayThrow, Thrown};
 
 use crate::state::Value;

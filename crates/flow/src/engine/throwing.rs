@@ -162,6 +162,9 @@ impl Machine {
                     );
                 }
             }
+            if thrown.failure.is_none() && alternatives.len() == 1 {
+                self.blame_suspect(&mut thrown, object);
+            }
             if alternatives.len() > 1 && !thrown.placed {
                 thrown.doubts.push(Doubted { kind: DoubtKind::Handler, site: Some(activation.site(path.pc)) });
             }

@@ -1,44 +1,40 @@
 //! Methods of a container that look a key up in the application's own configuration.
 
-use std::collections::BTreeMap;
+use deployment::Parameters;
 
-use loader::Name;
-
+use crate::Machine;
 use crate::engine::Call;
 use crate::state::Value;
-use crate::{DoubtKind, Machine};
 
-/// What one method answers for the current application.
-#[derive(Clone, Debug)]
-pub(super) struct Answers {
-    owner: Name,
-    method: Name,
-    values: BTreeMap<String, String>,
-    /// Whether every other key gives null.
-    complete: bool,
-}
+/// What one method answers.
+pub(super) type Answers = Parameters;
 
 impl Machine {
     /// Says what a method that takes a key gives to the current application, unless that has been said.
-    pub fn answer(&mut self, (owner, method): (Name, Name), values: &BTreeMap<String, String>, complete: bool) {
-        self.jdk.answers.entry(self.tenant).or_insert_with(|| Answers {
-            owner,
-            method,
-            values: values.clone(),
-            complete,
-        });
+    pub fn answer(&mut self, parameters: &Parameters) {
+        self.jdk.answers.entry(self.tenant).or_insert_with(|| parameters.clone());
+    }
+
+    /// As [`answer`](Self::answer), until the next call of this.
+    pub fn answer_for_entry(&mut self, parameters: &[Parameters]) {
+        self.jdk.entry_answers = parameters.to_vec();
     }
 
     pub(super) fn given_answer(&mut self, call: &Call) -> Option<Value> {
-        let answers = self.jdk.answers.get_mut(&self.tenant).filter(|answers| answers.owner.as_str() == call.owner)?;
-        if call.name.strip_prefix("set").is_some_and(|rest| answers.method.strip_prefix("get") == Some(rest)) {
+        let mut all = self.jdk.answers.get_mut(&self.tenant).into_iter().chain(&mut self.jdk.entry_answers);
+        let answers = all.find(|answers| answers.getter.0.as_str() == call.owner)?;
+        let getter = answers.getter.1.as_str();
+        if call.name.strip_prefix("set").is_some_and(|rest| getter.strip_prefix("get") == Some(rest)) {
             answers.complete = false;
+            // From then on it is a setting like any placeholder.
+            answers.values.extend(call.argument(1).text().map(|key| (key.to_owned(), format!("${{{key}}}"))));
         }
-        let key = call.argument(1).text().filter(|_| answers.method.as_str() == call.name)?;
+        let key = call.argument(1).text().filter(|_| getter == call.name)?;
         Some(match answers.values.get(key).cloned() {
+            Some(value) if value.contains("${") => Value::tainted(Some(crate::DoubtKind::Setting)),
             Some(value) => self.text(&value),
             None if answers.complete => Value::Null,
-            None => Value::tainted(Some(DoubtKind::Setting)),
+            None => self.unset_setting(),
         })
     }
 }

@@ -45,9 +45,28 @@ impl Machine {
         }
     }
 
+    /// The loader that a value stands for. Frameworks pass the context loader around in ways that are not followed,
+    /// whereas a loader that the program makes is an object here. So one that is not known is the context loader.
+    pub(super) fn presumed_loader(&mut self, value: Value) -> Option<LoaderId> {
+        let alternatives = self.heap.alternatives(value);
+        let mut loaders = alternatives.iter().filter(|one| !one.is_null());
+        match (loaders.next(), loaders.next()) {
+            _ if value.is_known() || self.is_exact() => value.loader(),
+            (Some(Value::Unknown { .. }), None) => self.context_loader().loader().or(Some(self.tenant)),
+            (Some(only), None) => only.loader(),
+            _ => None,
+        }
+    }
+
     pub(super) fn loading_static(&mut self, call: &Call) -> Completion {
         let (name, count) = (call.argument(0).text(), call.arguments.len());
-        match (call.name, name, call.argument(1).int(), call.argument(2).loader()) {
+        if call.owner.ends_with("Loader") && !self.vm.method(call.method).access.is_static() {
+            return match self.presumed_loader(call.argument(0)).filter(|_| call.argument(1).text().is_some()) {
+                Some(loader) => self.loader_method(call, loader),
+                None => self.opaque(call),
+            };
+        }
+        match (call.name, name, call.argument(1).int(), self.presumed_loader(call.argument(2))) {
             ("forName", Some(name), ..) if count == 1 => {
                 self.class_for_name(name, true, self.caller_loader()).map(Value::Class)
             }
@@ -123,8 +142,14 @@ impl Machine {
             "isPrimitive" => Value::boolean(class.is_primitive()),
             "desiredAssertionStatus" => Value::boolean(false),
             "equals" => Value::perhaps(self.same(call.argument(0), other), call.taint()),
-            "isInstance" => Value::perhaps(self.is_instance(other, id), call.taint()),
-            "isAssignableFrom" => Value::perhaps(other.class().map(|sub| self.vm.is_subtype(sub, id)), call.taint()),
+            "isInstance" | "isAssignableFrom" => {
+                let (actual, fits) = match call.name {
+                    "isInstance" => (self.class_of(other).map(|class| class.0), self.is_instance(other, id)),
+                    _ => (other.class(), other.class().map(|sub| self.vm.is_subtype(sub, id))),
+                };
+                actual.filter(|_| fits == Some(false)).into_iter().for_each(|actual| self.suspect_type(actual, id));
+                Value::perhaps(fits, call.taint())
+            }
             "cast" => self.cast(other, id, &|machine, actual| {
                 let message = format!("Cannot cast {} to {}", machine.vm.class(actual).name().dotted(), name.dotted());
                 Failure::new(Exception::CLASS_CAST, message, machine.cast_cause(actual, id))

@@ -3,14 +3,18 @@
 use loader::name;
 
 use super::DONE;
-use crate::Machine;
 use crate::engine::{Call, Completion};
 use crate::state::{Collection, Hidden, Native, ObjectId, Shape, Slot, Value};
+use crate::{DoubtKind, Machine};
 
 const MOST_ENTRIES: usize = 400;
 
 /// The classes that are modelled, and whether they iterate in the order of insertion.
-const CLASSES: [(&str, Shape, bool); 16] = [
+const CLASSES: [(&str, Shape, bool); 20] = [
+    ("java/util/ArrayDeque", Shape::List, true),
+    ("java/util/Stack", Shape::List, true),
+    ("java/util/concurrent/ConcurrentLinkedQueue", Shape::List, true),
+    ("java/util/concurrent/ConcurrentSkipListSet", Shape::Set, false),
     ("java/util/ArrayList", Shape::List, true),
     ("java/util/LinkedList", Shape::List, true),
     ("java/util/Vector", Shape::List, true),
@@ -53,6 +57,10 @@ impl Machine {
         self.heap.object_mut(id).native = Native::Collection(Collection { ordered, ..Collection::of(shape, []) });
         match call.descriptor {
             "()V" | "(I)V" | "(IF)V" | "(IFI)V" => DONE,
+            "(Ljava/util/Comparator;)V" if !self.is_exact() => {
+                self.change(id, |collection, _| collection.has_comparator = true);
+                DONE
+            }
             "(Ljava/util/Collection;)V" | "(Ljava/util/Map;)V" => self.add_all(call, id),
             _ => self.opaque(call),
         }
@@ -61,12 +69,18 @@ impl Machine {
     /// Changes a collection. The change is told whether it happens on every path, and is seen in full.
     pub(super) fn change(&mut self, id: ObjectId, change: impl FnOnce(&mut Collection, bool)) {
         let is_sure = self.heap.changes_surely(id, self.region);
+        let (regions, born) = (&self.heap.regions, self.heap.object(id).born);
+        let is_guarded = !is_sure
+            && regions
+                .strongest(self.region, regions.common_ancestor(self.region, born))
+                .is_some_and(|it| it.kind > DoubtKind::Receiver);
         // A view is a copy here, so a change to it loses track of the map behind it.
         if let Some(behind) = self.heap.get(id, Slot::Hidden(Hidden::Content), self.region) {
             self.heap.escape(behind);
         }
         let Native::Collection(collection) = &mut self.heap.object_mut(id).native else { return };
         collection.exact &= is_sure;
+        collection.guarded |= is_guarded;
         change(collection, is_sure);
         if collection.entries.len() > MOST_ENTRIES {
             let dropped = collection.entries.split_off(MOST_ENTRIES);
@@ -133,6 +147,7 @@ impl Machine {
         self.change(id, |collection, _| {
             collection.exact &= added.exact;
             collection.open |= added.open;
+            collection.guarded |= added.guarded;
             collection.ordered &= added.ordered;
         });
         added.entries.iter().for_each(|&(key, value)| self.insert(id, key, value));
@@ -149,17 +164,6 @@ impl Machine {
             Some(own) => self.call_method(own, vec![key]).map(drop),
             None => Some(()),
         }
-    }
-
-    /// Runs `compareTo` on the elements of something that is sorted in their natural order.
-    fn compare_elements(&mut self, sorted: Value) -> Option<()> {
-        let listed = self.collection(sorted).map(|list| list.elements().collect());
-        if let [first, second, ..] = listed.or_else(|| self.elements(sorted)).unwrap_or_default()[..]
-            && second.object().is_some()
-        {
-            self.call_virtual("java/lang/Comparable", "compareTo", "(Ljava/lang/Object;)I", vec![second, first])?;
-        }
-        Some(())
     }
 
     pub(super) fn collection_method(&mut self, call: &Call, id: ObjectId) -> Completion {
@@ -185,8 +189,10 @@ impl Machine {
             _ if shape == Shape::Map => return self.map_method(call, id),
             ("iterator" | "elements", 0) => self.new_iterator(collection.clone(), Some(call.argument(0))),
             ("forEach", 1) => return self.for_each(call, collection.clone()),
+            ("stream", 0) if !self.is_exact() => self.new_stream(collection.clone()),
+            ("sort", 1) if !self.is_exact() => return self.sort_list(call),
             ("contains", 1) => self.contains(id, argument),
-            ("add" | "addElement", 1) => {
+            ("add" | "addElement" | "addLast" | "offer", 1) => {
                 let is_new = if shape == Shape::List {
                     Some(true)
                 } else {
@@ -205,7 +211,11 @@ impl Machine {
                 Some(entry) if collection.exact && (collection.ordered || !self.is_exact()) => entry.0,
                 _ => self.any_element(&collection.clone()),
             },
-            ("toArray", _) if collection.exact && collection.ordered && !call.descriptor.contains("IntFunction") => {
+            ("toArray", _)
+                if collection.exact
+                    && (collection.ordered || !self.is_exact())
+                    && !call.descriptor.contains("IntFunction") =>
+            {
                 let elements: Vec<_> = collection.elements().collect();
                 let class = self
                     .class_of(argument)
@@ -229,7 +239,7 @@ impl Machine {
     pub(super) fn collection_static(&mut self, call: &Call) -> Completion {
         let first = call.argument(0);
         let shape = match call.descriptor.rsplit_once(')').map(|parts| parts.1) {
-            Some("Ljava/util/Set;") => Shape::Set,
+            Some("Ljava/util/Set;" | "Ljava/util/concurrent/ConcurrentHashMap$KeySetView;") => Shape::Set,
             Some("Ljava/util/Map;") => Shape::Map,
             _ => Shape::List,
         };
@@ -244,7 +254,19 @@ impl Machine {
             "emptyIterator" | "emptyEnumeration" => {
                 return Some(self.new_iterator(Collection::of(Shape::List, []), None));
             }
-            "sort" if call.arguments.len() == 1 && !self.is_exact() => self.compare_elements(first).map(|()| None)?,
+            "sort" if call.owner == "java/util/Arrays" && call.arguments.len() == 1 && !self.is_exact() => {
+                let elements = self.elements(first).unwrap_or_default();
+                self.sorted(Collection::of(Shape::List, elements.into_iter().take(2)), None).map(|_| None)?
+            }
+            "sort" if call.owner == "java/util/Collections" && !self.is_exact() => return self.sort_list(call),
+            "newSetFromMap" | "newKeySet" if !self.is_exact() && call.arguments.len() < 2 => Some(Vec::new()),
+            "enumeration" if let Some(all) = self.collection(first).cloned() => {
+                return Some(self.new_iterator(all, None));
+            }
+            "copyOf" if call.arguments.len() == 1 && self.collection(first).is_some() => {
+                let copy = self.collection(first)?.clone();
+                return Some(self.collection_object(copy));
+            }
             "list" => self.remaining(first),
             name if name.starts_with("unmodifiable") || name.starts_with("synchronized") => {
                 return if self.collection(first).is_some() { Some(first) } else { self.opaque(call) };

@@ -21,6 +21,18 @@ impl Machine {
         iterator
     }
 
+    /// The constructor of `StringTokenizer`.
+    pub(super) fn new_tokenizer(&mut self, call: &Call, id: ObjectId) -> Completion {
+        let separators = if call.arguments.len() == 2 { Some(" \t\n\r\x0c") } else { call.argument(2).text() };
+        let known = call.argument(1).text().zip(separators).filter(|_| call.arguments.len() <= 3);
+        let Some((text, separators)) = known else { return self.opaque(call) };
+        let tokens = text.split(|letter| separators.contains(letter)).filter(|token| !token.is_empty());
+        let tokens: Vec<_> = tokens.map(|token| self.text(token)).collect();
+        self.heap.object_mut(id).native = Native::Iterator(Rc::new(Collection::of(Shape::List, tokens)));
+        self.set_hidden(id, Hidden::Position, Value::Int(0));
+        DONE
+    }
+
     /// The position of an iterator, while that is known.
     pub(super) fn position(&mut self, id: ObjectId) -> Option<usize> {
         let position = self.hidden(id, Hidden::Position).int().filter(|_| !self.heap.object(id).escaped)?;
@@ -47,15 +59,21 @@ impl Machine {
     pub(super) fn iterator_method(&mut self, call: &Call, id: ObjectId) -> Completion {
         let Native::Iterator(collection) = self.heap.object(id).native.clone() else { return None };
         let is_empty = collection.entries.is_empty() && !collection.open;
-        let position = self.position(id).filter(|_| collection.exact);
+        // Entries that are only perhaps there are gone through one by one too, since a loop is no guard.
+        let position = self.position(id).filter(|_| collection.exact || !(collection.guarded || self.is_exact()));
+        let position = position.filter(|&position| position < collection.entries.len() || !collection.open);
         Some(match call.name {
-            "hasNext" | "hasMoreElements" if is_empty => Value::boolean(false),
-            "hasNext" | "hasMoreElements" => {
+            "hasNext" | "hasMoreElements" | "hasMoreTokens" if is_empty => Value::boolean(false),
+            "hasNext" | "hasMoreElements" | "hasMoreTokens" => {
                 Value::perhaps(position.map(|position| position < collection.entries.len()), None)
             }
-            "next" | "nextElement" => {
+            "next" | "nextElement" | "nextToken" if call.arguments.len() == 1 => {
                 self.advance(id, position);
+                self.has_presumed |= !collection.exact;
                 match position.and_then(|position| collection.entries.get(position)) {
+                    Some(&(element, _)) if !collection.exact && self.doubt_of_existence(element).is_some() => {
+                        self.heap.join(element, Value::Unset, None)
+                    }
                     Some(entry) => entry.0,
                     None => self.any_element(&collection),
                 }

@@ -14,7 +14,8 @@ impl Machine {
         if !(is_sure && map.exact) {
             values.push(if map.open { Value::UNKNOWN } else { self.as_read(absent) });
         }
-        let holds_settings = &*self.vm.class(self.heap.object(id).class).name() == "java/util/Properties";
+        let holds_settings = &*self.vm.class(self.heap.object(id).class).name() == "java/util/Properties"
+            || super::opaque::names_setting(key);
         self.any_of(values, key.taint().max(holds_settings.then_some(DoubtKind::Setting)))
     }
 
@@ -23,6 +24,7 @@ impl Machine {
         Some(match (call.name, call.arguments.len() - 1) {
             ("get" | "getProperty", 1) => self.map_get(id, key, Value::Null),
             ("getOrDefault" | "getProperty", 2) => self.map_get(id, key, second),
+            ("firstKey" | "lastKey", 0) => return self.extreme_key(call),
             ("containsKey", 1) => self.contains(id, key),
             ("put" | "setProperty", 2) => {
                 let previous = self.map_get(id, key, Value::Null);

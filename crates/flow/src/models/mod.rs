@@ -6,6 +6,7 @@ mod answers;
 mod bootstraps;
 mod classes;
 mod collections;
+mod dom;
 mod drivers;
 mod holders;
 mod iterators;
@@ -13,15 +14,20 @@ mod look_ups;
 mod maps;
 mod modules;
 mod objects;
+mod once;
 mod opaque;
 mod providers;
 mod proxies;
+mod readers;
 mod reflection;
 mod resources;
 mod retention;
 mod security;
+mod serialisation;
 mod services;
 mod set_accessible;
+mod sorting;
+mod streams;
 mod strings;
 mod system;
 mod text_output;
@@ -32,12 +38,15 @@ mod url_loaders;
 pub use services::listed_names;
 
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use loader::{ClassId, FieldId, Library, LoaderId, MethodId, ModuleRef, Name, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub(crate) use opaque::reads_setting;
 pub use retention::{Duty, Hold, HoldKind};
 pub(crate) use services::Services;
+pub(crate) use streams::Stream;
 
 use crate::Machine;
 use crate::engine::{Call, Completion};
@@ -64,6 +73,14 @@ pub(crate) struct JdkState {
     pub(crate) retention: retention::Retention,
     security: security::Providers,
     answers: FxHashMap<LoaderId, answers::Answers>,
+    /// The lines of the resource that each reader reads.
+    lines: FxHashMap<ObjectId, Rc<[Value]>>,
+    /// For each setter that works once and has been called: by which application, and whether surely.
+    set_once: FxHashMap<usize, (Option<LoaderId>, bool)>,
+    /// The stream that has written each file.
+    written_files: FxHashMap<&'static str, ObjectId>,
+    /// What the container answers to the entry point that is running.
+    entry_answers: Vec<answers::Answers>,
     /// What JNDI names are bound to.
     bindings: FxHashMap<(LoaderId, String), Value>,
     /// What an exact run has printed.
@@ -89,6 +106,10 @@ impl JdkState {
             retention: retention::Retention::default(),
             security: security::Providers::default(),
             answers: FxHashMap::default(),
+            lines: FxHashMap::default(),
+            set_once: FxHashMap::default(),
+            written_files: FxHashMap::default(),
+            entry_answers: Vec::new(),
             bindings: FxHashMap::default(),
             standard_output: String::new(),
             exit_status: None,
@@ -121,10 +142,21 @@ impl Machine {
         }
         match owner {
             "java/lang/String" => self.string_static(call),
+            "java/lang/reflect/Modifier" => self.modifier_test(call),
+            _ if call.name.starts_with("set")
+                && let Some(setter) = once::position(owner, call.name) =>
+            {
+                self.set_once(call, setter)
+            }
             "java/lang/Class" | "java/lang/ClassLoader" => self.loading_static(call),
             "java/lang/System" | "java/lang/Runtime" => self.system_method(call),
             "java/lang/Thread" | "java/security/AccessController" => self.thread_static(call),
             "java/util/Objects" | "java/lang/Math" => self.utility_static(call),
+            "java/util/stream/Stream" | "java/util/stream/Collectors" if declared.access.is_static() => {
+                self.stream_static(call)
+            }
+            "java/util/Arrays" if call.name == "stream" => self.stream_static(call),
+            "java/util/concurrent/ConcurrentHashMap" if call.name == "newKeySet" => self.collection_static(call),
             "java/util/List" | "java/util/Set" | "java/util/Map" | "java/util/Arrays" | "java/util/Collections" => {
                 self.collection_static(call)
             }
@@ -151,6 +183,9 @@ impl Machine {
             Native::Iterator(_) => return self.iterator_method(call, id),
             Native::MapEntry(key, _) if call.name == "getKey" => return Some(key),
             Native::MapEntry(_, value) if call.name == "getValue" => return Some(value),
+            Native::Stream(ref stream) => return self.stream_method(call, &stream.clone()),
+            Native::Element(ref element) => return self.element_method(call, &element.clone()),
+            Native::Children(ref parent) => return self.children_method(call, &parent.clone()),
             Native::Optional(content) => return self.optional_method(call, content),
             Native::Method(method) => return self.reflected_method(call, method),
             Native::Field(field) => return self.reflected_field(call, field),
@@ -173,17 +208,23 @@ impl Machine {
                 self.url_constructor(call, id)
             }
             "java/lang/Thread" => self.thread_method(call, id),
+            "java/util/StringTokenizer" if call.name == "<init>" => self.new_tokenizer(call, id),
+            owner if readers::wraps_a_stream(owner) && call.name == "<init>" && self.take_over_resource(call, id) => {
+                DONE
+            }
+            owner if serialisation::carries_objects(owner) && !self.is_exact() => self.object_stream_method(call, id),
+            "java/io/ObjectOutput" | "java/io/ObjectInput" if !self.is_exact() => self.object_stream_method(call, id),
             owner if holders::is_holder(owner) => self.holder_method(call, id),
             _ if self.extends(class, "java/lang/Throwable") => self.throwable_method(call, id),
             owner if call.name == "<init>" && class == call.method.class && owner.starts_with("java/util/") => {
                 self.new_collection(call, id)
             }
-            _ => self.provider_look_up(call),
+            _ => self.given_answer(call).or_else(|| self.provider_look_up(call)),
         }
     }
 
     /// An object of some class of the JDK that is, or extends, `class`.
-    fn jdk_object(&mut self, class: &str, native: Native) -> Value {
+    pub(crate) fn jdk_object(&mut self, class: &str, native: Native) -> Value {
         let Some(class) = self.jdk_class(class) else { return Value::SOMETHING };
         let id = self.heap.allocate(class, native, self.region);
         self.heap.object_mut(id).approximate = true;

@@ -117,6 +117,9 @@ impl Machine {
         let (receiver, result) = (call.argument(0), call.descriptor.strip_prefix("()"));
         match call.name {
             "equals" => Some(Value::perhaps(self.equal(receiver, call.argument(1)), call.taint())),
+            "compareTo" if let Some((left, right)) = receiver.unboxed().int().zip(call.argument(1).unboxed().int()) => {
+                Some(Value::Int(left.cmp(&right) as i32))
+            }
             "toString" => self.string_of(receiver.unboxed(), str::from_utf8(&[letter]).ok()?),
             name if name.ends_with("Value") => {
                 let element =
@@ -135,6 +138,9 @@ impl Machine {
             ("toString", _) if call.arguments.len() == 1 => {
                 return self.string_of(first, str::from_utf8(&[letter]).ok()?);
             }
+            ("compare", b'I') if let Some((left, right)) = first.int().zip(call.argument(1).int()) => {
+                Value::Int(left.cmp(&right) as i32)
+            }
             ("getBoolean", b'Z') => is_true(self.property(first)),
             ("parseBoolean" | "valueOf", b'Z') if takes_text => is_true(first),
             ("parseInt" | "valueOf", b'I') if takes_text && first.is_known() => {
@@ -151,6 +157,22 @@ impl Machine {
             _ => return self.opaque(call),
         };
         Some(if call.name == "valueOf" { value.boxed(letter) } else { value })
+    }
+
+    /// `Modifier.isAbstract` and its like.
+    pub(super) fn modifier_test(&mut self, call: &Call) -> Completion {
+        let flag = match call.name {
+            "isPublic" => 0x1,
+            "isPrivate" => 0x2,
+            "isProtected" => 0x4,
+            "isStatic" => 0x8,
+            "isFinal" => 0x10,
+            "isTransient" => 0x80,
+            "isInterface" => 0x200,
+            "isAbstract" => 0x400,
+            _ => return self.opaque(call),
+        };
+        Some(Value::perhaps(call.argument(0).int().map(|modifiers| modifiers & flag != 0), call.taint()))
     }
 
     /// `Objects` and `Math`.

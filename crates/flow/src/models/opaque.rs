@@ -5,11 +5,13 @@ use loader::{ClassId, MemberUse, MethodId, Name, ResolvedMethod};
 
 use crate::engine::{Call, Completion, MayThrow};
 use crate::state::{Native, Value};
-use crate::{DoubtKind, Machine};
+use crate::{DoubtKind, Machine, SightingKind};
 
 /// Methods, of any class, that read configuration or the state of the machine.
-const SETTING_READERS: [&str; 14] = [
+const SETTING_READERS: [&str; 16] = [
     "canRead",
+    "containsProperty",
+    "getBoolean",
     "exists",
     "getInitParameter",
     "getInitParameterNames",
@@ -32,10 +34,11 @@ impl Machine {
         if let Some(exception) = probing_exception(call) {
             if exception.ends_with("ClassNotFoundException") {
                 self.jdk.blind_loaders.insert(self.tenant);
+                self.sight_unknown_name();
             }
             return self.probe(exception);
         }
-        if !self.note_handoff(call) {
+        if !self.note_handoff(call.method, &call.arguments) {
             self.call_back(call)?;
         }
         let has_receiver = !self.vm.method(call.method).access.is_static();
@@ -50,10 +53,19 @@ impl Machine {
         if matches!(call.name, "parallelStream" | "parallel" | "commonPool") && !self.is_exact() {
             return Some(self.common_pool_object(call));
         }
-        let taint = call.taint().max(reads_setting(call.name).then_some(DoubtKind::Setting));
+        let is_look_up = call.owner.starts_with("java/util/") && matches!(call.name, "get" | "remove" | "containsKey");
+        let is_setting = reads_setting(call.name) || (is_look_up && names_setting(call.argument(1)));
+        let taint = call.taint().max(is_setting.then_some(DoubtKind::Setting));
         let non_null =
             matches!(call.name, "toString" | "valueOf" | "getName" | "iterator" | "newInstance" | "getInstance");
         Some(Value::Unknown { taint, non_null })
+    }
+
+    /// Notes that a class is loaded which is not followed, unless a guard stands in front of that.
+    fn sight_unknown_name(&mut self) {
+        if !self.is_exact() && self.all_doubts().iter().all(|doubt| doubt.kind <= DoubtKind::Callback) {
+            self.sight(SightingKind::UnknownClassName);
+        }
     }
 
     fn call_back(&mut self, call: &Call) -> Option<()> {
@@ -127,7 +139,12 @@ impl Machine {
     }
 }
 
-fn reads_setting(method: &str) -> bool {
+/// Whether a key is written as those of properties are, such as `hibernate.show_sql`.
+pub(super) fn names_setting(key: Value) -> bool {
+    key.text().is_some_and(|key| key.contains('.'))
+}
+
+pub(crate) fn reads_setting(method: &str) -> bool {
     SETTING_READERS.contains(&method) || (method.starts_with("is") && method.ends_with("Enabled"))
 }
 

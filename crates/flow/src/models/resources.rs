@@ -31,18 +31,24 @@ impl Machine {
             "openStream" | "getInputStream" => Some(self.jdk_object("java/io/InputStream", native)),
             "openConnection" => Some(self.jdk_object("java/net/URLConnection", native)),
             "close" | "setUseCaches" => DONE,
+            "readLine" | "lines" | "hasNextLine" | "nextLine" => self.read_lines(call, id),
             _ => self.opaque(call),
         }
     }
 
-    /// The pairs of a stream over a properties file, if it is a resource that can be read.
-    pub(super) fn read_properties(&mut self, stream: Value) -> Option<Vec<(Value, Value)>> {
+    /// What a stream reads, if it is over a resource that can be read.
+    pub(super) fn resource_bytes(&self, stream: Value) -> Option<Vec<u8>> {
         let Native::Resource(found, path) = &self.heap.object(stream.object()?).native else { return None };
         // An index keeps few files, and must agree with the installation that it was made from.
         if found.source.is_jdk() || self.unfollowed.contains(&found.source) {
             return None;
         }
-        let bytes = found.source.read(path).ok()??;
+        found.source.read(path).ok()?
+    }
+
+    /// The pairs of a stream over a properties file.
+    pub(super) fn read_properties(&mut self, stream: Value) -> Option<Vec<(Value, Value)>> {
+        let bytes = self.resource_bytes(stream)?;
         let lines = loader::parse_properties(&bytes).ok()?;
         let pairs: std::collections::BTreeMap<_, _> = lines.into_iter().map(|(key, value, _)| (key, value)).collect();
         Some(pairs.iter().map(|(key, value)| (self.text(key), self.text(value))).collect())

@@ -94,8 +94,9 @@ impl Machine {
             ("loadInstalled", ..) => Value::Loader(LoaderId::PLATFORM),
             _ => Value::UNKNOWN,
         };
-        let loader =
-            loader.loader().map(|loader| if loader == LoaderId::BOOTSTRAP { LoaderId::SYSTEM } else { loader });
+        let loader = self
+            .presumed_loader(loader)
+            .map(|loader| if loader == LoaderId::BOOTSTRAP { LoaderId::SYSTEM } else { loader });
         let (Some(service), Some(loader)) = (call.argument(0).class(), loader) else {
             self.jdk.blind_loaders.insert(self.tenant);
             return self.opaque(call).map(|_| Value::Unknown { taint: Some(DoubtKind::Probe), non_null: true });

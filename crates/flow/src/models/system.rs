@@ -65,7 +65,7 @@ impl Machine {
             None if ALWAYS_SET.iter().any(|prefix| name.starts_with(prefix)) || ALSO_SET.contains(&name) => {
                 Value::Unknown { taint: Some(DoubtKind::Setting), non_null: true }
             }
-            None if self.jdk.properties_open => setting,
+            None if self.jdk.properties_open => self.unset_setting(),
             None => Value::Null,
         }
     }
@@ -74,9 +74,10 @@ impl Machine {
         let (first, last) = (call.argument(0), call.arguments.last().copied().unwrap_or(Value::UNKNOWN));
         match call.name {
             "getProperty" => match self.property(first) {
-                Value::Null if call.arguments.len() == 2 => Some(last),
+                Value::Null | Value::Unset if call.arguments.len() == 2 => Some(last),
                 value => Some(value),
             },
+            "getenv" if first.is_known() && !self.is_exact() => Some(self.unset_setting()),
             "setProperty" | "clearProperty" => {
                 let previous = self.property(first);
                 if let Value::Text { text: name, .. } = first {

@@ -55,6 +55,8 @@ pub(crate) enum Hidden {
     Task,
     Position,
     ContextLoader,
+    /// For a stream or its bytes, the object whose content is what was written to it.
+    Serialised,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -73,7 +75,7 @@ pub(crate) struct Object {
     pub(crate) blank: bool,
     /// Code that is not followed, or a reference that is not tracked, may reach it.
     pub(crate) escaped: bool,
-    born: RegionId,
+    pub(crate) born: RegionId,
     cells: Vec<(Slot, Cell)>,
 }
 
@@ -253,6 +255,7 @@ impl Heap {
                     pending.extend(collection.entries.iter().flat_map(|entry| [entry.0, entry.1]));
                 }
                 Native::Iterator(collection) => pending.extend(collection.elements()),
+                Native::Stub(results) => pending.extend(results.iter().map(|result| result.1)),
                 Native::MapEntry(key, value) => pending.extend([*key, *value]),
                 Native::Optional(value) | Native::Proxy(value) => pending.push(*value),
                 _ => {}

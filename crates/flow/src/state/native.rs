@@ -1,12 +1,15 @@
 //! What models of JDK classes keep in an object.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
+use deployment::XmlElement;
 use loader::{ClassId, FieldId, Found, LoaderId, MemberUse, MethodId, Name, ResolvedMethod};
 
 use super::{Cell, Value};
+use crate::DoubtKind;
 use crate::engine::Caught;
-use crate::models::Services;
+use crate::models::{Services, Stream};
 
 #[derive(Clone, Default, Debug)]
 pub(crate) enum Native {
@@ -23,6 +26,14 @@ pub(crate) enum Native {
     /// Over a snapshot of the elements.
     Iterator(Rc<Collection>),
     MapEntry(Value, Value),
+    Stream(Rc<Stream>),
+    /// A `Collector` that keeps the elements.
+    Collector(Shape),
+    /// An object of a framework's interface, with the results of some of its methods.
+    Stub(Rc<[(Name, Value)]>),
+    Element(Arc<XmlElement>),
+    /// The `NodeList` of an element.
+    Children(Arc<XmlElement>),
     Optional(Value),
     /// A throwable that a handler has caught, with where it came from.
     Caught(Rc<Caught>),
@@ -74,6 +85,10 @@ pub(crate) struct Collection {
     pub(crate) exact: bool,
     /// Whether there may be entries beside these.
     pub(crate) open: bool,
+    /// Whether an entry was added behind a setting, a test for a class or a handler, and not just a branch.
+    pub(crate) guarded: bool,
+    /// Whether it is sorted in another order than the natural one.
+    pub(crate) has_comparator: bool,
     /// Whether iteration follows the order of `entries`, as it does not in a hash table.
     pub(crate) ordered: bool,
 }
@@ -81,11 +96,16 @@ pub(crate) struct Collection {
 impl Collection {
     pub(crate) fn of(shape: Shape, elements: impl IntoIterator<Item = Value>) -> Self {
         let entries = elements.into_iter().map(|element| (element, Value::Null)).collect();
-        Self { shape, entries, exact: true, open: false, ordered: true }
+        Self { shape, entries, exact: true, open: false, guarded: false, has_comparator: false, ordered: true }
     }
 
     pub(crate) fn unknown(shape: Shape) -> Self {
         Self { exact: false, open: true, ..Self::of(shape, []) }
+    }
+
+    /// Why an entry may not be there, unless the collection is exact.
+    pub(crate) fn doubt(&self) -> DoubtKind {
+        if self.guarded { DoubtKind::Setting } else { DoubtKind::Branch }
     }
 
     pub(crate) fn elements(&self) -> impl Iterator<Item = Value> {

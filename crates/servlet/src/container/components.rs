@@ -237,6 +237,13 @@ impl Scanner<'_> {
         self.live(&object, declared, descriptor, chains, times);
     }
 
+    fn init_parameters(&self, declared: &Component) -> Vec<deployment::Parameters> {
+        let values = || declared.parameters.iter().map(|(name, value)| (name.clone(), self.expand(value))).collect();
+        let getter = |owner| (self.api(&format!("servlet/{owner}")), Name::new("getInitParameter"));
+        let owners = ["ServletConfig", "FilterConfig", "GenericServlet", "GenericFilter"];
+        owners.map(|owner| deployment::Parameters::new(getter(owner), values())).into()
+    }
+
     fn live(
         &mut self,
         object: &Managed,
@@ -252,7 +259,10 @@ impl Scanner<'_> {
         if !is_usable && !class.is_empty() {
             return;
         }
-        self.call(object, self.chain(class, init), starts);
+        let parameters = declared.map(|declared| self.init_parameters(declared)).unwrap_or_default();
+        if let Some(entry) = self.call(object, self.chain(class, init), starts) {
+            entry.parameters = parameters;
+        }
         if let Some(declared) = declared {
             self.start_frameworks(&Starter { declared: Some(declared), ..Starter::new(&object.subject, starts) });
         }

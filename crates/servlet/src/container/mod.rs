@@ -56,7 +56,8 @@ impl Scanner<'_> {
         self.start_remaining_frameworks();
         self.compile_pages(&libraries, descriptor);
 
-        self.found.registrations = self.registrations(descriptor);
+        let registrations = self.registrations(descriptor);
+        self.found.registrations.extend(registrations);
         self.report_wrong_namespace(descriptor);
         self.found.entries.sort_by_key(|entry| entry.phase);
     }

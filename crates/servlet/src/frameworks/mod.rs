@@ -1,11 +1,12 @@
-//! Frameworks that load classes by name. What each loads is data: `built_in.toml`, and the user's own rules.
+//! Frameworks that load classes by name. What each loads and runs is data: the files in `rules`, and the user's own rules.
 
 mod names;
+mod runs;
 mod spring;
 
 use std::sync::LazyLock;
 
-use deployment::{Action, Call, Phase, Problem};
+use deployment::{Action, Call, Phase, Problem, Registration};
 use loader::Name;
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
@@ -13,19 +14,47 @@ use settings::{Framework, LoadAction, LoadRule};
 
 use crate::Namespace;
 use crate::descriptor::Component;
-use crate::scanner::{Scanner, Subject, When};
+use crate::scanner::{Scanner, Subject, When, is_in_own_file};
+
+/// The built-in rules, a file for each family of frameworks.
+const RULES: [&str; 6] = [
+    include_str!("rules/spring.toml"),
+    include_str!("rules/persistence.toml"),
+    include_str!("rules/web-services.toml"),
+    include_str!("rules/web-pages.toml"),
+    include_str!("rules/libraries.toml"),
+    include_str!("rules/logging.toml"),
+];
 
 static BUILT_IN: LazyLock<Vec<Framework>> = LazyLock::new(|| {
     #[derive(Deserialize)]
     struct Rules {
         framework: Vec<Framework>,
     }
-    toml::from_str::<Rules>(include_str!("built_in.toml")).expect("the built-in rules are valid").framework
+    RULES
+        .iter()
+        .flat_map(|text| toml::from_str::<Rules>(text).expect("the built-in rules are valid").framework)
+        .collect()
 });
 
-/// The frameworks that have started: their index, and the class and name of what started them.
+/// What the frameworks of an application have done so far.
 #[derive(Default)]
-pub(crate) struct Started(FxHashSet<(usize, Name, Option<String>)>);
+pub(crate) struct Started {
+    /// Each framework's index, and the class and name of what started it.
+    frameworks: FxHashSet<(usize, Name, Option<String>)>,
+    /// The application's own entry point on whose behalf a framework is starting.
+    pub(crate) starter: Option<deployment::Starter>,
+    /// How many managed objects have a key.
+    pub(crate) objects: u32,
+    has_spring_context: bool,
+    spring_beans: spring::ParentBeans,
+}
+
+impl Started {
+    fn has_started_with(&self, class: Name) -> bool {
+        self.frameworks.iter().any(|started| started.1 == class)
+    }
+}
 
 /// An entry point that has just started, and may start a framework.
 pub(crate) struct Starter<'a> {
@@ -52,6 +81,14 @@ fn class_names(names: &[String]) -> Vec<Name> {
     names.iter().flat_map(|name| spellings(name)).map(|name| Name::from_dotted(&name)).collect()
 }
 
+fn is_among(name: &str, dotted: &[String]) -> bool {
+    if name.contains("{ee}") {
+        spellings(name).iter().any(|it| dotted.contains(it))
+    } else {
+        dotted.iter().any(|it| it == name)
+    }
+}
+
 impl<'a> Scanner<'a> {
     fn frameworks(&self) -> impl Iterator<Item = &'a Framework> + use<'a> {
         BUILT_IN.iter().chain(&self.app.frameworks)
@@ -60,31 +97,71 @@ impl<'a> Scanner<'a> {
     /// Lists what the frameworks that `starter` starts will load.
     pub(crate) fn start_frameworks(&mut self, starter: &Starter<'_>) {
         let class = starter.subject.class;
-        let lineage: Vec<_> = self.classes.lineage(class).into_iter().map(Name::dotted).collect();
+        let lineage = self.classes.lineage(class);
+        let outer = self.started.starter.clone();
+        if is_in_own_file(&starter.subject.place) {
+            let Subject { role, class, place } = starter.subject.clone();
+            self.started.starter = Some(deployment::Starter { role, class, declared_at: place });
+        }
+        let dotted: Vec<_> = lineage.iter().map(|name| name.dotted()).collect();
         for (index, framework) in self.frameworks().enumerate() {
-            if framework.started_by.iter().flat_map(|name| spellings(name)).any(|name| lineage.contains(&name))
+            if framework.started_by.iter().any(|name| is_among(name, &dotted))
                 && self.classes.loads(class)
-                && self.started.0.insert((index, class, starter.declared.map(|it| it.name.clone())))
+                && self.started.frameworks.insert((index, class, starter.declared.map(|it| it.name.clone())))
+                && self.is_applicable(framework)
             {
-                self.start(framework, Some(starter));
+                self.start(framework, Some(starter), starter.when.clone().only_if_any(&framework.only_if));
             }
         }
+        self.started.starter = outer;
     }
 
-    /// Lists what the frameworks that no entry point starts will load.
+    /// Lists what the frameworks that no entry point starts will load, and what code may start.
     pub(crate) fn start_remaining_frameworks(&mut self) {
-        for framework in self.frameworks().filter(|framework| framework.started_by.is_empty()) {
-            self.start(framework, None);
+        for framework in self.frameworks() {
+            let is_called = !framework.started_by_call.is_empty();
+            let starts_anyway = framework.started_by.is_empty() && (!is_called || framework.only_if.is_some());
+            if (is_called || starts_anyway) && self.is_applicable(framework) {
+                self.await_calls(framework);
+                if starts_anyway {
+                    self.start(framework, None, When::STARTUP.only_if_any(&framework.only_if));
+                }
+            }
         }
-        self.report_unstarted_spring_boot();
+        self.report_unstarted_spring();
     }
 
-    fn start(&mut self, framework: &Framework, starter: Option<&Starter<'_>>) {
-        let is_there = |name: &String| spellings(name).iter().any(|it| self.classes.exists(Name::from_dotted(it)));
-        if !framework.needs.iter().all(is_there) {
+    /// Has the framework start where code calls one of the methods that start it.
+    fn await_calls(&mut self, framework: &Framework) {
+        let mut methods = runs::methods(&framework.started_by_call);
+        methods.retain(|&(class, _)| self.classes.exists(class));
+        if methods.is_empty() {
             return;
         }
-        let when = starter.map_or(When::STARTUP, |starter| starter.when.clone()).only_if_any(&framework.only_if);
+        // What the files lack is a problem only if the call is made, which is not known here.
+        let problems = self.found.problems.len();
+        let entries = self.listed_apart(|scanner| scanner.start(framework, None, When::STARTUP));
+        self.found.problems.truncate(problems);
+        let registration = |(class, method)| Registration::in_code(class, method, None, entries.clone());
+        self.found.registrations.extend(methods.into_iter().map(registration));
+    }
+
+    fn is_applicable(&self, framework: &Framework) -> bool {
+        let is_there = |name: &String| spellings(name).iter().any(|it| self.classes.exists(Name::from_dotted(it)));
+        let is_own = |class: &Name| self.app.classes.iter().any(|source| source.has_class(*class));
+        let has_own = |marker: Name| {
+            self.catalogue.subtypes(marker).iter().any(is_own)
+                || self.catalogue.annotated(marker).iter().any(|class| is_own(&class.name))
+        };
+        framework.needs.iter().all(is_there)
+            && !framework.unless.iter().any(is_there)
+            && (framework.needs_file.is_empty() || framework.needs_file.iter().any(|it| !self.files_at(it).is_empty()))
+            && (framework.needs_own.is_empty() || class_names(&framework.needs_own).into_iter().any(has_own))
+    }
+
+    fn start(&mut self, framework: &Framework, starter: Option<&Starter<'_>>, when: When) {
+        self.report_refusals(framework, starter, &when);
+        self.list_runs(framework, starter, &when);
         for rule in &framework.load {
             self.apply(framework, rule, starter, &when);
         }
@@ -96,22 +173,45 @@ impl<'a> Scanner<'a> {
     fn apply(&mut self, framework: &Framework, rule: &LoadRule, starter: Option<&Starter<'_>>, when: &When) {
         let mut when =
             if rule.on_request { when.later(Phase::Request) } else { when.clone() }.only_if_any(&rule.only_if);
-        let subjects = self.subjects(rule, starter);
+        self.await_classes(rule, &when);
+        let mut subjects = self.subjects(rule, starter);
+        subjects.retain(|subject| !rule.skips_missing || self.classes.exists(subject.class));
+        let cast = class_names(rule.cast_to.as_slice()).into_iter().find(|&class| self.classes.exists(class));
         match subjects.len() {
             0 if rule.needs_one => self.report_none_found(framework, rule, starter, &when),
             2.. if rule.needs_one => when = when.only_if(format!("{} picks this {}", framework.name, *rule.role)),
             _ => {}
         }
         for subject in subjects {
-            let action = match rule.action {
-                LoadAction::Construct => Action::Use(self.calls_of(rule, subject.class)),
-                LoadAction::Initialise => Action::Initialise,
-                LoadAction::Introspect => Action::Introspect,
-                _ => Action::Load,
-            };
-            self.add(&subject, action, &when);
+            let action = self.action_of(rule, subject.class);
+            self.add(&subject, action, &when).must_extend = cast.map(|class| (class, self.app.loader));
             if rule.action == LoadAction::Construct || rule.needs_one {
                 self.start_frameworks(&Starter::new(&subject, &when));
+            }
+        }
+    }
+
+    fn action_of(&self, rule: &LoadRule, class: Name) -> Action {
+        match rule.action {
+            LoadAction::Construct => Action::Use(self.calls_of(rule, class)),
+            LoadAction::Initialise => Action::Initialise,
+            LoadAction::Introspect => Action::Introspect,
+            _ => Action::Load,
+        }
+    }
+
+    /// Applies the rule to each class that code passes to one of its methods.
+    fn await_classes(&mut self, rule: &LoadRule, when: &When) {
+        let subject = Subject { role: rule.role.to_string(), class: Name::new(""), place: None };
+        let template =
+            self.listed_apart(|scanner| _ = scanner.add(&subject, scanner.action_of(rule, subject.class), when));
+        for (class, method) in runs::methods(&rule.passed_to) {
+            let is_it = |known: &Registration| {
+                (known.owner, known.method) == (class, method)
+                    && known.entries.iter().any(|it| it.action == template[0].action)
+            };
+            if !self.found.registrations.iter().any(is_it) {
+                self.found.registrations.push(Registration::in_code(class, method, Some(0), template.clone()));
             }
         }
     }
@@ -133,7 +233,7 @@ impl<'a> Scanner<'a> {
         let summary = format!("{} finds no {}", framework.name, *rule.role);
         let mut problem = Problem::new(when.problem_kind(), summary, starter.and_then(|it| it.subject.place.clone()));
         problem.details.extend(rule.files.iter().map(|file| format!("None is named in {file}.")));
-        self.keep(problem);
+        self.keep_at(problem, when);
     }
 
     fn calls_of(&self, rule: &LoadRule, class: Name) -> Vec<Call> {
@@ -156,7 +256,7 @@ impl<'a> Scanner<'a> {
         let class = self.classes.get(class)?;
         let is_plain = class.constructors().any(|constructor| &*constructor.descriptor == "()V");
         let constructor = class.constructors().min_by_key(|it| !it.access.is_public()).filter(|_| !is_plain)?;
-        Some(Call::new("<init>", Some(&constructor.descriptor)))
+        Some(Call::of(constructor))
     }
 
     /// A parameter of the servlet or filter that starts a framework, or else of the context.
@@ -172,7 +272,7 @@ mod tests {
 
     #[test]
     fn built_in_rules_are_valid_as_a_users_own() {
-        let settings = settings::Settings::parse(include_str!("built_in.toml"), Path::new("wholoads.toml")).unwrap();
+        let settings = settings::Settings::parse(&super::RULES.concat(), Path::new("wholoads.toml")).unwrap();
         assert_eq!(settings.frameworks.len(), super::BUILT_IN.len());
     }
 }

@@ -23,7 +23,9 @@ impl Scanner<'_> {
         let files: Vec<_> = files.take(if rule.first_file_only { 1 } else { usize::MAX }).collect();
         for file in files {
             let names = self.understood(names_in(&file, rule)).unwrap_or_default();
-            found.extend(names.iter().filter_map(|(name, line)| Some((class_named(name)?, Some(file.place(*line))))));
+            found.extend(names.iter().filter_map(|(name, line)| {
+                Some((self.classes.plain_or_nested(class_named(name)?), Some(file.place(*line))))
+            }));
         }
         found.extend(self.scanned(rule, starter).iter().map(|class| (class.name, Some(class.place()))));
 
@@ -101,7 +103,7 @@ fn select(element: &Element, path: &str, found: &mut Vec<(String, u32)>) {
     }
 }
 
-/// Whether the element is one that `name`, or `name[@attribute='value']`, stands for.
+/// Whether the element is one that `name`, `name[@attribute='value']` or `name[@attribute!='value']` stands for.
 fn is_step(element: &Element, step: &str) -> bool {
     let matches = |pattern, text| WildMatch::new(pattern).matches(text);
     match step.strip_suffix(']').and_then(|step| step.split_once("[@")) {
@@ -109,7 +111,9 @@ fn is_step(element: &Element, step: &str) -> bool {
         Some((name, test)) => {
             let (attribute, wanted) = test.split_once('=').unwrap_or((test, "*"));
             let wanted = wanted.trim().trim_matches(['\'', '"']);
-            matches(name, element.name()) && element.attribute(attribute.trim()).is_some_and(|it| matches(wanted, it))
+            let (attribute, is_negated) = attribute.strip_suffix('!').map_or((attribute, false), |it| (it, true));
+            let has_it = element.attribute(attribute.trim()).is_some_and(|it| matches(wanted, it));
+            matches(name, element.name()) && has_it != is_negated
         }
     }
 }

@@ -1,21 +1,32 @@
-//! A Spring application context: its bean definitions are gathered from XML and annotations, then listed as entries.
+//! A Spring application context. Its bean definitions are gathered from XML and annotations, then each bean is listed
+//! as entries that make it, wire it and run its life cycle.
 
-mod annotated;
-mod bean;
 mod boot;
+mod conditions;
+mod config_files;
+mod configuration;
+mod creation;
+mod definition;
+mod environment;
+mod knowledge;
+mod registered;
 mod scan;
+mod wiring;
+mod withheld;
 mod xml;
 
 use deployment::{Action, Place, ProblemKind};
 use loader::Name;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use settings::{Framework, SpringContext};
 
 use super::Starter;
+use crate::annotations::Annotation;
 use crate::files::{File, is_pattern};
 use crate::scanner::{Scanner, Subject, When, class_named, items, thrown};
-use bean::Bean;
+pub(super) use definition::ParentBeans;
 
+const ROLE: &str = "Spring bean";
 const ANNOTATION_CONTEXT: &str = "org/springframework/web/context/support/AnnotationConfigWebApplicationContext";
 const XML_CONTEXT: &str = "org/springframework/web/context/support/XmlWebApplicationContext";
 const EXPRESSION_RESOLVER: &str = "org/springframework/context/expression/StandardBeanExpressionResolver";
@@ -25,16 +36,26 @@ const IGNORE_EXPRESSIONS: &str = "spring.spel.ignore";
 
 struct Context<'s, 'a> {
     scanner: &'s mut Scanner<'a>,
-    beans: Vec<Bean>,
+    registry: definition::Registry,
+    environment: environment::Environment,
+    configurations: configuration::Configurations,
+    creations: creation::Creations,
+    withheld: withheld::Withheld,
     /// `None` if the files do not say.
     profiles: Option<Vec<String>>,
     reads_annotations: bool,
     serves_requests: bool,
     seen_files: FxHashSet<File>,
-    /// Each with whether it was sure to be used.
-    seen_classes: FxHashSet<(Name, bool)>,
-    seen_namespaces: FxHashSet<(String, bool)>,
+    /// Each with whether it is sure to be used.
+    registered_classes: FxHashMap<Name, bool>,
+    parser_context: Option<deployment::Argument>,
     import_depth: usize,
+}
+
+/// The name of one of Spring's annotations without its package, which has changed between versions.
+fn spring_name(annotation: &Annotation) -> &'static str {
+    let name = annotation.class.as_str().strip_prefix("org/springframework/").unwrap_or_default();
+    name.rsplit('/').next().unwrap_or_default()
 }
 
 impl Scanner<'_> {
@@ -45,28 +66,43 @@ impl Scanner<'_> {
         starter: Option<&Starter<'_>>,
         when: When,
     ) {
-        if starter.is_some_and(|starter| starter.subject.role == bean::ROLE) {
+        if starter.is_some_and(|starter| starter.subject.role == ROLE) {
             return;
         }
+        self.watch_bean_definitions();
         let profiles = self.parameter(starter, ACTIVE_PROFILES).or(self.property(ACTIVE_PROFILES).map(str::to_owned));
         let mut context = Context {
-            beans: Vec::new(),
+            registry: Default::default(),
+            environment: Default::default(),
+            configurations: Default::default(),
+            creations: Default::default(),
+            withheld: Default::default(),
             profiles: profiles.filter(|it| !it.contains("${")).map(|it| items(&it).map(str::to_owned).collect()),
             reads_annotations: false,
             serves_requests: settings.serves_requests,
             seen_files: FxHashSet::default(),
-            seen_classes: FxHashSet::default(),
-            seen_namespaces: FxHashSet::default(),
+            registered_classes: FxHashMap::default(),
+            parser_context: None,
             import_depth: 0,
             scanner: self,
         };
+        context.read_outer_properties();
         match starter {
             Some(starter) if settings.named_by_code => context.read_code(starter.subject.class, &when),
             _ => context.read_locations(framework, settings, starter, &when),
         }
-        context.read_annotations();
+        if context.reads_annotations {
+            context.register_annotation_processors(&when);
+        }
+        context.read_configurations();
+        context.read_placeholder_configurers();
         context.prepare_expressions();
-        context.list_beans();
+        context.create_beans();
+        context.load_pool_driver();
+        // The first context is the root, and the others are its children.
+        if starter.is_none_or(|starter| starter.declared.is_none()) {
+            context.share_beans();
+        }
     }
 }
 
@@ -92,7 +128,7 @@ impl Context<'_, '_> {
             self.reads_annotations = true;
             for name in parameter(&settings.locations_from).into_iter().flat_map(|list| items(list)) {
                 match class_named(name).filter(|&class| self.scanner.classes.exists(class)) {
-                    Some(class) => self.add_class(class, place.clone(), when),
+                    Some(class) => self.register_class(class, place.clone(), when, false),
                     None => self.scan(&[name.to_owned()], &scan::Filters::default(), when),
                 }
             }
@@ -129,15 +165,24 @@ impl Context<'_, '_> {
             return self.scanner.report(ProblemKind::NotUnderstood, summary, place);
         }
         let files = self.scanner.files_at(&location);
-        if files.is_empty() && !is_pattern(&location) {
-            let path = crate::files::normalise(path);
+        let path = crate::files::normalise(path);
+        // Spring resolves the folder in front of a pattern first, and `classpath:` needs that to exist.
+        let folder = path.split(['*', '?']).next().and_then(|fixed| fixed.rfind('/')).map(|slash| &path[..=slash]);
+        let is_there = |folder: &str| {
+            self.scanner.classes.visible_sources().iter().any(|it| it.entries().any(|entry| entry.starts_with(folder)))
+        };
+        let lacks_folder = folder.filter(|folder| scheme == "classpath" && is_pattern(&path) && !is_there(folder));
+        if files.is_empty() && (!is_pattern(&location) || lacks_folder.is_some()) {
             let message = match scheme {
+                _ if let Some(folder) = lacks_folder => {
+                    format!("class path resource [{folder}] cannot be resolved to URL because it does not exist")
+                }
                 "" => format!("Could not open ServletContext resource [/{path}]"),
                 _ => format!("class path resource [{path}] cannot be opened because it does not exist"),
             };
             let mut problem = thrown(when.problem_kind(), "java.io.FileNotFoundException", message, place);
             problem.summary = format!("Spring cannot find {location}");
-            self.scanner.keep(problem);
+            self.scanner.keep_at(problem, when);
         }
         for file in files {
             self.read_file(&file, when);
@@ -156,11 +201,11 @@ impl Context<'_, '_> {
         let strings: Vec<_> = code.iter().flat_map(|class| classes.details(class).strings.clone()).collect();
 
         if is_boot && !configurations.is_empty() {
-            self.read_yaml(&strings, when);
+            self.start_boot(&strings, when);
         }
         for class in configurations {
             self.reads_annotations = true;
-            self.add_class(class, code.first().map(|class| class.place()), when);
+            self.register_class(class, code.first().map(|class| class.place()), when, false);
         }
         let when = when.only_if(format!("{} passes the name on to Spring", initializer.dotted()));
         for text in strings.iter().flat_map(|text| items(text)) {
@@ -177,10 +222,10 @@ impl Context<'_, '_> {
         let class = Name::new(EXPRESSION_RESOLVER);
         let is_ignored = self.scanner.property(IGNORE_EXPRESSIONS).is_some()
             || self.scanner.files_at("classpath:spring.properties").iter().any(|it| it.mentions(IGNORE_EXPRESSIONS));
-        let bean = self.beans.iter().min_by_key(|bean| !bean.when.is_sure());
-        if let Some((bean, resolver)) = bean.zip(self.scanner.classes.get(class)).filter(|_| !is_ignored) {
+        let when = self.registry.ids().map(|id| self.registry.get(id).when.clone()).min_by_key(|when| !when.is_sure());
+        if let Some((when, resolver)) = when.zip(self.scanner.classes.get(class)).filter(|_| !is_ignored) {
             let subject = Subject::new("Spring's expression resolver", class, resolver.place());
-            self.scanner.add(&subject, Action::Use(Vec::new()), &bean.when);
+            self.scanner.add(&subject, Action::Use(Vec::new()), &when);
         }
     }
 
@@ -188,20 +233,5 @@ impl Context<'_, '_> {
         let mut packages = self.scanner.app.classes.iter().flat_map(|source| source.packages());
         let wanted = dotted.replace('.', "/");
         dotted.contains('.') && packages.any(|package| crate::classes::is_below(package, &wanted))
-    }
-
-    /// `when`, if one of `profiles` is active; `None` if it is sure that none is.
-    fn in_profiles<'p>(&self, profiles: impl Iterator<Item = &'p str>, when: &When) -> Option<When> {
-        let profiles: Vec<_> = profiles.collect();
-        match &self.profiles {
-            _ if profiles.is_empty() => Some(when.clone()),
-            Some(active) if !profiles.iter().any(|profile| profile.contains(['&', '|', '('])) => {
-                let is_active =
-                    |name: &str| active.iter().any(|it| it == name) || active.is_empty() && name == "default";
-                let holds = |profile: &&str| profile.strip_prefix('!').map_or(is_active(profile), |it| !is_active(it));
-                profiles.iter().any(holds).then(|| when.clone())
-            }
-            _ => Some(when.only_if(format!("the Spring profile {} is active", profiles.join(" or ")))),
-        }
     }
 }

@@ -1,0 +1,108 @@
+//! Entry points that code adds as it runs: through the container's API, or by starting a framework.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use deployment::{Entry, Guard, OnFailure, Phase, Registration, Starter};
+use flow::{Doubt, DoubtKind, Escape, Frame, Handoff};
+use loader::Name;
+use rustc_hash::FxHashMap;
+
+/// The call that an added entry continues.
+#[derive(Default)]
+pub(super) struct Lead {
+    route: Vec<Frame>,
+    doubts: Vec<Doubt>,
+    catches_exceptions: bool,
+}
+
+impl Lead {
+    pub(super) fn doubt(&self) -> Option<DoubtKind> {
+        self.doubts.iter().map(|doubt| doubt.kind).max()
+    }
+
+    /// `escape` as it leaves the call, unless a handler on the way carries on.
+    pub(super) fn extend(&self, mut escape: Escape) -> Option<Escape> {
+        let is_error = escape.failure.exception.as_str().ends_with("Error");
+        escape.route.splice(0..0, self.route.iter().cloned());
+        escape.doubts.splice(0..0, self.doubts.iter().cloned());
+        escape.doubt = escape.doubts.iter().max_by_key(|doubt| doubt.kind).cloned();
+        (is_error || !self.catches_exceptions).then_some(escape)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Added {
+    waiting: VecDeque<(Entry, Option<Rc<Lead>>)>,
+    /// By registration and class, the least doubt under which it has been added.
+    known: FxHashMap<(usize, Option<Name>), (Phase, bool, Option<DoubtKind>)>,
+}
+
+impl Added {
+    /// Queues what the code of `adder`, which itself continues `lead`, has added. Says whether there was anything new.
+    pub(super) fn add(
+        &mut self,
+        handoff: &Handoff,
+        registration: &Registration,
+        adder: &Entry,
+        lead: Option<&Lead>,
+    ) -> bool {
+        let outer = lead.unwrap_or(&Lead::default()).joined(handoff);
+        let doubt = outer.doubt().filter(|_| registration.continues_the_call);
+        // Behind a guard, a framework's whole start would give nothing but doubtful warnings.
+        if registration.continues_the_call && (handoff.catches_errors || doubt > Some(DoubtKind::Receiver)) {
+            return false;
+        }
+        if registration.needs_sure_call && !handoff.doubts.is_empty() {
+            return false;
+        }
+        // The doubts of plain branches are all alike.
+        let standing = (adder.phase, !adder.guards.is_empty(), doubt.map(|kind| kind.max(DoubtKind::Callback)));
+        let known = self.known.get(&(handoff.watch, handoff.class));
+        if known.is_some_and(|known| !registration.continues_the_call || *known <= standing) {
+            return false;
+        }
+        self.known.insert((handoff.watch, handoff.class), standing);
+
+        let lead = registration.continues_the_call.then(|| Rc::new(outer));
+        for template in &registration.entries {
+            let mut entry = template.clone();
+            entry.class = handoff.class.unwrap_or(entry.class);
+            entry.declared_at = entry.declared_at.or(adder.declared_at.clone());
+            entry.guards.extend(adder.guards.iter().cloned());
+            if lead.is_some() {
+                let own =
+                    || Starter { role: adder.role.clone(), class: adder.class, declared_at: adder.declared_at.clone() };
+                entry.starter = adder.starter.clone().or_else(|| Some(own()));
+                entry.phase = entry.phase.max(adder.phase);
+                if adder.on_failure != OnFailure::Fatal {
+                    entry.on_failure = adder.on_failure;
+                }
+            } else if !handoff.certain {
+                entry.guards.push(Guard::Unknown(format!(
+                    "{} registers {}",
+                    adder.class.dotted(),
+                    entry.class.dotted()
+                )));
+            }
+            self.waiting.push_back((entry, lead.clone()));
+        }
+        true
+    }
+
+    /// The next entry that is due in `phase`.
+    pub(super) fn next(&mut self, phase: Phase) -> Option<(Entry, Option<Rc<Lead>>)> {
+        let position = self.waiting.iter().position(|(entry, _)| entry.phase <= phase)?;
+        self.waiting.remove(position)
+    }
+}
+
+impl Lead {
+    fn joined(&self, handoff: &Handoff) -> Self {
+        Self {
+            route: [&self.route[..], &handoff.route].concat(),
+            doubts: [&self.doubts[..], &handoff.doubts].concat(),
+            catches_exceptions: self.catches_exceptions || handoff.catches_exceptions,
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Beans that the application needs, and that Spring Boot does not configure because a jar is missing.
+
+use deployment::Problem;
+use loader::{Cause, Exception, Failure, Name};
+use rustc_hash::FxHashSet;
+
+use super::conditions::Reason;
+use super::creation::Request;
+use super::definition::result_of;
+use super::knowledge::KNOWLEDGE;
+use super::{Context, spring_name};
+use crate::frameworks::class_names;
+
+/// What conditions have ruled out.
+#[derive(Default)]
+pub(super) struct Withheld {
+    /// Classes whose bean methods have not been added to `types` yet.
+    pub(super) configurations: Vec<(Name, Reason)>,
+    pub(super) types: Vec<(Name, Reason)>,
+}
+
+impl Context<'_, '_> {
+    /// Reports that no bean of type `wanted` is there for `request`, if a missing class explains that. Otherwise code
+    /// that is not followed may register one.
+    pub(super) fn report_if_withheld(&mut self, wanted: Name, request: &Request) {
+        let needy = self.registry.get(request.by);
+        let (needy, place) = (needy.class, needy.place.clone());
+        let is_own = |class: Name| {
+            self.scanner.classes.get(class).is_some_and(|it| self.scanner.app.classes.contains(&it.source))
+        };
+        let Some(needy) = needy.filter(|&needy| is_own(needy) && request.when.is_sure()) else { return };
+
+        let lineage = self.scanner.classes.lineage(wanted);
+        let is_marked = |marker: Name| lineage.contains(&marker) || self.is_annotated(wanted, &[&marker]);
+        let proxied = KNOWLEDGE.proxied.iter().find(|it| is_own(wanted) && is_marked(Name::from_dotted(&it.marker)));
+        let lacking = match proxied {
+            Some(proxied) => class_names(&proxied.needs),
+            // The JDK's types are too general to tell what is meant.
+            None if wanted.starts_with("java/") => return,
+            None => vec![wanted],
+        };
+        if lacking.iter().any(|&class| self.may_have_bean(class)) {
+            return;
+        }
+        let explained =
+            lacking.iter().find_map(|&bean| Some((bean, self.missing_class_behind(bean, &mut FxHashSet::default())?)));
+        let Some((bean, class)) = explained else { return };
+        let (bean, needy) = (bean.dotted(), needy.dotted());
+        let summary = format!("{needy} needs a {bean}, which Spring Boot configures only with {}", class.dotted());
+        let mut problem = Problem::new(request.when.problem_kind(), summary, place);
+        let exception = Exception::named("org.springframework.beans.factory.NoSuchBeanDefinitionException");
+        problem.failure = Some(Failure::without_message(exception, Cause::Other));
+        self.scanner.keep_at(problem, &request.when);
+    }
+
+    /// A bean whose declared type is a supertype may turn out to be one.
+    fn may_have_bean(&mut self, class: Name) -> bool {
+        let lineage = self.scanner.classes.lineage(class);
+        let is_wider = |id| self.type_of(id, 0).is_some_and(|declared| lineage.contains(&declared));
+        self.registry.ids().any(is_wider) || !self.beans_of_type(class).is_empty()
+    }
+
+    fn missing_class_behind(&mut self, wanted: Name, seen: &mut FxHashSet<Name>) -> Option<Name> {
+        self.list_withheld_types();
+        let gives_it = |made: Name| {
+            let mut types = std::iter::once(made).chain(self.product_of(made));
+            types.any(|class| self.scanner.classes.is_subtype(class, wanted))
+        };
+        let reasons: Vec<_> = self.withheld.types.iter().filter(|it| gives_it(it.0)).map(|it| it.1).collect();
+        reasons.into_iter().find_map(|reason| match reason {
+            Reason::NoClass(class) => Some(class),
+            Reason::NoBean(other) if seen.insert(other) => self.missing_class_behind(other, seen),
+            _ => None,
+        })
+    }
+
+    fn list_withheld_types(&mut self) {
+        let mut seen = FxHashSet::default();
+        while let Some((name, reason)) = self.withheld.configurations.pop() {
+            if reason == Reason::Other || !seen.insert(name) {
+                continue;
+            }
+            let made = self.bean_methods(name).into_iter().filter_map(|method| result_of(&method.member));
+            self.withheld.types.extend(made.map(|made| (made, reason)));
+            for class in self.scanner.classes.own_superclasses(name) {
+                let details = self.scanner.classes.details(&class);
+                let imports = details.annotations.iter().filter(|it| spring_name(it) == "Import");
+                let parts = imports.flat_map(|it| it.classes("value")).chain(details.member_classes.iter().copied());
+                self.withheld.configurations.extend(parts.map(|part| (part, reason)));
+            }
+        }
+    }
+}

@@ -38,8 +38,8 @@ impl Verdict {
             Outcome::Works if trial.case.is_some() => forbids(errors.first()),
             // Only one page was asked for, and a request for another may really need the jar that changed.
             Outcome::Works => forbids(at_start),
-            Outcome::Fails | Outcome::ServesNothing => needs(at_start),
-            Outcome::FailsOnRequest => needs(errors.first()),
+            Outcome::Fails => needs(at_start),
+            Outcome::ServesNothing | Outcome::FailsOnRequest => needs(errors.first()),
             Outcome::Unrecorded => bail!("`{}` has no outcome yet: record it", trial.change),
         })
     }

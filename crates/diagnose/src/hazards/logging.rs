@@ -11,16 +11,18 @@ pub(super) const RULE: Rule = Rule {
     summary: "Several jars offer to be the logging back end, or two bridges form a loop.",
     explanation: "SLF4J and Log4j each use one binding. With several, log lines may go to a back end that nobody has \
         configured. It is a warning when the order of jars on disk chooses, and a note when a webapp overrides its \
-        parent's. A bridge into SLF4J next to the binding that leads back out sends each line round in a circle.",
+        parent's, or when Log4j 2 chooses by priority. A bridge into SLF4J next to the binding that leads back out sends each line round in a circle.",
     example: "`WEB-INF/lib` has both `logback-classic.jar` and `slf4j-reload4j.jar`.",
     fix: "Exclude all bindings but one.",
 };
+
+const BY_PRIORITY: &str = "Log4j 2";
 
 /// A logging API, and the resource by which it finds a back end.
 const BINDINGS: &[(&str, &str)] = &[
     ("SLF4J 1", "org/slf4j/impl/StaticLoggerBinder.class"),
     ("SLF4J 2", "META-INF/services/org.slf4j.spi.SLF4JServiceProvider"),
-    ("Log4j 2", "META-INF/services/org.apache.logging.log4j.spi.Provider"),
+    (BY_PRIORITY, "META-INF/services/org.apache.logging.log4j.spi.Provider"),
 ];
 
 /// An API, a class of its bridge into SLF4J, and a class of SLF4J's binding to it.
@@ -48,7 +50,9 @@ pub(super) fn find(site: &Site) -> Vec<Finding> {
         let [first, second, ..] = &copies[..] else { continue };
         let title = format!("{api} has {} bindings: {}", copies.len(), names(&copies));
         findings.extend(note((*api).to_owned(), title, &copies).map(|mut finding| {
-            if survey.shared_run(first.loader, &first.source, &second.source).is_some() {
+            if *api == BY_PRIORITY {
+                finding.details.push("Log4j 2 takes the one of the highest priority, in any order of jars.".to_owned());
+            } else if survey.shared_run(first.loader, &first.source, &second.source).is_some() {
                 finding.warn_if("the disk lists a binding first that you have not configured");
             }
             finding

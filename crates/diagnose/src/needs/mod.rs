@@ -25,6 +25,9 @@ struct Library {
     #[serde(default)]
     modelled: bool,
     requires: Option<Vec<String>>,
+    /// Packages without which it does not work, although its jar calls them optional.
+    #[serde(default)]
+    requires_anyway: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -62,6 +65,10 @@ impl Needs {
     fn of(&self, world: &World, user: &Origin, missing: Name) -> Need {
         let Some(source) = user.source.as_ref().filter(|source| is_published(source)) else { return Need::Undeclared };
         let (package, declarations) = (missing.package().replace('/', "."), self.declarations(source));
+        let library = library_of(user.name);
+        if library.is_some_and(|library| library.requires_anyway.iter().any(|it| is_below(&package, it))) {
+            return Need::Required;
+        }
         let imported = declarations.imports.get(&package).copied();
         let in_pom = pom::need_for(&declarations.dependencies, &package);
         // Build tools import whatever the code names unless they are told otherwise, so "optional" is the better word.
@@ -73,7 +80,7 @@ impl Needs {
         if world.lineage(user.loader).any(|id| world.loader(id).sources().iter().any(is_deployed)) {
             return Need::Required;
         }
-        match library_of(user.name).and_then(|library| library.requires.as_ref()) {
+        match library.and_then(|library| library.requires.as_ref()) {
             Some(required) if required.iter().any(|it| is_below(&package, it)) => Need::Required,
             Some(_) => Need::Optional,
             None => imported.or(in_pom).unwrap_or(Need::Undeclared),

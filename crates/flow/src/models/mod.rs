@@ -12,6 +12,7 @@ mod holders;
 mod iterators;
 mod look_ups;
 mod maps;
+mod messages;
 mod modules;
 mod objects;
 mod once;
@@ -81,6 +82,8 @@ pub(crate) struct JdkState {
     written_files: FxHashMap<&'static str, ObjectId>,
     /// What the container answers to the entry point that is running.
     entry_answers: Vec<answers::Answers>,
+    /// The resource bundles that have been read, by loader and name.
+    bundles: FxHashMap<(LoaderId, &'static str), Value>,
     /// What JNDI names are bound to.
     bindings: FxHashMap<(LoaderId, String), Value>,
     /// What an exact run has printed.
@@ -110,6 +113,7 @@ impl JdkState {
             set_once: FxHashMap::default(),
             written_files: FxHashMap::default(),
             entry_answers: Vec::new(),
+            bundles: FxHashMap::default(),
             bindings: FxHashMap::default(),
             standard_output: String::new(),
             exit_status: None,
@@ -142,6 +146,8 @@ impl Machine {
         }
         match owner {
             "java/lang/String" => self.string_static(call),
+            "java/util/ResourceBundle" if call.name == "getBundle" && !self.is_exact() => self.find_bundle(call),
+            "java/text/MessageFormat" if declared.access.is_static() && !self.is_exact() => self.format_message(call),
             "java/lang/reflect/Modifier" => self.modifier_test(call),
             _ if call.name.starts_with("set")
                 && let Some(setter) = once::position(owner, call.name) =>
@@ -186,6 +192,7 @@ impl Machine {
             Native::Stream(ref stream) => return self.stream_method(call, &stream.clone()),
             Native::Element(ref element) => return self.element_method(call, &element.clone()),
             Native::Children(ref parent) => return self.children_method(call, &parent.clone()),
+            Native::Bundle(ref messages) => return self.bundle_method(call, &messages.clone()),
             Native::Optional(content) => return self.optional_method(call, content),
             Native::Method(method) => return self.reflected_method(call, method),
             Native::Field(field) => return self.reflected_field(call, field),

@@ -25,7 +25,7 @@ impl Machine {
             };
             let message = match self.vm.world().jdk().release() {
                 ..=8 => format!("interface {} is not visible from class loader", name.dotted()),
-                9..=17 => format!("{} referenced from a method is not visible from class loader", name.dotted()),
+                9..=16 => format!("{} referenced from a method is not visible from class loader", name.dotted()),
                 _ => format!(
                     "{} referenced from a method is not visible from class loader: {}",
                     name.dotted(),

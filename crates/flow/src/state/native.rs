@@ -31,6 +31,8 @@ pub(crate) enum Native {
     Collector(Shape),
     /// An object of a framework's interface, with the results of some of its methods.
     Stub(Rc<[(Name, Value)]>),
+    /// A `ResourceBundle`, with its keys and messages.
+    Bundle(Rc<[(Value, Value)]>),
     Element(Arc<XmlElement>),
     /// The `NodeList` of an element.
     Children(Arc<XmlElement>),

@@ -46,7 +46,8 @@ pub(crate) struct Started {
     pub(crate) starter: Option<deployment::Starter>,
     /// How many managed objects have a key.
     pub(crate) objects: u32,
-    has_spring_context: bool,
+    watches_bean_definitions: bool,
+    has_spring_beans: bool,
     spring_beans: spring::ParentBeans,
 }
 

@@ -70,6 +70,11 @@ fn names_in(file: &File, rule: &LoadRule) -> Result<Vec<(String, u32)>, InputErr
         for (element, path) in root.descendants().flat_map(|element| rule.xml.iter().map(move |path| (element, path))) {
             select(element, path, &mut names);
         }
+        // Logback's `<import class="a.b.Encoder"/>` lets the rest of the file write `Encoder`.
+        let imports = root.children_named("import").filter_map(|import| import.attribute("class"));
+        for (import, short) in imports.filter_map(|import| Some((import, import.rsplit_once('.')?.1))) {
+            names.iter_mut().filter(|(name, _)| name == short).for_each(|(name, _)| *name = import.to_owned());
+        }
     } else if !rule.keys.is_empty() {
         let keys: Vec<_> = rule.keys.iter().map(|key| Pattern::new(key, '.')).collect();
         for (key, value, line) in file.properties()? {

@@ -228,7 +228,7 @@ impl Scanner<'_> {
             (None, _) => return,
         };
         // With a descriptor that starts Spring too, the initializer may be a leftover.
-        let kind = if self.started.has_spring_context { ProblemKind::Skipped } else { ProblemKind::Broken };
+        let kind = if self.started.has_spring_beans { ProblemKind::Skipped } else { ProblemKind::Broken };
         let summary = format!("{} is never called, so Spring does not start: {why}", class.dotted());
         let mut problem = Problem::new(kind, summary, Some(place));
         problem.phase = Phase::Startup;
@@ -245,7 +245,7 @@ impl Scanner<'_> {
             self.catalogue.annotated(Name::new("org/springframework/boot/autoconfigure/SpringBootApplication"));
         let annotated = annotated.iter().find(|class| self.app.classes.contains(&class.source));
         let main = named.or(annotated.map(|class| (class.name.dotted(), class.place())));
-        if let Some((main, place)) = main.filter(|_| !self.started.has_spring_context) {
+        if let Some((main, place)) = main.filter(|_| !self.started.has_spring_beans) {
             let summary = format!("{main} never starts here, since no class extends SpringBootServletInitializer");
             let mut problem = Problem::new(ProblemKind::Broken, summary, Some(place));
             problem.details.push("The webapp deploys, and the application's pages answer 404.".to_owned());

@@ -97,6 +97,7 @@ impl Scanner<'_> {
         context.read_configurations();
         context.read_placeholder_configurers();
         context.prepare_expressions();
+        context.scanner.started.has_spring_beans |= context.registry.ids().next().is_some();
         context.create_beans();
         context.load_pool_driver();
         // The first context is the root, and the others are its children.

@@ -25,7 +25,7 @@ const DEFINING: [(&str, &str); 5] = [
 impl Scanner<'_> {
     /// Has each class that code gives to a bean definition made a bean, with properties that are not known.
     pub(super) fn watch_bean_definitions(&mut self) {
-        if std::mem::replace(&mut self.started.has_spring_context, true) {
+        if std::mem::replace(&mut self.started.watches_bean_definitions, true) {
             return;
         }
         let template = self.listed_apart(|scanner| {

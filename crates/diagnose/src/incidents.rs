@@ -1,5 +1,6 @@
 //! Groups what the simulation meets by cause, and words each group.
 
+use flow::Doubt;
 use loader::{Cause, Failure};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -63,9 +64,12 @@ pub(crate) fn root(incident: &Incident) -> &Failure {
     escape.caused_by.as_ref().filter(says_more).unwrap_or(&escape.failure)
 }
 
-/// The causes of `incidents`: the errors in the order in which they happen, then the warnings.
+/// The causes of `incidents`: the errors in the order in which they happen, the sure ones first, then the warnings.
 pub(crate) fn troubles(survey: &Survey, incidents: &[Incident]) -> Vec<Trouble> {
-    let (errors, warnings): (Vec<_>, Vec<_>) = incidents.iter().partition(|incident| incident.depends_on.is_none());
+    let (mut errors, warnings): (Vec<_>, Vec<_>) = incidents.iter().partition(|incident| incident.depends_on.is_none());
+    // A library's branch may not be taken, so a failure on a sure path is more likely the one in the log.
+    let is_librarys = |doubt: &Doubt| doubt.at.class.source.as_ref().is_some_and(deployment::is_published);
+    errors.sort_by_cached_key(|incident| (incident.entry.phase, incident.escape.doubts.iter().any(is_librarys)));
     let mut troubles: Vec<Trouble> = Vec::new();
     let (mut by_key, mut broken, mut seen) = (FxHashMap::default(), FxHashSet::default(), FxHashSet::default());
     for incident in errors.into_iter().chain(warnings) {

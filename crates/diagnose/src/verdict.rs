@@ -42,8 +42,10 @@ impl fmt::Display for Outcome {
 
 impl WebappVerdict {
     pub(crate) fn of(webapp: &str, findings: &[Finding], not_followed: Option<String>) -> Self {
-        let errors =
-            findings.iter().filter(|it| it.severity == Severity::Error && it.webapp.as_deref() == Some(webapp));
+        // What could not be checked of the server leaves each of its webapps open.
+        let concerns_it =
+            |it: &Finding| it.webapp.as_deref().map_or(outcome_of(it) == Outcome::Unknown, |it| it == webapp);
+        let errors = findings.iter().filter(|it| it.severity == Severity::Error && concerns_it(it));
         let outcome = errors.map(outcome_of).min().unwrap_or(Outcome::Starts);
         Self { webapp: webapp.to_owned(), outcome, not_followed }
     }

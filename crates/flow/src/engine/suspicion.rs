@@ -45,7 +45,7 @@ impl Machine {
                 .supertypes(second)
                 .filter(is_service)
                 .filter(is_api)
-                .any(|service| self.vm.is_subtype(first, service))
+                .any(|service| self.vm.is_subtype(first, service) || self.has_namesake(first, service))
     }
 
     /// Makes a failure of an exception that is surely thrown right after such a test.

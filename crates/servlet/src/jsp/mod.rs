@@ -6,7 +6,7 @@ mod unit;
 
 use std::collections::VecDeque;
 
-use deployment::{Action, Entry, Phase};
+use deployment::{Action, Entry, Phase, Step};
 use rustc_hash::FxHashSet;
 
 use crate::descriptor::{Component, Descriptor};
@@ -53,9 +53,15 @@ impl Scanner<'_> {
 
     /// The strings in the code that is sure to get requests, among which are the pages that it forwards to.
     fn view_names(&self) -> FxHashSet<String> {
-        let is_handler = |entry: &&Entry| {
-            entry.phase == Phase::Request && entry.guards.is_empty() && matches!(entry.action, Action::Use(_))
+        let is_made = |step: &Step, class| match step {
+            Step::Call { call, .. } => call.through.is_none_or(|interface| self.classes.is_subtype(class, interface)),
+            _ => false,
         };
+        let is_called = |entry: &Entry| match &entry.action {
+            Action::Manage(recipe) => recipe.steps.iter().any(|step| is_made(step, entry.class)),
+            action => matches!(action, Action::Use(_)),
+        };
+        let is_handler = |entry: &&Entry| entry.phase == Phase::Request && entry.guards.is_empty() && is_called(entry);
         let handlers: FxHashSet<_> = self.found.entries.iter().filter(is_handler).map(|entry| entry.class).collect();
         let classes = handlers.into_iter().filter_map(|name| self.classes.get(name));
         classes.flat_map(|class| self.classes.details(&class).strings.clone()).map(|text| normalise(&text)).collect()

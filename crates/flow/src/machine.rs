@@ -39,6 +39,8 @@ pub(crate) struct StackEntry {
     pub(crate) entry: RegionId,
     /// Whether it was called on a path that may not be taken.
     pub(crate) in_doubt: bool,
+    /// Whether more than a plain branch stands in front of it.
+    pub(crate) is_guarded: bool,
 }
 
 /// Why, and where, an exact run cannot go on.
@@ -193,6 +195,14 @@ impl Machine {
         let top = self.stack[self.sure_from.min(self.stack.len())..].last();
         let (entry, inherited) = top.map_or((RegionId::ROOT, false), |top| (top.entry, top.in_doubt));
         inherited || self.steps >= self.hurry_from || self.heap.regions.doubts(self.region, entry).next().is_some()
+    }
+
+    /// Whether more than a plain branch casts that doubt. No failure here can be an error, so less work is spent.
+    pub(crate) fn is_guarded(&self) -> bool {
+        let top = self.stack[self.sure_from.min(self.stack.len())..].last();
+        let (entry, inherited) = top.map_or((RegionId::ROOT, false), |top| (top.entry, top.is_guarded));
+        let guards = |doubt: Doubted| doubt.kind > crate::DoubtKind::Callback || doubt.site.is_none();
+        inherited || self.steps >= self.hurry_from || self.heap.regions.doubts(self.region, entry).any(guards)
     }
 
     /// Whether every run gets here.

@@ -8,9 +8,12 @@ use smallvec::SmallVec;
 use crate::state::Value;
 use crate::{Doubt, Frame, Instance, Machine};
 
-/// For an application's class and method: the position of each registration, and of the argument that it takes.
+/// The position of a registration, and that of the argument that it takes.
+type Watch = (usize, Option<usize>);
+
+/// By application, class and method.
 #[derive(Clone, Default, Debug)]
-pub(crate) struct Watches(FxHashMap<(LoaderId, Name, Name), SmallVec<[(usize, Option<usize>); 1]>>);
+pub(crate) struct Watches(FxHashMap<(LoaderId, Name, Name), SmallVec<[Watch; 1]>>);
 
 /// A call of a watched method.
 #[derive(Clone, Debug)]
@@ -84,8 +87,9 @@ impl Machine {
         let catches_errors = catches("java/lang/NoClassDefFoundError");
         let catches_exceptions = catches("java/lang/IllegalStateException");
         let route: Vec<_> = self.route().into_iter().map(|site| self.frame(site)).collect();
+        // Hurrying makes a path rough, not doubtful.
+        let certain = doubts.is_empty();
         let doubts = self.placed_doubts(&doubts, &route);
-        let certain = self.is_certain();
         self.handoffs.push(Handoff {
             watch,
             class,

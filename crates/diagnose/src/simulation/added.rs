@@ -17,6 +17,14 @@ pub(super) struct Lead {
 }
 
 impl Lead {
+    fn joined(&self, handoff: &Handoff) -> Self {
+        Self {
+            route: [&self.route[..], &handoff.route].concat(),
+            doubts: [&self.doubts[..], &handoff.doubts].concat(),
+            catches_exceptions: self.catches_exceptions || handoff.catches_exceptions,
+        }
+    }
+
     pub(super) fn doubt(&self) -> Option<DoubtKind> {
         self.doubts.iter().map(|doubt| doubt.kind).max()
     }
@@ -31,11 +39,19 @@ impl Lead {
     }
 }
 
+/// How surely and how early something has been added. Less is surer.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Standing {
+    phase: Phase,
+    is_guarded: bool,
+    doubt: Option<DoubtKind>,
+}
+
 #[derive(Default)]
 pub(super) struct Added {
     waiting: VecDeque<(Entry, Option<Rc<Lead>>)>,
-    /// By registration and class, the least doubt under which it has been added.
-    known: FxHashMap<(usize, Option<Name>), (Phase, bool, Option<DoubtKind>)>,
+    /// By registration and class.
+    known: FxHashMap<(usize, Option<Name>), Standing>,
 }
 
 impl Added {
@@ -57,7 +73,8 @@ impl Added {
             return false;
         }
         // The doubts of plain branches are all alike.
-        let standing = (adder.phase, !adder.guards.is_empty(), doubt.map(|kind| kind.max(DoubtKind::Callback)));
+        let doubt = doubt.map(|kind| kind.max(DoubtKind::Callback));
+        let standing = Standing { phase: adder.phase, is_guarded: !adder.guards.is_empty(), doubt };
         let known = self.known.get(&(handoff.watch, handoff.class));
         if known.is_some_and(|known| !registration.continues_the_call || *known <= standing) {
             return false;
@@ -94,15 +111,5 @@ impl Added {
     pub(super) fn next(&mut self, phase: Phase) -> Option<(Entry, Option<Rc<Lead>>)> {
         let position = self.waiting.iter().position(|(entry, _)| entry.phase <= phase)?;
         self.waiting.remove(position)
-    }
-}
-
-impl Lead {
-    fn joined(&self, handoff: &Handoff) -> Self {
-        Self {
-            route: [&self.route[..], &handoff.route].concat(),
-            doubts: [&self.doubts[..], &handoff.doubts].concat(),
-            catches_exceptions: self.catches_exceptions || handoff.catches_exceptions,
-        }
     }
 }

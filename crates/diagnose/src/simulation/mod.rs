@@ -6,7 +6,7 @@ mod recipes;
 mod severity;
 mod stage;
 
-use deployment::{Action, Deployment, Entry, OnFailure, Phase, ProblemKind};
+use deployment::{Action, Application, Deployment, Entry, OnFailure, Phase, ProblemKind};
 use flow::{Escape, Hold, Machine, Mode, Sighting, SightingKind};
 use loader::{Failure, Vm};
 
@@ -57,6 +57,13 @@ const UNHURRIED_STEPS: u64 = 4_000_000;
 /// Instructions for one application's entry points, and for its code that none of them reaches.
 const ENTRY_STEPS: u64 = 30_000_000;
 const UNREACHED_STEPS: u64 = 5_000_000;
+
+/// An application with more code has more to start.
+fn entry_steps(deployment: &Deployment, application: &Application) -> u64 {
+    const STEPS_FOR_A_CLASS: u64 = 2000;
+    let sources = deployment.world.loader(application.loader).sources().iter().filter(|it| deployment.is_users(it));
+    ENTRY_STEPS + STEPS_FOR_A_CLASS * sources.map(|source| source.class_names().len() as u64).sum::<u64>()
+}
 
 /// `progress` is told of each entry that is done, and of how many are known.
 pub(crate) fn simulate(deployment: &Deployment, scope: Scope, progress: &dyn Fn(usize, usize)) -> Simulation {
@@ -109,7 +116,7 @@ struct Simulator<'a> {
 impl<'a> Simulator<'a> {
     fn new(deployment: &'a Deployment, progress: &'a dyn Fn(usize, usize)) -> Self {
         let vm = Vm::new(deployment.world.clone());
-        let sessions = deployment.applications.iter().map(|_| Session::new(ENTRY_STEPS)).collect();
+        let sessions = deployment.applications.iter().map(|it| Session::new(entry_steps(deployment, it))).collect();
         let result = Simulation {
             incidents: Vec::new(),
             caught: Vec::new(),

@@ -97,7 +97,7 @@ impl Stage {
 
     /// Starts an application, and says whether it runs.
     pub fn start(&mut self, index: usize) -> (Performance, bool) {
-        self.sessions[index] = Session::new(ENTRY_STEPS);
+        self.sessions[index] = Session::new(super::entry_steps(&self.deployment, &self.deployment.applications[index]));
         self.sessions[index].happens_surely = true;
         self.perform(index, |simulator| simulator.start(index))
     }

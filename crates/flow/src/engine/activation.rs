@@ -16,6 +16,7 @@ use crate::{DoubtKind, Machine, Trigger};
 /// How often a loop whose test is decided goes round before its values are merged.
 const ROUNDS_WHEN_SURE: u32 = 300;
 const ROUNDS_IN_DOUBT: u32 = 40;
+const ROUNDS_WHEN_GUARDED: u32 = 8;
 /// How often a loop goes round with merged values. On the last round, all that still changes is unknown.
 const MERGED_ROUNDS: u32 = 3;
 /// With more paths than this, none is examined for being the last of its region.
@@ -114,9 +115,10 @@ impl Machine {
         self.note_milestones(Trigger::Use);
         tracing::trace!(target: "flow::calls", "{}", self.describe_call(method));
         let (entry, in_doubt) = (self.region, self.in_doubt());
+        let is_guarded = in_doubt && self.is_guarded();
         slots.resize(body.max_locals.max(slots.len()), Value::UNKNOWN);
         self.steps += 1 + slots.len() as u64 / 16;
-        self.stack.push(StackEntry { site: Site { method, pc: 0 }, body: body.clone(), entry, in_doubt });
+        self.stack.push(StackEntry { site: Site { method, pc: 0 }, body: body.clone(), entry, in_doubt, is_guarded });
         let outer = (std::mem::take(&mut self.raised), std::mem::take(&mut self.may_throw));
         let stack = Vec::with_capacity(body.max_stack.min(16));
         let first = Path { pc: 0, locals: slots, stack, region: entry, handling: None, met: None };
@@ -247,7 +249,11 @@ impl Machine {
     }
 
     fn goes_round_again(&mut self, activation: &mut Activation, path: &mut Path) -> bool {
-        let most_rounds = if self.in_doubt() { ROUNDS_IN_DOUBT } else { ROUNDS_WHEN_SURE };
+        let most_rounds = match self.in_doubt() {
+            false => ROUNDS_WHEN_SURE,
+            true if self.is_guarded() => ROUNDS_WHEN_GUARDED,
+            true => ROUNDS_IN_DOUBT,
+        };
         let Some(current) = activation.loops.iter_mut().find(|entered| entered.head.pc == path.pc) else { return true };
         current.rounds += 1;
         if current.test_decided && current.merged_rounds == 0 && current.rounds <= most_rounds {

@@ -16,9 +16,11 @@ use crate::state::{Native, Taint, Value};
 use crate::{DoubtKind, Machine};
 
 const RUNS_WHEN_SURE: u32 = 2000;
-const RUNS_IN_DOUBT: u32 = 4;
+const RUNS_IN_DOUBT: u32 = 3;
+const RUNS_WHEN_GUARDED: u32 = 1;
 /// Further runs in doubt, each for strings or classes that the method has not had before.
 const RUNS_FOR_NEW_CONSTANTS: usize = 40;
+const RUNS_FOR_NEW_CONSTANTS_WHEN_GUARDED: usize = 12;
 const DEEPEST_WHEN_MERGING: usize = 160;
 /// How deep calls are followed that could hold an error, and that lead to a method for the first time.
 const DEEPEST_FOR_NEW_CODE: usize = 1000;
@@ -50,6 +52,7 @@ impl Call {
 pub(crate) struct History {
     sure_runs: u32,
     doubtful_runs: u32,
+    guarded_runs: u32,
     constants_seen: Vec<u64>,
     general: General,
 }
@@ -68,16 +71,19 @@ enum General {
 
 impl History {
     /// Counts a call, and says whether it is to be followed with its own arguments.
-    fn admits(&mut self, arguments: &[Value], in_doubt: bool) -> bool {
-        let (runs, most) =
-            if in_doubt { (&mut self.doubtful_runs, RUNS_IN_DOUBT) } else { (&mut self.sure_runs, RUNS_WHEN_SURE) };
+    fn admits(&mut self, arguments: &[Value], in_doubt: bool, is_guarded: bool) -> bool {
+        let (runs, most, most_constants) = match (in_doubt, is_guarded) {
+            (false, _) => (&mut self.sure_runs, RUNS_WHEN_SURE, RUNS_FOR_NEW_CONSTANTS),
+            (true, false) => (&mut self.doubtful_runs, RUNS_IN_DOUBT, RUNS_FOR_NEW_CONSTANTS),
+            (true, true) => (&mut self.guarded_runs, RUNS_WHEN_GUARDED, RUNS_FOR_NEW_CONSTANTS_WHEN_GUARDED),
+        };
         *runs = runs.saturating_add(1);
         if *runs <= most {
             return true;
         }
         let mut constants =
             arguments.iter().filter(|value| matches!(value, Value::Text { .. } | Value::Class(_))).peekable();
-        if constants.peek().is_none() || self.constants_seen.len() >= RUNS_FOR_NEW_CONSTANTS {
+        if constants.peek().is_none() || self.constants_seen.len() >= most_constants {
             return false;
         }
         let mut hasher = FxBuildHasher.build_hasher();
@@ -218,8 +224,9 @@ impl Machine {
             return self.skip(method, &arguments);
         }
         let (key, in_doubt) = ((method, self.tenant), self.in_doubt());
+        let is_guarded = in_doubt && self.is_guarded();
         let history = self.histories.entry(key).or_default();
-        if history.admits(&arguments, in_doubt) || body.is_trivial() {
+        if history.admits(&arguments, in_doubt, is_guarded) || body.is_trivial() {
             let slots = self.first_locals(method, &body, &arguments)?;
             return self.run(method, code, body, slots);
         }

@@ -33,7 +33,7 @@ impl Scanner<'_> {
             for (time, mut steps) in grouped(callbacks()) {
                 if time == Time::Creation {
                     let construct = Step::Construct { descriptor: None, arguments: Vec::new() };
-                    steps.splice(0..0, [construct, Step::Configure]);
+                    steps.splice(0..0, [Step::Introspect, construct, Step::Configure]);
                 }
                 scanner.add(&subject, Action::Manage(Recipe { object: None, steps }), &at(&time, &When::STARTUP));
             }

@@ -310,8 +310,7 @@ impl Context<'_, '_> {
             ];
             let must_extend = Some((Name::new(HANDLER), self.scanner.app.loader));
             self.scanner.add(&subject, Action::Manage(Recipe { object: None, steps }), when).must_extend = must_extend;
-        } else if namespace.starts_with("http://www.springframework.org/schema/") {
-            // Other namespaces may be plain data inside an element that has a handler.
+        } else {
             let summary = format!("no jar has a Spring handler for the XML namespace {namespace}");
             let exception = "org.springframework.beans.factory.parsing.BeanDefinitionParsingException";
             let message = format!(

@@ -1,0 +1,132 @@
+//! What a container says of a web application, for [`scan`](crate::scan).
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use loader::{LoaderId, Location, Name, Source};
+use settings::Framework;
+use wildmatch::WildMatch;
+
+use crate::Habits;
+
+/// The root package of a servlet API.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Namespace {
+    /// Java EE: Tomcat 9 and earlier.
+    Javax,
+    /// Jakarta EE 9 and later: Tomcat 10 and later.
+    Jakarta,
+}
+
+impl Namespace {
+    /// `javax` or `jakarta`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Javax => "javax",
+            Self::Jakarta => "jakarta",
+        }
+    }
+
+    /// The class at `path` below the root package, such as `servlet/Filter`.
+    pub fn class(self, path: &str) -> Name {
+        Name::new(&format!("{self}/{path}"))
+    }
+}
+
+impl fmt::Display for Namespace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+/// Which jars a scan reads, by file name. Patterns have `*` and `?`.
+#[derive(Clone, Debug)]
+pub struct JarFilter {
+    pub skip: Vec<String>,
+    /// Exceptions to `skip`, or, if `scans_by_default` is false, the only jars that are read.
+    pub scan: Vec<String>,
+    pub scans_by_default: bool,
+}
+
+impl Default for JarFilter {
+    fn default() -> Self {
+        Self { skip: Vec::new(), scan: Vec::new(), scans_by_default: true }
+    }
+}
+
+impl JarFilter {
+    /// Whether the jar of this file name is read.
+    pub fn accepts(&self, jar: &str) -> bool {
+        let matches = |patterns: &[String]| patterns.iter().any(|pattern| WildMatch::new(pattern).matches(jar));
+        if self.scans_by_default {
+            !matches(&self.skip) || matches(&self.scan)
+        } else {
+            matches(&self.scan) && !matches(&self.skip)
+        }
+    }
+}
+
+/// A web application as its container has set it up. Set its fields, then [`scan`](crate::scan) it.
+#[derive(Clone, Debug)]
+pub struct WebApp {
+    /// What the container calls it in messages.
+    pub name: String,
+    pub habits: Habits,
+    /// The document root, and any other tree that is mounted at `/`, in the order of search.
+    pub roots: Vec<Source>,
+    /// What stands for `WEB-INF/classes`, in the order of search.
+    pub classes: Vec<Source>,
+    /// The jars of `WEB-INF/lib`, in the order of search.
+    pub jars: Vec<Source>,
+    pub loader: LoaderId,
+    /// The loader of the container's own classes.
+    pub container_loader: LoaderId,
+    /// The container's own jars, whose initializers are modelled and not listed.
+    pub provided: Vec<Source>,
+    pub namespace: Namespace,
+    /// The container's `web.xml` files and their contents, the most general first: `conf/web.xml`, `web.xml.default`.
+    pub default_descriptors: Vec<(Location, Arc<[u8]>)>,
+    /// The jars that are read for fragments and annotations.
+    pub pluggability_filter: JarFilter,
+    /// The jars that are read for tag libraries.
+    pub tld_filter: JarFilter,
+    /// Whether the jars of the parent loaders are scanned too.
+    pub scans_class_path: bool,
+    /// Initializers of the parent loaders whose dotted name has a match are not run.
+    pub initializer_filter: Option<regex::Regex>,
+    /// Whether a servlet that fails to load on start-up stops the application.
+    pub fails_if_servlet_fails: bool,
+    /// Whether the application may use the container's own servlets.
+    pub privileged: bool,
+    /// The system properties that the container sets, for `${name}` in descriptors.
+    pub properties: BTreeMap<String, String>,
+    /// The user's rules, which add to the built-in ones.
+    pub frameworks: Vec<Framework>,
+}
+
+impl WebApp {
+    /// An application with no classes yet, and Tomcat's defaults.
+    pub fn new(root: Source, loader: LoaderId, container_loader: LoaderId, namespace: Namespace) -> Self {
+        Self {
+            name: String::new(),
+            habits: Habits::default(),
+            roots: vec![root],
+            classes: Vec::new(),
+            jars: Vec::new(),
+            loader,
+            container_loader,
+            provided: Vec::new(),
+            namespace,
+            default_descriptors: Vec::new(),
+            pluggability_filter: JarFilter::default(),
+            tld_filter: JarFilter::default(),
+            scans_class_path: true,
+            initializer_filter: None,
+            fails_if_servlet_fails: false,
+            privileged: false,
+            properties: BTreeMap::new(),
+            frameworks: Vec::new(),
+        }
+    }
+}

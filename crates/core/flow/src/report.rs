@@ -1,0 +1,100 @@
+//! What following bytecode finds, as data that needs no machine to read.
+
+use std::fmt;
+
+use loader::{Failure, LoaderId, Name, Origin};
+
+/// A place in a method.
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub struct Frame {
+    pub class: Origin,
+    pub method: Name,
+    pub file: Option<Name>,
+    pub line: Option<u32>,
+}
+
+impl Frame {
+    /// A frame that is known from elsewhere, such as a log.
+    pub fn new(class: Origin, method: Name, file: Option<Name>, line: Option<u32>) -> Self {
+        Self { class, method, file, line }
+    }
+}
+
+/// As a stack trace writes it, with a space before the parenthesis.
+impl fmt::Display for Frame {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.class.name.dotted(), self.method)?;
+        match (self.file, self.line) {
+            (Some(file), Some(line)) => write!(f, " ({file}:{line})"),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Why it is not sure that some code runs, from the weakest reason to the strongest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub enum DoubtKind {
+    /// It lies behind a branch on a value that is not known.
+    Branch,
+    /// The JDK is handed it as a callback, and may not call it.
+    Callback,
+    /// It is a method of one of the classes that an unknown receiver could have.
+    Receiver,
+    /// It runs only after an exception.
+    Handler,
+    /// It runs on another thread, whose failure its starter may never see.
+    Thread,
+    /// It lies behind a branch on a system property, an environment variable or another setting.
+    Setting,
+    /// It lies behind a test for the presence of a class or member, whose result is not known.
+    Probe,
+}
+
+/// A reason why a route may not be taken.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Doubt {
+    pub kind: DoubtKind,
+    pub at: Frame,
+}
+
+/// A failure that code can reach.
+#[derive(Clone, Debug)]
+pub struct Escape {
+    pub failure: Failure,
+    /// The calls that lead to it, outermost first. Empty if no code of the program ran.
+    pub route: Vec<Frame>,
+    /// The strongest of `doubts`; `None` if every run gets there.
+    pub doubt: Option<Doubt>,
+    /// Every reason why the route may not be taken, outermost first.
+    pub doubts: Vec<Doubt>,
+    /// The failure that this one wraps, where code catches an error and throws another.
+    pub caused_by: Option<Failure>,
+}
+
+impl Escape {
+    /// A failure that is known to happen on this route.
+    pub fn new(failure: Failure, route: Vec<Frame>) -> Self {
+        Self { failure, route, doubt: None, doubts: Vec::new(), caused_by: None }
+    }
+}
+
+/// A call into the JDK that is harmless now, and that may matter later.
+#[derive(Clone, Debug)]
+pub struct Sighting {
+    pub kind: SightingKind,
+    /// The calls that lead to it, outermost first.
+    pub route: Vec<Frame>,
+    pub context_loader: Option<LoaderId>,
+    /// Whether every run gets there.
+    pub certain: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub enum SightingKind {
+    /// `System.loadLibrary` or `System.load`, with the name if it is known.
+    NativeLibrary(Option<String>),
+    /// Code that runs in the common pool, where the context loader is the system loader, asks for it.
+    ContextLoaderInCommonPool,
+    /// A class is loaded by a name that is not known.
+    UnknownClassName,
+}

@@ -6,7 +6,7 @@ const RECORD: &[u8] = b"PK\x01\x02";
 const RECORD_SIZE: usize = 46;
 const END_SIZE: usize = 22;
 
-/// `archive`, which has no comment, with one edit of those that docs/testing.md lists under `--- edit`.
+/// `archive`, which has no comment, with one edit of those that docs/contributing/testing.md lists under `--- edit`.
 pub fn edit(mut archive: Vec<u8>, edit: &str) -> Result<Vec<u8>> {
     let (kind, value) = edit.split_once('=').context("an edit is KIND=VALUE")?;
     let last = archive.windows(RECORD.len()).rposition(|it| it == RECORD).context("the archive has no entry")?;
@@ -29,7 +29,7 @@ pub fn edit(mut archive: Vec<u8>, edit: &str) -> Result<Vec<u8>> {
             let bytes = hex(bytes)?;
             archive[at..at + bytes.len()].copy_from_slice(&bytes);
         }
-        _ => bail!("`{kind}` is not an edit of docs/testing.md"),
+        _ => bail!("`{kind}` is not an edit of docs/contributing/testing.md"),
     }
     Ok(archive)
 }

@@ -1,4 +1,4 @@
-//! Holds wholoads against real Tomcats and real JVMs. docs/testing.md describes the fixture format.
+//! Holds wholoads against real Tomcats and real JVMs. docs/contributing/testing.md describes the fixture format.
 
 pub mod archives;
 pub mod cache;

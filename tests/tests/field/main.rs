@@ -1,6 +1,6 @@
 //! The field suite: applications on real frameworks, changed as builds change them, in a real Tomcat and in `check`.
 //!
-//! docs/testing.md describes the tables under tests/field, and the three ways to run this.
+//! docs/contributing/testing.md describes the tables under tests/field, and the three ways to run this.
 
 mod app;
 mod change;

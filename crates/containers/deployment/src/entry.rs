@@ -124,12 +124,9 @@ pub enum OnFailure {
     Ignored,
 }
 
-/// A condition on an entry.
+/// A condition on an entry that cannot be known from files, in words that complete "only if".
 #[derive(Clone, PartialEq, Eq, Debug)]
-pub enum Guard {
-    /// Something that cannot be known from files, in words that complete "only if".
-    Unknown(String),
-}
+pub struct Guard(pub String);
 
 /// A method whose call adds entry points, such as `ServletContext.addListener`, or one that starts a framework.
 #[derive(Clone, Debug)]

@@ -82,6 +82,6 @@ fn component(element: &Element, place: Place, loader: LoaderId, runs_components:
     let mut entry = Entry::new("component", class, loader, action);
     // The runtime may start after the bundle, and a service is made only when it is first wanted.
     (entry.phase, entry.on_failure, entry.declared_at) = (Phase::Request, OnFailure::Logged, Some(place));
-    entry.guards.extend(conditions.iter().filter(|(holds, _)| *holds).map(|&(_, words)| Guard::Unknown(words.into())));
+    entry.guards.extend(conditions.iter().filter(|(holds, _)| *holds).map(|&(_, words)| Guard(words.into())));
     Some(entry)
 }

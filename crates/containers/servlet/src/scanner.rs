@@ -52,7 +52,7 @@ impl When {
 
     /// Adds a condition that files cannot show.
     pub(crate) fn only_if(&self, words: impl Into<String>) -> Self {
-        self.clone().guarded(Guard::Unknown(words.into()))
+        self.clone().guarded(Guard(words.into()))
     }
 
     pub(crate) fn only_if_any(self, words: &Option<String>) -> Self {
@@ -65,7 +65,7 @@ impl When {
 
     /// The first of its conditions, in words that complete "only if".
     pub(crate) fn condition(&self) -> Option<&str> {
-        self.guards.iter().find_map(|guard| if let Guard::Unknown(words) = guard { Some(words.as_str()) } else { None })
+        self.guards.first().map(|Guard(words)| words.as_str())
     }
 
     /// The kind of a failure at this time that is not the JVM's.

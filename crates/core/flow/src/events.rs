@@ -78,7 +78,6 @@ impl Machine {
                 }
                 Milestone::Verified(class) => (Stage::Verify, class, Trigger::Use),
                 Milestone::Prepared(class) => (Stage::Prepare(self.prepared_values(class)), class, Trigger::Use),
-                _ => continue,
             };
             self.note_event(stage, class, trigger);
             if resolves_eagerly && matches!(milestone, Milestone::Prepared(_)) {

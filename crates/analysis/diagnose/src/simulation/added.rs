@@ -96,11 +96,7 @@ impl Added {
                     entry.on_failure = adder.on_failure;
                 }
             } else if !handoff.certain {
-                entry.guards.push(Guard::Unknown(format!(
-                    "{} registers {}",
-                    adder.class.dotted(),
-                    entry.class.dotted()
-                )));
+                entry.guards.push(Guard(format!("{} registers {}", adder.class.dotted(), entry.class.dotted())));
             }
             self.waiting.push_back((entry, lead.clone()));
         }

@@ -220,7 +220,7 @@ impl<'a> Simulator<'a> {
                 return;
             }
             let mut entry = Entry::new("own class", class, application.loader, Action::Load);
-            entry.guards.push(deployment::Guard::Unknown(format!("something uses {} by name", class.dotted())));
+            entry.guards.push(deployment::Guard(format!("something uses {} by name", class.dotted())));
             let escapes = entries::call_everything(&mut self.machine, application.loader, class);
             self.record(Some(index), &entry, escapes);
         }

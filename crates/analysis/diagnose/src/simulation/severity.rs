@@ -16,7 +16,7 @@ pub(super) enum Judgement {
 
 /// The first of the entry's conditions that cannot be known.
 pub(super) fn unknown_guard(entry: &Entry) -> Option<&str> {
-    entry.guards.iter().find_map(|guard| if let Guard::Unknown(words) = guard { Some(words.as_str()) } else { None })
+    entry.guards.first().map(|Guard(words)| words.as_str())
 }
 
 /// Whether the failure would still happen if an earlier one, which cut start-up short, were cured.

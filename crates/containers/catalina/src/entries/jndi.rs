@@ -40,7 +40,7 @@ pub(super) fn webapp_entries(tomcat: &Tomcat, webapp: &Webapp, loader: LoaderId,
         };
         let Some(resource) = resource else { continue };
         let mentioned = webapp.mentioned_resources.get_or_init(|| mentioned(webapp, &declared));
-        let guard = (!mentioned.contains(name)).then(|| Guard::Unknown(format!("the webapp uses {name}")));
+        let guard = (!mentioned.contains(name)).then(|| Guard(format!("the webapp uses {name}")));
         let mut made = resource_entries(resource, Moments { made, used: loader }, parents, guard);
         for maker in made.iter_mut().filter(|entry| [BEAN_ROLE, FACTORY_ROLE].contains(&entry.role.as_str())) {
             // An object is made on its first look-up, which may come from any listener.
@@ -57,9 +57,8 @@ pub(super) fn unlinked_global_entries(tomcat: &Tomcat, parents: Parents) -> Vec<
     let linked: BTreeSet<&str> = links.filter_map(|link| link.get("global")).collect();
     let named = tomcat.server.conf.global_resources().filter_map(|resource| Some((resource.get("name")?, resource)));
     let moments = Moments { made: parents.server, used: parents.server };
-    let entries = |(name, resource)| {
-        resource_entries(resource, moments, parents, Some(Guard::Unknown(format!("something uses {name}"))))
-    };
+    let entries =
+        |(name, resource)| resource_entries(resource, moments, parents, Some(Guard(format!("something uses {name}"))));
     named.filter(|(name, _)| !linked.contains(name)).flat_map(entries).collect()
 }
 

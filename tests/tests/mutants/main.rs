@@ -17,7 +17,7 @@ use wholoads_tests::{Jdk, setting};
 use mutation::{Mutant, Mutator};
 use verdict::{Emulator, Stage, Verdict};
 
-/// Whether the two differ in no more than docs/verification.md allows.
+/// Whether the two differ in no more than docs/accuracy.md allows.
 fn agree(release: u32, mutant: &Mutant, real: &Verdict, ours: &Verdict) -> bool {
     let both_fail_to = |stage| real.stage == stage && ours.stage == stage;
     let either_says = |words| real.message.contains(words) || ours.message.contains(words);

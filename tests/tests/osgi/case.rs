@@ -1,4 +1,4 @@
-//! A fixture of bundles, built. docs/osgi.md describes the format.
+//! A fixture of bundles, built. docs/contributing/generated-tests.md describes the format.
 
 use std::fs;
 use std::path::PathBuf;

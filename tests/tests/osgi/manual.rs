@@ -47,7 +47,8 @@ fn prints(folder: &Path, line: &str, passages: &[&str]) -> Result<()> {
 }
 
 fn example() -> Result<()> {
-    let (folder, page) = (fixture("shop")?, fs::read_to_string(repository().join("docs/osgi.md"))?);
+    let (folder, page) = (fixture("shop")?, fs::read_to_string(repository().join("docs/other-containers.md"))?);
+    let (_, page) = page.split_once("## OSGi").context("the page has no section on OSGi")?;
     let blocks = |language| page.split("```").filter_map(move |block: &str| block.strip_prefix(language));
     files::write(&folder.path().join("wholoads.toml"), blocks("toml\n").next().context("the page has no TOML")?)?;
     ensure!(blocks("console\n").count() > 0, "the page has no command");

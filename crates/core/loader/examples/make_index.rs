@@ -1,4 +1,4 @@
-//! Makes the built-in indexes from real installations: see `docs/indexes.md`.
+//! Makes the built-in indexes from real installations: see `docs/contributing/indexes.md`.
 
 use std::error::Error;
 use std::path::Path;

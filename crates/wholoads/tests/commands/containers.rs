@@ -11,8 +11,14 @@ use crate::support::{checkout, pack, run, run_in, sample_copy, write};
 /// Each command of a page's `console` block, run on the sample with the page's TOML, prints the lines below it.
 #[test]
 fn the_examples_of_the_docs_run() {
-    for page in ["custom-loaders", "modules", "jetty", "weblogic"] {
+    for (page, heading) in [
+        ("custom-loaders", "# Custom loaders"),
+        ("custom-loaders", "## Child layers"),
+        ("other-containers", "## Jetty"),
+        ("other-containers", "## WebLogic"),
+    ] {
         let text = fs::read_to_string(checkout().join(format!("docs/{page}.md"))).unwrap().replace("\r\n", "\n");
+        let (_, text) = text.split_once(heading).unwrap();
         let block = |kind: &str| text.split(&format!("```{kind}\n")).nth(1).unwrap().split("```").next().unwrap();
         let sample = sample_copy();
         write(&sample.path().join("conf/wholoads.toml"), block("toml"));

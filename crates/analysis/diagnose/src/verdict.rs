@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use flow::SightingKind;
+use flow::ObservationKind;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -53,9 +53,10 @@ impl WebappVerdict {
 
 /// The first class that an application's start loads by a name that is not known, where no framework rule stands in.
 pub(crate) fn not_followed(simulation: &Simulation, application: usize) -> Option<String> {
-    let sightings =
-        simulation.sightings.iter().filter(|(index, _)| *index == application).map(|(_, sighting)| sighting);
-    let mut places = sightings.filter(|it| it.kind == SightingKind::UnknownClassName).filter_map(|it| it.route.last());
+    let observations =
+        simulation.observations.iter().filter(|(index, _)| *index == application).map(|(_, observation)| observation);
+    let mut places =
+        observations.filter(|it| it.kind == ObservationKind::UnknownClassName).filter_map(|it| it.route.last());
     let place = places.find(|place| !is_modelled(place.class.name))?;
     Some(format!("a class that {place} loads by a name that is not known"))
 }

@@ -8,7 +8,7 @@ use loader::{
 use crate::engine::{MayThrow, Thrown};
 use crate::machine::SourcePosition;
 use crate::state::{Collection, Doubted, Native, RegionId, Shape, Site, Value};
-use crate::{Doubt, DoubtKind, Escape, Frame, Machine, Sighting};
+use crate::{Doubt, DoubtKind, Escape, Frame, Machine, Observation};
 
 /// An object of the program.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -186,14 +186,14 @@ impl Machine {
     }
 
     /// What has been sighted since the last call.
-    pub fn take_sightings(&mut self) -> Vec<Sighting> {
-        let sightings = std::mem::take(&mut self.sightings).into_iter().map(|seen| Sighting {
+    pub fn take_observations(&mut self) -> Vec<Observation> {
+        let observations = std::mem::take(&mut self.observations).into_iter().map(|seen| Observation {
             kind: seen.kind,
             route: seen.route.iter().map(|&site| self.frame(site)).collect(),
             context_loader: seen.context_loader,
             certain: seen.certain,
         });
-        sightings.collect()
+        observations.collect()
     }
 
     /// The failures that nothing has caught, since the last call. An exact run gives every exception.

@@ -7,7 +7,7 @@ use crate::{Frame, Machine};
 /// One step in the life of a class.
 #[derive(Clone, Debug)]
 pub struct Event {
-    pub stage: Stage,
+    pub kind: EventKind,
     pub class: Origin,
     pub trigger: Trigger,
     /// The instruction that was running; `None` if the launcher was.
@@ -17,7 +17,7 @@ pub struct Event {
 }
 
 #[derive(Clone, PartialEq, Eq, Debug)]
-pub enum Stage {
+pub enum EventKind {
     Load,
     Verify,
     /// With each static field and the value that it starts with.
@@ -70,27 +70,27 @@ impl Machine {
     pub(crate) fn note_milestones(&mut self, trigger: Trigger) {
         let Some(resolves_eagerly) = self.events.as_ref().map(|events| events.resolves_eagerly) else { return };
         for milestone in self.vm.take_journal() {
-            let (stage, class, trigger) = match milestone {
-                Milestone::Loaded(class) => (Stage::Load, class, trigger),
-                Milestone::LoadedAsSupertype(class, subtype) => (Stage::Load, class, Trigger::SupertypeOf(subtype)),
+            let (kind, class, trigger) = match milestone {
+                Milestone::Loaded(class) => (EventKind::Load, class, trigger),
+                Milestone::LoadedAsSupertype(class, subtype) => (EventKind::Load, class, Trigger::SupertypeOf(subtype)),
                 Milestone::LoadedToVerify(class, verified) => {
-                    (Stage::Load, class, Trigger::Verifying(self.vm.class(verified).name()))
+                    (EventKind::Load, class, Trigger::Verifying(self.vm.class(verified).name()))
                 }
-                Milestone::Verified(class) => (Stage::Verify, class, Trigger::Use),
-                Milestone::Prepared(class) => (Stage::Prepare(self.prepared_values(class)), class, Trigger::Use),
+                Milestone::Verified(class) => (EventKind::Verify, class, Trigger::Use),
+                Milestone::Prepared(class) => (EventKind::Prepare(self.prepared_values(class)), class, Trigger::Use),
             };
-            self.note_event(stage, class, trigger);
+            self.note_event(kind, class, trigger);
             if resolves_eagerly && matches!(milestone, Milestone::Prepared(_)) {
                 self.resolve_eagerly(class);
             }
         }
     }
 
-    pub(crate) fn note_event(&mut self, stage: Stage, class: ClassId, trigger: Trigger) {
+    pub(crate) fn note_event(&mut self, kind: EventKind, class: ClassId, trigger: Trigger) {
         if self.events.is_some() {
             let at = self.stack.last().map(|top| self.frame(top.site));
             let event =
-                Event { stage, class: self.vm.origin(class), trigger, at, printed: self.standard_output().len() };
+                Event { kind, class: self.vm.origin(class), trigger, at, printed: self.standard_output().len() };
             self.events.iter_mut().for_each(|events| events.recorded.push(event.clone()));
         }
     }

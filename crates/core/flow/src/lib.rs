@@ -17,10 +17,10 @@ mod state;
 mod watching;
 
 pub use driving::Instance;
-pub use engine::{Rehearsal, Waiter};
-pub use events::{Event, Stage, Trigger};
+pub use engine::{LockOrder, Waiter};
+pub use events::{Event, EventKind, Trigger};
 pub use machine::{Machine, Mode};
 pub use managing::Objects;
-pub use models::{Duty, Hold, HoldKind, listed_names};
-pub use report::{Doubt, DoubtKind, Escape, Frame, Sighting, SightingKind};
-pub use watching::Handoff;
+pub use models::{Hold, HoldKind, listed_names};
+pub use report::{Doubt, DoubtKind, Escape, Frame, Observation, ObservationKind};
+pub use watching::WatchedCall;

@@ -6,13 +6,13 @@ use std::rc::Rc;
 use loader::{ClassId, Failure, FieldId, LoaderId, MemberUse, MethodId, Name, ResolvedMethod, Source, Vm};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::SightingKind;
+use crate::ObservationKind;
 use crate::code::{Body, ClassCode};
-use crate::engine::{Descriptors, Guesses, History, Initialisation, LockOrder, MayThrow, Suspicion, Thrown};
+use crate::engine::{Descriptors, Guesses, History, Initialisation, LockLog, MayThrow, Suspicion, Thrown};
 use crate::events::Events;
 use crate::models::JdkState;
 use crate::state::{Cell, Doubted, Heap, Hidden, ObjectId, RegionId, Site, Slot, Value};
-use crate::watching::{Handoff, Watches};
+use crate::watching::{WatchedCall, Watches};
 
 /// Computed strings are interned for good, so their length and their total are bounded.
 const LONGEST_TEXT: usize = 1 << 16;
@@ -51,7 +51,7 @@ pub(crate) struct Halt {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Seen {
-    pub(crate) kind: SightingKind,
+    pub(crate) kind: ObservationKind,
     pub(crate) route: Vec<Site>,
     pub(crate) context_loader: Option<LoaderId>,
     pub(crate) certain: bool,
@@ -73,8 +73,8 @@ pub struct Machine {
     /// The static arguments of each call site that has linked.
     pub(crate) linked_sites: FxHashMap<(ClassId, u16), Rc<[Value]>>,
     pub(crate) initialisation: Vec<Initialisation>,
-    /// Set during a rehearsal.
-    pub(crate) lock_order: Option<LockOrder>,
+    /// Set while a lock order is recorded.
+    pub(crate) lock_order: Option<LockLog>,
     pub(crate) positions: RefCell<FxHashMap<Site, SourcePosition>>,
 
     pub(crate) heap: Heap,
@@ -113,8 +113,8 @@ pub struct Machine {
     pub(crate) detached: Vec<Thrown>,
     pub(crate) caught: Vec<Failure>,
     caught_before: FxHashSet<(Failure, LoaderId)>,
-    pub(crate) sightings: Vec<Seen>,
-    pub(crate) handoffs: Vec<Handoff>,
+    pub(crate) observations: Vec<Seen>,
+    pub(crate) handoffs: Vec<WatchedCall>,
     pub(crate) events: Option<Events>,
 }
 
@@ -158,7 +158,7 @@ impl Machine {
             detached: Vec::new(),
             caught: Vec::new(),
             caught_before: FxHashSet::default(),
-            sightings: Vec::new(),
+            observations: Vec::new(),
             handoffs: Vec::new(),
             events: None,
         }
@@ -291,12 +291,12 @@ impl Machine {
         }
     }
 
-    pub(crate) fn sight(&mut self, kind: SightingKind) {
+    pub(crate) fn sight(&mut self, kind: ObservationKind) {
         let (route, certain) = (self.route(), self.is_certain());
         let is_known = |seen: &Seen| seen.kind == kind && seen.route.last() == route.last() && seen.certain >= certain;
-        if !self.sightings.iter().any(is_known) {
+        if !self.observations.iter().any(is_known) {
             let context_loader = self.context_loader().loader();
-            self.sightings.push(Seen { kind, route, context_loader, certain });
+            self.observations.push(Seen { kind, route, context_loader, certain });
         }
     }
 }

@@ -13,13 +13,6 @@ pub struct Frame {
     pub line: Option<u32>,
 }
 
-impl Frame {
-    /// A frame that is known from elsewhere, such as a log.
-    pub fn new(class: Origin, method: Name, file: Option<Name>, line: Option<u32>) -> Self {
-        Self { class, method, file, line }
-    }
-}
-
 /// As a stack trace writes it, with a space before the parenthesis.
 impl fmt::Display for Frame {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -80,8 +73,8 @@ impl Escape {
 
 /// A call into the JDK that is harmless now, and that may matter later.
 #[derive(Clone, Debug)]
-pub struct Sighting {
-    pub kind: SightingKind,
+pub struct Observation {
+    pub kind: ObservationKind,
     /// The calls that lead to it, outermost first.
     pub route: Vec<Frame>,
     pub context_loader: Option<LoaderId>,
@@ -90,7 +83,7 @@ pub struct Sighting {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
-pub enum SightingKind {
+pub enum ObservationKind {
     /// `System.loadLibrary` or `System.load`, with the name if it is known.
     NativeLibrary(Option<String>),
     /// Code that runs in the common pool, where the context loader is the system loader, asks for it.

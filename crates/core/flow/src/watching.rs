@@ -17,7 +17,7 @@ pub(crate) struct Watches(FxHashMap<(LoaderId, Name, Name), SmallVec<[Watch; 1]>
 
 /// A call of a watched method.
 #[derive(Clone, Debug)]
-pub struct Handoff {
+pub struct WatchedCall {
     /// The position of the method among those given to [`Machine::watch`].
     pub watch: usize,
     /// What was handed over; `None` if the registration takes no argument.
@@ -46,7 +46,7 @@ impl Machine {
     }
 
     /// The calls of watched methods since the last call.
-    pub fn take_handoffs(&mut self) -> Vec<Handoff> {
+    pub fn take_watched_calls(&mut self) -> Vec<WatchedCall> {
         std::mem::take(&mut self.handoffs)
     }
 
@@ -77,7 +77,7 @@ impl Machine {
     fn hand_off(&mut self, watch: usize, class: Option<Name>, instance: Option<Instance>) {
         let doubts = self.all_doubts();
         let strongest = doubts.iter().map(|doubt| doubt.kind).max();
-        let is_known = |known: &Handoff| {
+        let is_known = |known: &WatchedCall| {
             (known.watch, known.class) == (watch, class) && known.doubts.iter().map(|it| it.kind).max() <= strongest
         };
         if self.handoffs.iter().any(is_known) {
@@ -90,7 +90,7 @@ impl Machine {
         // Hurrying makes a path rough, not doubtful.
         let certain = doubts.is_empty();
         let doubts = self.placed_doubts(&doubts, &route);
-        self.handoffs.push(Handoff {
+        self.handoffs.push(WatchedCall {
             watch,
             class,
             instance,

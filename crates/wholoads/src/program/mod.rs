@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use diagnose::missing_option;
-use flow::{Stage, Trigger};
+use flow::{EventKind, Trigger};
 use launcher::{Ending, Run};
 use loader::{Failure, Jdk, World};
 use schemars::JsonSchema;
@@ -108,10 +108,10 @@ impl Report {
 
 impl Event {
     fn new(event: &flow::Event, world: &World, directory: &Path) -> Self {
-        let (stage, statics) = match &event.stage {
-            Stage::Verify => (Step::Verify, &[][..]),
-            Stage::Prepare(statics) => (Step::Prepare, &statics[..]),
-            Stage::Initialise => (Step::Initialise, &[][..]),
+        let (stage, statics) = match &event.kind {
+            EventKind::Verify => (Step::Verify, &[][..]),
+            EventKind::Prepare(statics) => (Step::Prepare, &statics[..]),
+            EventKind::Initialise => (Step::Initialise, &[][..]),
             _ => (Step::Load, &[][..]),
         };
         let asker = event.at.as_ref().map_or("the launcher".to_owned(), ToString::to_string);

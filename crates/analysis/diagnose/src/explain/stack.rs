@@ -72,7 +72,8 @@ impl Stack {
                 caller = survey.deployment.shared_loader.unwrap_or(caller);
             } else if let Some(class) = locate(caller, frame.class).or_else(|| locate(loader, frame.class)) {
                 caller = class.loader;
-                frames.push(Frame::new(class, Name::new(frame.method), frame.file.map(Name::new), frame.line));
+                let file = frame.file.map(Name::new);
+                frames.push(Frame { class, method: Name::new(frame.method), file, line: frame.line });
             }
         }
         frames.reverse();

@@ -1,6 +1,6 @@
 //! Code that asks for the context loader in the common pool.
 
-use flow::SightingKind;
+use flow::ObservationKind;
 
 use super::Site;
 use crate::{Finding, Rule};
@@ -17,13 +17,15 @@ pub(super) const RULE: Rule = Rule {
 
 pub(super) fn find(site: &Site) -> Vec<Finding> {
     let mut findings: Vec<Finding> = Vec::new();
-    for sighting in site.sightings().filter(|sighting| sighting.kind == SightingKind::ContextLoaderInCommonPool) {
-        let Some(frame) = sighting.route.last() else { continue };
+    for observation in
+        site.observations().filter(|observation| observation.kind == ObservationKind::ContextLoaderInCommonPool)
+    {
+        let Some(frame) = observation.route.last() else { continue };
         let (class, webapp) = (frame.class.name.dotted(), site.survey.label(site.loader));
         if findings.iter().all(|known| known.subject != class) {
             let title = format!("{class} uses the context loader in the common pool, where it does not see {webapp}");
             let mut finding = site.note(&RULE, class, title);
-            finding.route = Some(site.survey.route(None, &sighting.route));
+            finding.route = Some(site.survey.route(None, &observation.route));
             finding.warn_if("a pool thread runs the task, and it looks for something of the webapp's");
             findings.push(finding);
         }

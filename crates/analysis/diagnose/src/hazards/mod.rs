@@ -14,7 +14,7 @@ mod shared_packages;
 mod signed_package;
 mod split_package;
 
-use flow::Sighting;
+use flow::Observation;
 use loader::{LoaderId, Source};
 pub(crate) use namespace::wrong_namespace;
 pub(crate) use overlap::{Overlap, overlaps};
@@ -68,10 +68,10 @@ impl<'a> Site<'a> {
     }
 
     /// What the application that runs in this loader was seen to do.
-    fn sightings(&self) -> impl Iterator<Item = &'a Sighting> {
+    fn observations(&self) -> impl Iterator<Item = &'a Observation> {
         let applications = &self.survey.deployment.applications;
-        let own = self.simulation.sightings.iter().filter(|(index, _)| applications[*index].loader == self.loader);
-        own.map(|(_, sighting)| sighting)
+        let own = self.simulation.observations.iter().filter(|(index, _)| applications[*index].loader == self.loader);
+        own.map(|(_, observation)| observation)
     }
 }
 

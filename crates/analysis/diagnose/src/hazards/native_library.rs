@@ -1,6 +1,6 @@
 //! Native libraries that a webapp's loader would own.
 
-use flow::SightingKind;
+use flow::ObservationKind;
 use loader::Source;
 
 use super::Site;
@@ -23,17 +23,17 @@ const EXTENSIONS: &[&str] = &[".so", ".dll", ".dylib", ".jnilib"];
 pub(super) fn find(site: &Site) -> Vec<Finding> {
     let survey = site.survey;
     let mut findings: Vec<Finding> = Vec::new();
-    for sighting in site.sightings() {
-        let (SightingKind::NativeLibrary(name), Some(frame)) = (&sighting.kind, sighting.route.last()) else {
+    for observation in site.observations() {
+        let (ObservationKind::NativeLibrary(name), Some(frame)) = (&observation.kind, observation.route.last()) else {
             continue;
         };
         let Some(source) = frame.class.source.as_ref().filter(|_| frame.class.loader == site.loader) else { continue };
         let library = name.as_ref().map_or("a native library".to_owned(), |name| format!("the native library {name}"));
         let title = format!("{} loads {library}, which only one loader can have", frame.class.name.dotted());
         let mut finding = site.note(&RULE, site.subject([source]), title);
-        finding.route = Some(survey.route(None, &sighting.route));
+        finding.route = Some(survey.route(None, &observation.route));
         finding.sides.push(survey.side(site.loader, SideRole::Runs, source, Some(frame.class.name)));
-        if name.is_some() && sighting.certain {
+        if name.is_some() && observation.certain {
             finding.warn_if("the webapp is redeployed, or another webapp loads the same library");
         }
         match findings.iter_mut().find(|known| known.subject == finding.subject) {

@@ -3,7 +3,7 @@
 mod rules;
 
 use deployment::{Application, Cleanup, is_published};
-use flow::{Duty, Hold, HoldKind, Machine};
+use flow::{Hold, HoldKind, Machine};
 pub(crate) use rules::ALL as RULES;
 
 use crate::survey::Survey;
@@ -26,7 +26,7 @@ pub(crate) fn is_credible(application: &Application, hold: &Hold) -> bool {
     let is_own = |frame: &flow::Frame| frame.class.source.as_ref().is_some_and(|it| application.own_code.contains(it));
     let is_made = hold.certain || (!hold.route.is_empty() && hold.route.iter().all(is_own));
     // Requests leave state that is known only roughly, so the shutdown may reach a cure unseen.
-    is_made && (hold.duty == Duty::Starting || !maker_has_cure(hold))
+    is_made && (hold.phase == deployment::Phase::Startup || !maker_has_cure(hold))
 }
 
 /// Whether the class that starts a thread, or one nested with it, has a call that would end it.
@@ -51,7 +51,7 @@ pub(crate) fn is_cleared(application: &Application, hold: &Hold) -> bool {
         HoldKind::Driver if hold.direct => Cleanup::Drivers,
         HoldKind::Timer if hold.direct => Cleanup::Timers,
         HoldKind::Thread | HoldKind::Executor if hold.direct => Cleanup::Threads,
-        HoldKind::ThreadLocal if hold.duty == Duty::Serving => Cleanup::RequestThreads,
+        HoldKind::ThreadLocal if hold.phase == deployment::Phase::Request => Cleanup::RequestThreads,
         _ => return false,
     };
     application.cleanups.contains(&cleanup)

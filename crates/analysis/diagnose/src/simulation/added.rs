@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use deployment::{Entry, Guard, OnFailure, Phase, Registration, Starter};
-use flow::{Doubt, DoubtKind, Escape, Frame, Handoff};
+use flow::{Doubt, DoubtKind, Escape, Frame, WatchedCall};
 use loader::Name;
 use rustc_hash::FxHashMap;
 
@@ -17,11 +17,11 @@ pub(super) struct Lead {
 }
 
 impl Lead {
-    fn joined(&self, handoff: &Handoff) -> Self {
+    fn joined(&self, call: &WatchedCall) -> Self {
         Self {
-            route: [&self.route[..], &handoff.route].concat(),
-            doubts: [&self.doubts[..], &handoff.doubts].concat(),
-            catches_exceptions: self.catches_exceptions || handoff.catches_exceptions,
+            route: [&self.route[..], &call.route].concat(),
+            doubts: [&self.doubts[..], &call.doubts].concat(),
+            catches_exceptions: self.catches_exceptions || call.catches_exceptions,
         }
     }
 
@@ -58,33 +58,33 @@ impl Added {
     /// Queues what the code of `adder`, which itself continues `lead`, has added. Says whether there was anything new.
     pub(super) fn add(
         &mut self,
-        handoff: &Handoff,
+        call: &WatchedCall,
         registration: &Registration,
         adder: &Entry,
         lead: Option<&Lead>,
     ) -> bool {
-        let outer = lead.unwrap_or(&Lead::default()).joined(handoff);
+        let outer = lead.unwrap_or(&Lead::default()).joined(call);
         let doubt = outer.doubt().filter(|_| registration.continues_the_call);
         // Behind a guard, a framework's whole start would give nothing but doubtful warnings.
-        if registration.continues_the_call && (handoff.catches_errors || doubt > Some(DoubtKind::Receiver)) {
+        if registration.continues_the_call && (call.catches_errors || doubt > Some(DoubtKind::Receiver)) {
             return false;
         }
-        if registration.needs_sure_call && !handoff.doubts.is_empty() {
+        if registration.needs_sure_call && !call.doubts.is_empty() {
             return false;
         }
         // The doubts of plain branches are all alike.
         let doubt = doubt.map(|kind| kind.max(DoubtKind::Callback));
         let standing = Standing { phase: adder.phase, is_guarded: !adder.guards.is_empty(), doubt };
-        let known = self.known.get(&(handoff.watch, handoff.class));
+        let known = self.known.get(&(call.watch, call.class));
         if known.is_some_and(|known| !registration.continues_the_call || *known <= standing) {
             return false;
         }
-        self.known.insert((handoff.watch, handoff.class), standing);
+        self.known.insert((call.watch, call.class), standing);
 
         let lead = registration.continues_the_call.then(|| Rc::new(outer));
         for template in &registration.entries {
             let mut entry = template.clone();
-            entry.class = handoff.class.unwrap_or(entry.class);
+            entry.class = call.class.unwrap_or(entry.class);
             entry.declared_at = entry.declared_at.or(adder.declared_at.clone());
             entry.guards.extend(adder.guards.iter().cloned());
             if lead.is_some() {
@@ -95,7 +95,7 @@ impl Added {
                 if adder.on_failure != OnFailure::Fatal {
                     entry.on_failure = adder.on_failure;
                 }
-            } else if !handoff.certain {
+            } else if !call.certain {
                 entry.guards.push(Guard(format!("{} registers {}", adder.class.dotted(), entry.class.dotted())));
             }
             self.waiting.push_back((entry, lead.clone()));

@@ -1,7 +1,7 @@
 //! Does with one entry point what its container does.
 
 use deployment::{Action, Call, Entry, OnFailure, Phase, Recipe, Registration};
-use flow::{DoubtKind, Duty, Escape, Instance, Machine, Objects};
+use flow::{DoubtKind, Escape, Instance, Machine, Objects};
 use loader::{ClassId, Exception, Failure, LoaderId, MethodId, Name, Vm};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -54,11 +54,7 @@ impl Session {
         let before = machine.steps();
         machine.allow_steps(UNHURRIED_STEPS, self.steps_left);
         machine.answer_for_entry(&entry.parameters);
-        machine.set_duty(match entry.phase {
-            Phase::Startup => Duty::Starting,
-            Phase::Request => Duty::Serving,
-            Phase::Shutdown => Duty::Stopping,
-        });
+        machine.set_phase(entry.phase);
         let is_likely = unknown_guard(entry).is_none() && lead.and_then(Lead::doubt) <= Some(DoubtKind::Callback);
         if is_likely && (self.happens_surely || entry.phase == Phase::Startup) {
             self.perform(machine, entry);
@@ -145,10 +141,10 @@ impl Session {
         adder: &Entry,
         lead: Option<&Lead>,
     ) {
-        for handoff in machine.take_handoffs() {
-            let registration = &registrations[handoff.watch];
-            if self.added.add(&handoff, registration, adder, lead)
-                && let Some((class, instance)) = handoff.class.zip(handoff.instance)
+        for call in machine.take_watched_calls() {
+            let registration = &registrations[call.watch];
+            if self.added.add(&call, registration, adder, lead)
+                && let Some((class, instance)) = call.class.zip(call.instance)
             {
                 self.instances
                     .extend(registration.entries.iter().map(|entry| ((entry.role.clone(), class), Some(instance))));

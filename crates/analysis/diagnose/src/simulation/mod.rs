@@ -7,7 +7,7 @@ mod severity;
 mod stage;
 
 use deployment::{Action, Application, Deployment, Entry, OnFailure, Phase, ProblemKind};
-use flow::{Escape, Hold, Machine, Mode, Sighting, SightingKind};
+use flow::{Escape, Hold, Machine, Mode, Observation, ObservationKind};
 use loader::{Failure, Vm};
 
 use crate::needs::Needs;
@@ -41,7 +41,7 @@ pub(crate) struct Simulation {
     pub(crate) incidents: Vec<Incident>,
     /// Failures that an application reaches, and catches.
     pub(crate) caught: Vec<(usize, Failure)>,
-    pub(crate) sightings: Vec<(usize, Sighting)>,
+    pub(crate) observations: Vec<(usize, Observation)>,
     /// What would keep each application's loader in memory after its shutdown.
     pub(crate) holds: Vec<(usize, Hold)>,
     /// The applications that had more code than the step limit allows to follow.
@@ -120,7 +120,7 @@ impl<'a> Simulator<'a> {
         let result = Simulation {
             incidents: Vec::new(),
             caught: Vec::new(),
-            sightings: Vec::new(),
+            observations: Vec::new(),
             holds: Vec::new(),
             cut_short: Vec::new(),
             unfinished: Vec::new(),
@@ -207,7 +207,7 @@ impl<'a> Simulator<'a> {
         let application = &self.deployment.applications[index];
         self.enter(index);
         self.machine.allow_steps(0, UNREACHED_STEPS);
-        self.machine.revisit_guesses();
+        self.machine.revisit_unknown_receivers();
         for escape in self.machine.take_escapes() {
             let origin = escape.route.first().map(|frame| frame.class.name);
             if let Some(entry) = application.entries.iter().find(|entry| Some(entry.class) == origin) {
@@ -227,14 +227,15 @@ impl<'a> Simulator<'a> {
     }
 
     fn record(&mut self, application: Option<usize>, entry: &Entry, escapes: Vec<Escape>) {
-        let (caught, sightings) = (self.machine.take_caught(), self.machine.take_sightings());
+        let (caught, observations) = (self.machine.take_caught(), self.machine.take_observations());
         let has_failed = application.is_some_and(|index| self.sessions[index].has_failed);
         if let Some(index) = application {
             self.result.caught.extend(caught.into_iter().map(|failure| (index, failure)));
             let is_at_start = entry.phase == Phase::Startup && entry.guards.is_empty();
-            let is_wanted = |sighting: &Sighting| is_at_start || sighting.kind != SightingKind::UnknownClassName;
-            let sightings: Vec<_> = sightings.into_iter().filter(is_wanted).collect();
-            self.result.sightings.extend(sightings.into_iter().map(|sighting| (index, sighting)));
+            let is_wanted =
+                |observation: &Observation| is_at_start || observation.kind != ObservationKind::UnknownClassName;
+            let observations: Vec<_> = observations.into_iter().filter(is_wanted).collect();
+            self.result.observations.extend(observations.into_iter().map(|observation| (index, observation)));
         }
         if entry.on_failure == OnFailure::Ignored {
             return;

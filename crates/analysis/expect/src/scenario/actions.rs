@@ -30,7 +30,7 @@ enum Stop {
 
 impl Act<'_> {
     /// Does it for its effects alone.
-    pub(super) fn rehearse(&self, machine: &mut Machine) {
+    pub(super) fn run_for_effects(&self, machine: &mut Machine) {
         drop(self.run(machine));
     }
 

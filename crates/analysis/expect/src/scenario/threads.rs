@@ -31,14 +31,15 @@ impl Play<'_> {
     /// For each of steps that start together, a deadlock with an earlier one that some timing brings about.
     pub(super) fn deadlocks(&mut self, steps: &[Located<Step>]) -> Result<Vec<Option<Deadlock>>, InputError> {
         let mut deadlocks = vec![None];
-        let mut rehearsals = Vec::new();
+        let mut lock_orders = Vec::new();
         for step in steps.iter().filter(|_| steps.len() > 1) {
             let Some((action, _, word)) = step.action() else { continue };
             let act = self.prepare(step, action, word)?;
-            rehearsals.push((act.thread, self.stage.machine_mut().rehearse(|machine| act.rehearse(machine))));
+            lock_orders
+                .push((act.thread, self.stage.machine_mut().lock_order_of(|machine| act.run_for_effects(machine))));
         }
-        for (index, (thread, later)) in rehearsals.iter().enumerate().skip(1) {
-            deadlocks.push(rehearsals[..index].iter().find_map(|(other, earlier)| {
+        for (index, (thread, later)) in lock_orders.iter().enumerate().skip(1) {
+            deadlocks.push(lock_orders[..index].iter().find_map(|(other, earlier)| {
                 let swapped = || later.deadlock_with(earlier).map(|[second, first]| [first, second]);
                 let [first, second] = earlier.deadlock_with(later).or_else(swapped)?;
                 Some(describe([(other, first), (thread, second)]))

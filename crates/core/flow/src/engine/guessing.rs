@@ -150,7 +150,7 @@ impl Machine {
     }
 
     /// Tries each call on an unknown receiver on the instances that were made after it, until there are no new ones.
-    pub fn revisit_guesses(&mut self) {
+    pub fn revisit_unknown_receivers(&mut self) {
         let mut is_settled = false;
         while !is_settled && !self.is_exhausted() {
             is_settled = true;

@@ -4,7 +4,7 @@ use loader::{Cause, ClassId, Exception, Failure, name};
 
 use super::Thrown;
 use crate::state::RegionId;
-use crate::{Machine, Stage, Trigger};
+use crate::{EventKind, Machine, Trigger};
 
 #[derive(Clone, Default, Debug)]
 pub(crate) enum Initialisation {
@@ -69,7 +69,7 @@ impl Machine {
             self.initialise_for(supertype, Trigger::SupertypeOf(self.vm.class(class).name()))?;
         }
         self.note_milestones(Trigger::Use);
-        self.note_event(Stage::Initialise, class, trigger);
+        self.note_event(EventKind::Initialise, class, trigger);
         let Some(initialiser) = self.vm.declared_method(class, name!("<clinit>"), name!("()V")) else {
             return Some(());
         };

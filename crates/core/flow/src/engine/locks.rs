@@ -1,6 +1,6 @@
 //! The initialisation locks of JVMS 5.5, and the deadlock that two threads can reach through them.
 //!
-//! The machine has one thread. So each of two is rehearsed alone, and the orders in which they take locks are compared.
+//! The machine has one thread. So each of two runs alone, and the orders in which they take locks are compared.
 
 use loader::ClassId;
 use rustc_hash::FxHashMap;
@@ -11,7 +11,7 @@ use crate::{Frame, Machine};
 
 /// A thread's first need of each class that nobody had begun to initialise, in order.
 #[derive(Clone, Default, Debug)]
-pub(crate) struct LockOrder {
+pub(crate) struct LockLog {
     held: Vec<ClassId>,
     needs: Vec<Need>,
 }
@@ -27,8 +27,8 @@ struct Need {
 
 /// The locks that some work would take, if it ran alone.
 #[derive(Debug)]
-pub struct Rehearsal {
-    order: LockOrder,
+pub struct LockOrder {
+    order: LockLog,
     machine: Machine,
 }
 
@@ -46,11 +46,11 @@ pub struct Waiter {
 
 impl Machine {
     /// Runs `work` on a copy of the machine.
-    pub fn rehearse(&self, work: impl FnOnce(&mut Self)) -> Rehearsal {
+    pub fn lock_order_of(&self, work: impl FnOnce(&mut Self)) -> LockOrder {
         let mut machine = self.clone();
-        machine.lock_order = Some(LockOrder::default());
+        machine.lock_order = Some(LockLog::default());
         work(&mut machine);
-        Rehearsal { order: machine.lock_order.take().unwrap_or_default(), machine }
+        LockOrder { order: machine.lock_order.take().unwrap_or_default(), machine }
     }
 
     /// Whether some thread has begun to initialise the class.
@@ -75,7 +75,7 @@ impl Machine {
     }
 }
 
-impl Rehearsal {
+impl LockOrder {
     /// How this thread and `other`, started together from one state, can end up waiting for each other.
     pub fn deadlock_with(&self, other: &Self) -> Option<[Waiter; 2]> {
         // The two copies number the classes that they load differently.

@@ -26,8 +26,8 @@ pub(crate) use calls::{Call, History};
 pub(crate) use guessing::Guesses;
 pub(crate) use initialisation::Initialisation;
 pub(crate) use lambdas::adapt;
-pub(crate) use locks::LockOrder;
-pub use locks::{Rehearsal, Waiter};
+pub(crate) use locks::LockLog;
+pub use locks::{LockOrder, Waiter};
 pub(crate) use suspicion::Suspicion;
 pub(crate) use throwing::{Caught, MayThrow, Thrown};
 

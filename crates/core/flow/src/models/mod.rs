@@ -45,7 +45,7 @@ use loader::{ClassId, FieldId, Library, LoaderId, MethodId, ModuleRef, Name, Wor
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use opaque::reads_setting;
-pub use retention::{Duty, Hold, HoldKind};
+pub use retention::{Hold, HoldKind};
 pub(crate) use services::Services;
 pub(crate) use streams::Stream;
 

@@ -5,7 +5,7 @@ use loader::{ClassId, MemberUse, MethodId, Name, ResolvedMethod};
 
 use crate::engine::{Call, Completion, MayThrow};
 use crate::state::{Native, Value};
-use crate::{DoubtKind, Machine, SightingKind};
+use crate::{DoubtKind, Machine, ObservationKind};
 
 /// Methods, of any class, that read configuration or the state of the machine.
 const SETTING_READERS: [&str; 16] = [
@@ -64,7 +64,7 @@ impl Machine {
     /// Notes that a class is loaded which is not followed, unless a guard stands in front of that.
     fn sight_unknown_name(&mut self) {
         if !self.is_exact() && self.all_doubts().iter().all(|doubt| doubt.kind <= DoubtKind::Callback) {
-            self.sight(SightingKind::UnknownClassName);
+            self.sight(ObservationKind::UnknownClassName);
         }
     }
 

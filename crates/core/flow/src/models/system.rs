@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::DONE;
 use crate::engine::{Call, Completion};
 use crate::state::{Cell, Native, RegionId, Value};
-use crate::{DoubtKind, Machine, SightingKind};
+use crate::{DoubtKind, Machine, ObservationKind};
 
 /// Properties that every JVM sets, to values that depend on the machine.
 const ALWAYS_SET: [&str; 9] =
@@ -95,7 +95,7 @@ impl Machine {
             }
             "lineSeparator" if self.is_exact() => Some(Value::literal("\n")),
             "loadLibrary" | "load" => {
-                self.sight(SightingKind::NativeLibrary(last.text().map(str::to_owned)));
+                self.sight(ObservationKind::NativeLibrary(last.text().map(str::to_owned)));
                 self.probe("java/lang/UnsatisfiedLinkError")
             }
             "addShutdownHook" if !self.is_exact() => self.start_thread(last),

@@ -5,7 +5,7 @@ use loader::LoaderId;
 use super::DONE;
 use crate::engine::{Call, Completion};
 use crate::state::{Hidden, Native, ObjectId, RegionId, Value};
-use crate::{DoubtKind, Machine, SightingKind};
+use crate::{DoubtKind, Machine, ObservationKind};
 
 impl Machine {
     pub(crate) fn context_loader(&mut self) -> Value {
@@ -19,7 +19,7 @@ impl Machine {
     /// The context loader, as code that looks something up asks for it.
     pub(super) fn use_context_loader(&mut self) -> Value {
         if self.jdk.in_common_pool {
-            self.sight(SightingKind::ContextLoaderInCommonPool);
+            self.sight(ObservationKind::ContextLoaderInCommonPool);
         }
         self.context_loader()
     }

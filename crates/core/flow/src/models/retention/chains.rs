@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use deployment::Phase;
 use loader::{ClassId, FieldId, LoaderId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Duty, Hold, HoldKind, Life, Made, Root, Store};
+use super::{Hold, HoldKind, Life, Made, Root, Store};
 use crate::Machine;
 use crate::state::{Hidden, Native, ObjectId, Shape, Slot, Value};
 
@@ -85,7 +86,7 @@ impl Tracer<'_> {
         let mut hold = self.hold(root.kind, subject, start, &chain, Some(&root.made));
         // A thread is its container's to stop if it has the loader as its context loader.
         hold.direct |= root.kind == HoldKind::Thread && chain.len() == 2;
-        Some(Hold { duty: root.duty, root: Some(index), ..hold })
+        Some(Hold { phase: root.phase, root: Some(index), ..hold })
     }
 
     fn hold_by_static(&mut self, link: Link) -> Option<Hold> {
@@ -117,7 +118,7 @@ impl Tracer<'_> {
             route: made.iter().flat_map(|made| &made.route).map(|&site| self.machine.frame(site)).collect(),
             certain: made.is_some_and(|made| made.certain) && chain.iter().all(is_sure),
             direct: chain.iter().skip(1).all(|link| matches!(link.via, Via::Definer)),
-            duty: Duty::default(),
+            phase: Phase::Startup,
             root: None,
         }
     }

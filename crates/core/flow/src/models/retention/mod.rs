@@ -4,6 +4,7 @@ mod calls;
 mod chains;
 mod threads;
 
+use deployment::Phase;
 use loader::{FieldId, LoaderId, MemberUse, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -43,17 +44,8 @@ pub struct Hold {
     /// Whether the root refers to the loader, or to one of its objects, with nothing in between.
     pub direct: bool,
     /// What the container's thread was doing.
-    pub duty: Duty,
+    pub phase: Phase,
     root: Option<usize>,
-}
-
-/// Why the container runs an application's code.
-#[derive(Clone, Copy, PartialEq, Eq, Default, Debug)]
-pub enum Duty {
-    #[default]
-    Starting,
-    Serving,
-    Stopping,
 }
 
 /// Where a reference was made.
@@ -75,7 +67,7 @@ struct Root {
     keeps: Vec<(&'static str, Value)>,
     life: Life,
     tenant: LoaderId,
-    duty: Duty,
+    phase: Phase,
     made: Made,
 }
 
@@ -96,10 +88,10 @@ enum Store {
     Object(ObjectId),
 }
 
-#[derive(Clone, Default, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Retention {
     roots: Vec<Root>,
-    duty: Duty,
+    phase: Phase,
     thread: Option<Name>,
     /// The program's own threads that are being followed, outermost first.
     running: Vec<threads::Running>,
@@ -114,6 +106,22 @@ pub(crate) struct Retention {
     removed: FxHashMap<(ObjectId, LoaderId), Vec<Value>>,
 }
 
+impl Default for Retention {
+    fn default() -> Self {
+        Self {
+            roots: Vec::new(),
+            phase: Phase::Startup,
+            thread: None,
+            running: Vec::new(),
+            signals: FxHashMap::default(),
+            sharing: FxHashSet::default(),
+            stored: FxHashMap::default(),
+            contents: FxHashMap::default(),
+            removed: FxHashMap::default(),
+        }
+    }
+}
+
 impl Retention {
     /// Whether the code runs on a thread that the program has started.
     pub(crate) fn is_on_own_thread(&self) -> bool {
@@ -121,7 +129,7 @@ impl Retention {
     }
 
     fn current_thread(&self) -> Name {
-        self.thread.unwrap_or_else(|| Name::new(if self.duty == Duty::Serving { "request" } else { "main" }))
+        self.thread.unwrap_or_else(|| Name::new(if self.phase == Phase::Request { "request" } else { "main" }))
     }
 
     /// The root of this kind and key that has not been released.
@@ -134,8 +142,8 @@ impl Retention {
 
 impl Machine {
     /// Says why the code that follows runs.
-    pub fn set_duty(&mut self, duty: Duty) {
-        self.jdk.retention.duty = duty;
+    pub fn set_phase(&mut self, phase: Phase) {
+        self.jdk.retention.phase = phase;
     }
 
     /// Runs `work` for the application of `loader`, on a thread that lives on. Its context loader is the one that it
@@ -147,7 +155,7 @@ impl Machine {
             self.set_context_loader(self.jdk.retention.roots[root].keeps[0].1);
         }
         let before = self.context_loader();
-        self.set_duty(Duty::Starting);
+        self.set_phase(Phase::Startup);
         self.jdk.retention.thread = name;
         let result = work(self);
         self.jdk.retention.thread = None;
@@ -212,8 +220,8 @@ impl Machine {
         keeps: Vec<(&'static str, Value)>,
         life: Life,
     ) -> usize {
-        let (tenant, duty, made) = (self.tenant, self.jdk.retention.duty, self.made());
-        let (root, retention) = (Root { kind, key, thread, keeps, life, tenant, duty, made }, &mut self.jdk.retention);
+        let (tenant, phase, made) = (self.tenant, self.jdk.retention.phase, self.made());
+        let (root, retention) = (Root { kind, key, thread, keeps, life, tenant, phase, made }, &mut self.jdk.retention);
         let index = retention.find(kind, key, thread).unwrap_or(retention.roots.len());
         retention.roots.splice(index..retention.roots.len().min(index + 1), [root]);
         index
@@ -222,7 +230,7 @@ impl Machine {
     /// Releases the roots that `key` may be. Code that cleans up is given the benefit of every doubt.
     fn let_go(&mut self, kind: HoldKind, key: Value, thread: Option<Name>) {
         let keys = self.heap.alternatives(key);
-        let is_any = self.jdk.retention.duty == Duty::Stopping && keys.iter().any(|key| !key.is_known());
+        let is_any = self.jdk.retention.phase == Phase::Shutdown && keys.iter().any(|key| !key.is_known());
         for index in 0..self.jdk.retention.roots.len() {
             let root = &self.jdk.retention.roots[index];
             let is_named = || keys.iter().any(|&key| self.equal(key, root.key) == Some(true));

@@ -1,8 +1,10 @@
 //! Which threads, timers and pools outlive the code that starts them.
 
+use deployment::Phase;
+
 use classfile::Instruction;
 
-use super::{Duty, HoldKind, Life, Store};
+use super::{HoldKind, Life, Store};
 use crate::Machine;
 use crate::engine::{Call, Completion};
 use crate::machine::StackEntry;
@@ -128,7 +130,7 @@ impl Machine {
         if let Some(id) =
             call.argument(0).object().filter(|_| is_concurrent || is_monitor || call.owner.ends_with("Socket"))
         {
-            self.note_signal(Store::Object(id), self.jdk.retention.duty == Duty::Stopping);
+            self.note_signal(Store::Object(id), self.jdk.retention.phase == Phase::Shutdown);
         }
         let Some(&Running::Thread(root, depth)) = self.jdk.retention.running.last() else { return };
         let waits = match call.name {

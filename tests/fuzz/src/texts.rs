@@ -2,10 +2,10 @@
 
 use catalina::{Overrides, Tomcat};
 use deployment::Container;
-use launcher::CommandLine;
 use loader::Library;
 use servlet::{Namespace, WebApp};
 use settings::Settings;
+use standalone::launcher::CommandLine;
 
 use crate::workshop::{self, in_memory, world_with};
 
@@ -81,7 +81,7 @@ pub fn bundles(input: &[u8]) {
     }
     let toml = "java = 8\ncontainer = 'osgi'\n[osgi]\nbundles = ['bundles']";
     let settings = Settings::parse(toml, &workshop::folder().join("osgi/wholoads.toml")).unwrap();
-    if let Ok(framework) = osgi::Framework::open(&settings, &Overrides::default(), &Library::new()) {
+    if let Ok(framework) = standalone::osgi::Framework::open(&settings, &Overrides::default(), &Library::new()) {
         _ = framework.deploy_loaders(&[]);
     }
 }

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use deployment::InputError;
-use hosting::ContextName;
 use loader::Location;
+use servlet::host::ContextName;
 
 use crate::element::{Element, Parsed};
 use crate::files::ConfigFiles;

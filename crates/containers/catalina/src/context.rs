@@ -1,7 +1,7 @@
 //! One webapp's `<Context>`, merged from every file that has a say: `ContextConfig.contextConfig`.
 
+use deployment::problem::{fatal, skipped, throwing, unchecked};
 use deployment::{InputError, Place, Problem};
-use hosting::problem::{fatal, skipped, throwing, unchecked};
 use loader::Source;
 
 use crate::conf::{Descriptor, Host};
@@ -99,7 +99,7 @@ fn embedded(root: &Source, host: &Host, properties: &Properties, problems: &mut 
 
 fn readable(descriptor: Descriptor, problems: &mut Vec<Problem>) -> Option<Element> {
     let report = |error: InputError| {
-        if servlet::xml::may_be_well_formed(&error) {
+        if deployment::xml::may_be_well_formed(&error) {
             let summary = format!("the descriptor is left out: {}", error.message);
             return problems.push(unchecked(summary, error.place.map(|it| *it)));
         }

@@ -1,9 +1,9 @@
 //! Builds the loader tree, with the changes of a what-if on top.
 
+use deployment::Repositories;
+use deployment::changes::{self, remaining};
+use deployment::problem::fatal;
 use deployment::{Application, Change, Container, Deployment, InputError, ProblemKind};
-use hosting::Repositories;
-use hosting::changes::{self, remaining};
-use hosting::problem::fatal;
 use loader::{LoaderId, ParentFirst, World, name};
 use rayon::prelude::*;
 

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use deployment::Problem;
-use hosting::ContextName;
-use hosting::files::{canonical, modified, name_of, place_of, unlistable, webapps_in};
-use hosting::problem::{not_understood, skipped, unchecked};
+use deployment::files::{canonical, modified, name_of, place_of, unlistable};
+use deployment::problem::{not_understood, skipped, unchecked};
 use regex::Regex;
+use servlet::host::ContextName;
+use servlet::host::webapps_in;
 
 use crate::conf::{Descriptor, Host};
 use crate::element::{Element, is_unexpanded};

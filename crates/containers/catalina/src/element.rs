@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use deployment::xml;
 use deployment::{InputError, Place};
 use loader::Location;
 use percent_encoding::percent_decode_str;
-use servlet::xml;
 
 use crate::files::ConfigFiles;
 use crate::properties::Properties;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use deployment::InputError;
-use hosting::files::{MAX_CONFIGURATION_BYTES, list_in_disk_order, name_of, place_of, read_limited};
+use deployment::files::{MAX_CONFIGURATION_BYTES, list_in_disk_order, name_of, place_of, read_limited};
 
 #[derive(Debug)]
 pub(crate) enum ConfigFiles {

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use deployment::files::{canonical, list_in_disk_order, place_of};
+use deployment::java::read_properties;
 use deployment::{InputError, Platform};
-use hosting::files::{canonical, list_in_disk_order, place_of};
 use loader::{Library, Source};
 use regex::Regex;
-use servlet::java::read_properties;
 use settings::{Overrides, Settings, TomcatVersion};
 
 use crate::built_in;

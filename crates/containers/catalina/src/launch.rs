@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use deployment::files::{canonical, jars_in, place_of, unlistable};
+use deployment::problem::{not_understood, skipped};
 use deployment::{InputError, Problem};
-use hosting::files::{canonical, jars_in, place_of, unlistable};
-use hosting::problem::{not_understood, skipped};
 use loader::{JvmOptions, Location};
 
 use crate::files::ConfigFiles;

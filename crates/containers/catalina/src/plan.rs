@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
+use deployment::files::{name_of, place_of, unlistable};
 use deployment::{InputError, Problem};
-use hosting::ContextName;
-use hosting::files::{name_of, place_of, unlistable};
+use servlet::host::ContextName;
 use settings::Settings;
 
 use crate::discovery::{Candidate, discover};
@@ -80,9 +80,9 @@ pub(crate) fn plan<'a>(
         let name = ContextName::new(&described.context_path());
         let path = name.path();
         let found = planned.iter().position(|planned| planned.path == path);
-        let Some(doc_base) = hosting::source_of(settings, described)? else {
+        let Some(doc_base) = servlet::host::source_of(settings, described)? else {
             let deployed = planned.iter().map(|planned| planned.path.as_str());
-            let found = found.ok_or_else(|| hosting::not_deployed(settings, described, deployed))?;
+            let found = found.ok_or_else(|| servlet::host::not_deployed(settings, described, deployed))?;
             planned[found].described = Some(described);
             continue;
         };

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use deployment::java::{read_properties, replace_references};
 use deployment::{InputError, Place};
 use loader::{JvmOptions, Location};
-use servlet::java::{read_properties, replace_references};
 
 use crate::files::ConfigFiles;
 use crate::version::Rules;
@@ -101,7 +101,7 @@ impl Properties {
         let (name, place) = self.places.iter().find(|(name, _)| spoils_key(name) || name.starts_with(['ÿ', 'þ']))?;
         let lost = if spoils_key(name) { "the first line" } else { "all" };
         let summary = format!("Tomcat loses {lost} of this file, since Java does not skip a byte order mark (BOM)");
-        Some(hosting::problem::skipped(summary, Some(place.clone())))
+        Some(deployment::problem::skipped(summary, Some(place.clone())))
     }
 
     /// As `Bootstrap.replace` expands a loader's list: once, with no defaults.

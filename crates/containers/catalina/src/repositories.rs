@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use deployment::files::{canonical, jars_in, place_of, unlistable};
+use deployment::problem::{not_understood, skipped};
 use deployment::{InputError, Place, Problem};
-use hosting::files::{canonical, jars_in, place_of, unlistable};
-use hosting::problem::{not_understood, skipped};
 
 use crate::element::is_unexpanded;
 use crate::properties::file_of_url;

@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, HashSet};
 use std::io::ErrorKind;
 use std::path::Path;
 
+use deployment::Repositories;
+use deployment::files::{canonical, list_in_disk_order, name_of, place_of, read_limited};
+use deployment::java::hash_map_bucket;
+use deployment::problem::{ILLEGAL_ARGUMENT, broken_archive, fatal, not_understood, skipped, throwing};
 use deployment::{Place, Problem};
-use hosting::Repositories;
-use hosting::files::{canonical, list_in_disk_order, name_of, place_of, read_limited};
-use hosting::problem::{ILLEGAL_ARGUMENT, broken_archive, fatal, not_understood, skipped, throwing};
 use loader::{Library, ReadError, Source, SourceKind, Unordered};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use servlet::java::hash_map_bucket;
 
 use crate::element::{Element, is_unexpanded};
 
@@ -128,7 +128,7 @@ pub(crate) fn report_hidden(folder: &Path, follow_links: bool, problems: &mut Ve
                     (entry.path(), "it is a symbolic link, and <Resources> lacks allowLinking=\"true\"".to_owned())
                 }
                 Ok(_) => continue,
-                // `hosting::layout` reports this, as an error.
+                // `servlet::host::layout` reports this, as an error.
                 Err(error) if error.io_error().is_some_and(|it| it.kind() == ErrorKind::PermissionDenied) => continue,
                 Err(error) => {
                     let why = error.io_error().map_or("it links to a folder above it".to_owned(), ToString::to_string);

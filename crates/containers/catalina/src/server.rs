@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use deployment::Repositories;
+use deployment::files::canonical;
+use deployment::files::unlistable;
+use deployment::problem::fatal;
 use deployment::{Change, InputError, Platform, Problem};
-use hosting::Repositories;
-use hosting::files::canonical;
-use hosting::files::unlistable;
-use hosting::problem::fatal;
 use loader::{Jdk, JvmOptions, Library, Source};
 use settings::{Located, Overrides, Settings};
 

@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::path::Path;
 
 use deployment::InputError;
-use hosting::Launcher;
-use hosting::layout::{self, Meant};
+use deployment::Launcher;
 use loader::Library;
 use rayon::prelude::*;
+use servlet::host::layout::{self, Meant};
 use settings::{Overrides, Settings};
 
 use crate::plan::{is_single_webapp, plan};
@@ -42,7 +42,7 @@ impl Tomcat {
         overrides: &Overrides,
         library: &Library,
     ) -> Result<Self, InputError> {
-        let single = is_single_webapp(path, &settings)?.then(|| hosting::absolute(path, &settings));
+        let single = is_single_webapp(path, &settings)?.then(|| servlet::host::absolute(path, &settings));
         let base = single.is_none().then(|| settings.root());
         let mut server = match &overrides.against {
             Some(file) => snapshot::restore(file, &settings, overrides, library)?,

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::OnceLock;
 
+use deployment::Repositories;
+use deployment::files::{canonical, place_of};
+use deployment::problem::{ILLEGAL_ARGUMENT, broken_archive, fatal, not_understood, throwing, unchecked};
 use deployment::{InputError, Place, Problem};
-use hosting::Repositories;
-use hosting::files::{canonical, place_of};
-use hosting::problem::{ILLEGAL_ARGUMENT, broken_archive, fatal, not_understood, throwing, unchecked};
 use loader::{Library, Location, Source};
 use settings::{Settings, WebappSettings, did_you_mean};
 

@@ -3,12 +3,12 @@
 use std::cell::LazyCell;
 use std::path::PathBuf;
 
+use deployment::changes::{drop_overwritten, remaining};
+use deployment::files::canonical;
+use deployment::java::hash_map_bucket;
+use deployment::problem::skipped_archive;
 use deployment::{Change, JarFolder, Layout, Listing, ManifestClassPath, Problem};
-use hosting::changes::{drop_overwritten, remaining};
-use hosting::files::canonical;
-use hosting::problem::skipped_archive;
 use loader::{JvmOptions, Loader, Location, Reading, Source, SourceKind};
-use servlet::java::hash_map_bucket;
 
 use crate::resources::{self, JarOrder, ResourceSet};
 use crate::webapp::Webapp;

@@ -85,3 +85,12 @@ impl From<ReadError> for InputError {
         Self::new(error.problem).at(Place::new(error.location, None))
     }
 }
+
+/// The help for a misspelt word, if one of `candidates` is close to it.
+pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    let plain = |text: &str| text.to_lowercase().replace(['-', '_'], "");
+    let word = plain(word);
+    let distances = candidates.into_iter().map(|known| (strsim::damerau_levenshtein(&word, &plain(known)), known));
+    let (distance, closest) = distances.min()?;
+    (distance <= word.len().div_ceil(3)).then(|| format!("did you mean `{closest}`?"))
+}

@@ -4,9 +4,9 @@ use deployment::{InputError, Place};
 use loader::{Location, Source};
 use wildmatch::WildMatch;
 
-use crate::java::read_properties;
 use crate::scanner::Scanner;
-use crate::xml::{self, Element};
+use deployment::java::read_properties;
+use deployment::xml::{self, Element};
 
 /// Real lists of providers have a few hundred lines at most, and each name costs far more memory than its bytes.
 const MOST_LISTED_NAMES: usize = 100_000;

@@ -8,11 +8,10 @@ mod descriptor;
 mod files;
 mod frameworks;
 mod habits;
-pub mod java;
+pub mod host;
 mod jsp;
 mod scanner;
 mod webapp;
-pub mod xml;
 
 use deployment::{Entry, Parameters, Problem, Registration};
 use loader::{Name, World};

@@ -6,8 +6,8 @@ use loader::{Cause, Exception, Failure, Name, World};
 use crate::classes::{Catalogue, Classes};
 use crate::descriptor::Parameters;
 use crate::frameworks::Started;
-use crate::java::replace_references;
 use crate::{Scan, WebApp};
+use deployment::java::replace_references;
 
 pub(crate) const ILLEGAL_ARGUMENT: &str = "java.lang.IllegalArgumentException";
 
@@ -180,7 +180,7 @@ pub(crate) fn is_in_own_file(place: &Option<Place>) -> bool {
 pub(crate) fn not_understood(error: InputError) -> Problem {
     let summary = format!("the classes that this file names are not checked: {}", error.message);
     // A file that was parsed, and has a mistake, gives its real reader no classes either.
-    let is_unread = error.excerpt.is_none() || crate::xml::may_be_well_formed(&error);
+    let is_unread = error.excerpt.is_none() || deployment::xml::may_be_well_formed(&error);
     let kind = if is_unread { ProblemKind::Unchecked } else { ProblemKind::NotUnderstood };
     Problem::new(kind, summary, error.place.map(|place| *place))
 }
@@ -199,7 +199,7 @@ pub(crate) fn illegal(message: String, place: &Place) -> Problem {
 
 /// What comes of XML that cannot be read or parsed. Limits that only wholoads has refuse nothing.
 pub(crate) fn unparsable(kind: ProblemKind, error: InputError) -> Problem {
-    if crate::xml::may_be_well_formed(&error) {
+    if deployment::xml::may_be_well_formed(&error) {
         return not_understood(error);
     }
     let place = error.place.map(|place| *place);

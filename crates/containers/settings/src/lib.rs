@@ -3,6 +3,7 @@
 //! Each section of the file has a module of its own and one field in [`Settings`]. A value that a later step may
 //! find fault with is a [`Located`], so that [`Settings::error`] can show its line.
 
+mod class_path;
 mod expectation;
 mod file;
 mod framework;
@@ -20,6 +21,8 @@ mod value;
 mod webapp;
 mod weblogic;
 
+pub use class_path::{listed_paths, open_host};
+pub use deployment::did_you_mean;
 pub use expectation::{Expectation, Operation};
 pub use file::Settings;
 pub use framework::{Framework, LoadAction, LoadRule, SpringContext};
@@ -27,7 +30,6 @@ pub use java::JavaRelease;
 pub use jetty::JettySettings;
 pub use loaders::{Import, JvmSettings, LayerSettings, LoaderSettings};
 pub use matrix::{Combination, Matrix};
-pub use mistake::did_you_mean;
 pub use osgi::OsgiSettings;
 pub use overrides::Overrides;
 pub use scenario::{Scenario, Step, StepAction, StepResult};

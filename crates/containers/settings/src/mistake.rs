@@ -3,19 +3,10 @@
 use std::ops::Range;
 use std::path::Path;
 
-use deployment::{InputError, Place};
+use deployment::{InputError, Place, did_you_mean};
 use loader::Location;
 
 const LONGEST_OPTION_NAME: usize = 256;
-
-/// The help for a misspelt word, if one of `candidates` is close to it.
-pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    let plain = |text: &str| text.to_lowercase().replace(['-', '_'], "");
-    let word = plain(word);
-    let distances = candidates.into_iter().map(|known| (strsim::damerau_levenshtein(&word, &plain(known)), known));
-    let (distance, closest) = distances.min()?;
-    (distance <= word.len().div_ceil(3)).then(|| format!("did you mean `{closest}`?"))
-}
 
 pub(crate) fn describe(error: &toml::de::Error, file: &Path, text: &str) -> InputError {
     let described = unknown_word(error.message()).unwrap_or_else(|| InputError::new(without_secrets(error.message())));

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 use deployment::InputError;
-use launcher::{CommandLine, Ending, Limits};
 use loader::Library;
 use settings::{Overrides, Settings};
+use standalone::launcher::{CommandLine, Ending, Limits};
 
 use super::{Run, Status, TextOrJson};
 use crate::open::java_release;
@@ -58,7 +58,7 @@ impl Run for Args {
         (limits.steps, limits.resolves_eagerly) = (self.steps, self.resolve == Resolution::Eager);
         let jdk = Settings::default().choose_jdk(&overrides, &library)?;
         let command = CommandLine::parse(&self.command, &directory)?;
-        let run = launcher::run(&command, &jdk, limits, &library)?;
+        let run = standalone::launcher::run(&command, &jdk, limits, &library)?;
         let report = Report::new(&run, &jdk, &directory);
         match self.format {
             TextOrJson::Text => report.print(command.logs_classes, out),

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use catalina::{Tomcat, javax_apis};
-use custom::{Extended, PlainJvm};
 use deployment::{Container, InputError};
-use jetty::Jetty;
 use loader::Library;
+use servers::jetty::Jetty;
+use servers::weblogic::WebLogic;
 use settings::{Overrides, Settings};
-use weblogic::WebLogic;
+use standalone::custom::{Extended, PlainJvm};
 
 use super::select;
 
@@ -26,7 +26,9 @@ const CONTAINERS: &[(&str, Opener)] = &[
     ("weblogic", |path, settings, overrides, library| {
         Ok(Box::new(WebLogic::open(path, settings, overrides, library, javax_apis)?))
     }),
-    ("osgi", |_, settings, overrides, library| Ok(Box::new(osgi::Framework::open(settings, overrides, library)?))),
+    ("osgi", |_, settings, overrides, library| {
+        Ok(Box::new(standalone::osgi::Framework::open(settings, overrides, library)?))
+    }),
     ("jvm", |_, settings, overrides, library| Ok(Box::new(PlainJvm::open(settings, overrides, library)?))),
 ];
 

@@ -7,10 +7,10 @@ use std::path::Path;
 
 use diagnose::missing_option;
 use flow::{EventKind, Trigger};
-use launcher::{Ending, Run};
 use loader::{Failure, Jdk, World};
 use schemars::JsonSchema;
 use serde::Serialize;
+use standalone::launcher::{Ending, Run};
 
 use crate::report::{Component, FORMAT_VERSION};
 

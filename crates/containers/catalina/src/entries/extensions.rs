@@ -2,8 +2,8 @@
 
 use std::cmp::Ordering;
 
+use deployment::problem::fatal;
 use deployment::{Place, Problem};
-use hosting::problem::fatal;
 use loader::{LoaderId, Manifest, Source, SourceKind, World};
 
 /// The extensions that a webapp's manifests require, and that no jar provides.

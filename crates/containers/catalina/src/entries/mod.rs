@@ -6,8 +6,8 @@ mod first_scan;
 mod habits;
 mod jndi;
 
+use deployment::problem::not_understood;
 use deployment::{Application, Deployment, Entry, Phase, Problem};
-use hosting::problem::not_understood;
 use loader::{Source, World};
 use regex::Regex;
 use servlet::{JarFilter, WebApp};

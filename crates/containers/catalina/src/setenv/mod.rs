@@ -6,8 +6,8 @@ mod words;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use deployment::problem::not_understood;
 use deployment::{Place, Problem};
-use hosting::problem::not_understood;
 use loader::Location;
 
 use self::words::{Command, Joint, Part, Word, is_name_character};

@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
+use deployment::xml::{self, Element};
 use loader::Source;
-use servlet::xml::{self, Element};
 
 use super::redact::{escape, names_classes};
 use super::values::{Discretion, is_class_name, is_name, is_setting};

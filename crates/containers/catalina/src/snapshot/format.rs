@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use deployment::files::place_of;
+use deployment::problem::throwing;
 use deployment::{InputError, Place, Problem, ProblemKind, files};
-use hosting::files::place_of;
-use hosting::problem::throwing;
 use loader::Location;
 use serde::{Deserialize, Serialize};
 

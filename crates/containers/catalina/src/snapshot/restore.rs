@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use deployment::Repositories;
+use deployment::files::{place_of, read_limited};
+use deployment::problem::not_understood;
 use deployment::{InputError, Problem};
-use hosting::Repositories;
-use hosting::files::{place_of, read_limited};
-use hosting::problem::not_understood;
 use loader::{Index, JvmOptions, Library, Location, Source, SourceKind, Unordered, WITHHELD};
 use settings::{Overrides, Settings};
 

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use deployment::files::place_of;
+use deployment::problem::broken_archive;
+use deployment::problem::not_understood;
+use deployment::xml;
 use deployment::{Container, InputError, Place, Problem, ProblemKind, files};
-use hosting::files::place_of;
-use hosting::problem::broken_archive;
-use hosting::problem::not_understood;
 use loader::{IndexWriter, Keep, LoaderId, Name, Source, SourceKind, World};
-use servlet::xml;
 
 use super::format::{self, Description, FaultRecord, KnownWebapp, LoaderRecord, SetRecord, SourceNumber};
 use super::values::{self, Discretion};

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use hosting::ContextName;
-use hosting::files::{name_of, webapps_in};
+use deployment::files::name_of;
+use servlet::host::ContextName;
+use servlet::host::webapps_in;
 
 use super::KnownWebapp;
 use crate::discovery::{Candidate, deployable_in};

@@ -15,8 +15,8 @@ use loader::Name;
 use crate::Reflection;
 use crate::classes::Class;
 use crate::descriptor::{Component, Descriptor, Effective, names_in};
-use crate::java::hash_map_bucket;
 use crate::scanner::{Scanner, Subject, When};
+use deployment::java::hash_map_bucket;
 
 impl Scanner<'_> {
     pub(crate) fn deploy(&mut self) {

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::parse::Parser;
 use super::{Component, Descriptor};
-use crate::xml::Element;
+use deployment::xml::Element;
 
 /// Elements that declare a JNDI entry, with the child that holds its name.
 const RESOURCES: [(&str, &str); 8] = [

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::parse::Parser;
 use super::{Descriptor, Mapping};
 use crate::scanner::{illegal, thrown};
-use crate::xml::Element;
+use deployment::xml::Element;
 
 pub(super) const SERVLET_2_2: &str = "-//Sun Microsystems, Inc.//DTD Web Application 2.2//EN";
 const SERVLET_2_3: &str = "-//Sun Microsystems, Inc.//DTD Web Application 2.3//EN";

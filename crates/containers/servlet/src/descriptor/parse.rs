@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::mistakes::SERVLET_2_2;
 use super::{Component, Descriptor, Mapping, Parameters, Reference, Slot};
 use crate::scanner::{Scanner, class_named, illegal, thrown};
-use crate::xml::Element;
+use deployment::xml::Element;
 
 /// Elements that declare a JNDI entry, with the children that hold its name and its type.
 const REFERENCES: [(&str, &str, &str); 4] = [

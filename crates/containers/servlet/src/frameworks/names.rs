@@ -9,7 +9,7 @@ use super::{Starter, class_names, spellings};
 use crate::classes::{Class, is_below};
 use crate::files::{File, Pattern};
 use crate::scanner::{Scanner, Subject, class_named, items};
-use crate::xml::Element;
+use deployment::xml::Element;
 
 impl Scanner<'_> {
     /// Each class once, at the first place that names it.

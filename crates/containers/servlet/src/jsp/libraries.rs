@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::descriptor::Descriptor;
 use crate::files::File;
 use crate::scanner::{Scanner, Subject, class_named, unparsable};
-use crate::xml::Element;
+use deployment::xml::Element;
 
 const INITIALIZER: &str = "org.apache.jasper.servlet.JasperInitializer";
 

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::xml::{Element, Lines};
+use deployment::xml::{Element, Lines};
 
 const JSP_NAMESPACE: &str = "http://java.sun.com/JSP/Page";
 

@@ -11,7 +11,7 @@ use super::libraries::{Libraries, Library};
 use super::page::{self, Item, Kind};
 use crate::files::File;
 use crate::scanner::{Scanner, Subject, When, class_named, thrown};
-use crate::xml::Element;
+use deployment::xml::Element;
 
 const MAX_INCLUDE_DEPTH: usize = 64;
 const TAG_METHODS: [&str; 5] = ["doStartTag", "doInitBody", "doAfterBody", "doEndTag", "doTag"];

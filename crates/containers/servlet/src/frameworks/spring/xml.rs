@@ -10,7 +10,7 @@ use super::definition::{Bean, BeanId, Given, Maker, Property};
 use super::scan::{Filter, Filters};
 use crate::files::{File, is_pattern};
 use crate::scanner::{Subject, When, class_named, items, thrown, unparsable};
-use crate::xml::Element;
+use deployment::xml::Element;
 
 const BEANS: &str = "http://www.springframework.org/schema/beans";
 const CONTEXT: &str = "http://www.springframework.org/schema/context";

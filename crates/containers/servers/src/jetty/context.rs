@@ -1,0 +1,140 @@
+//! What Jetty's XML sets on a `WebAppContext`: a context file in webapps/, or a webapp's jetty-web.xml.
+
+use std::collections::BTreeMap;
+
+use deployment::problem::{fatal, not_understood, throwing};
+use deployment::xml::Element;
+use deployment::{Place, Problem};
+use loader::Location;
+
+use crate::jetty::patterns::Patterns;
+
+/// The values of `<Property>` and `<SystemProperty>`.
+pub(crate) type Properties = BTreeMap<String, String>;
+
+/// The settings of a `WebAppContext` that bear on class loading.
+#[derive(Clone, Debug)]
+pub(crate) struct Context {
+    pub(crate) path: Option<String>,
+    pub(crate) war: Option<String>,
+    pub(crate) resource_base: Option<String>,
+    pub(crate) extra_class_path: Option<(String, Place)>,
+    pub(crate) parent_loader_priority: (bool, Option<Place>),
+    pub(crate) system: Patterns,
+    pub(crate) server: Patterns,
+    pub(crate) problems: Vec<Problem>,
+}
+
+impl Default for Context {
+    fn default() -> Self {
+        Self {
+            path: None,
+            war: None,
+            resource_base: None,
+            extra_class_path: None,
+            parent_loader_priority: (false, None),
+            system: Patterns::system(),
+            server: Patterns::server(),
+            problems: Vec::new(),
+        }
+    }
+}
+
+impl Context {
+    /// Takes in the children of a `<Configure>`.
+    pub(crate) fn configure(&mut self, root: &Element, file: &Location, properties: &Properties) {
+        for element in root.children() {
+            let place = element.place(file);
+            if let Err(reason) = self.apply(element, &place, properties) {
+                let summary = format!("<{} name=\"{}\"> is left out: {reason}", element.name(), name_of(element));
+                self.problems.push(not_understood(summary, Some(place)));
+            }
+        }
+    }
+
+    fn apply(&mut self, element: &Element, place: &Place, properties: &Properties) -> Result<(), String> {
+        let (method, arguments): (_, Vec<_>) = match element.name() {
+            "Set" => (accessor("set", name_of(element)), vec![element]),
+            "Get" => (accessor("get", name_of(element)), Vec::new()),
+            "Call" => (name_of(element).to_owned(), element.children_named("Arg").collect()),
+            _ => return Ok(()),
+        };
+        let first = || arguments.first().map_or(Ok(String::new()), |argument| value(argument, properties));
+        let patterns = if method.contains("System") { &mut self.system } else { &mut self.server };
+        match method.as_str() {
+            "setContextPath" => self.path = Some(first()?),
+            "setWar" => self.war = Some(first()?),
+            "setResourceBase" => self.resource_base = Some(first()?),
+            "setExtraClasspath" => self.extra_class_path = Some((first()?, place.clone())),
+            "setParentLoaderPriority" => {
+                self.parent_loader_priority = (first()?.eq_ignore_ascii_case("true"), Some(place.clone()));
+            }
+            "setSystemClasses" | "setServerClasses" => {
+                *patterns = extended(&Patterns::default(), &arguments, properties)?
+            }
+            "addSystemClass" | "addServerClass" | "prependSystemClass" | "prependServerClass" => {
+                *patterns = extended(patterns, &arguments, properties)?;
+            }
+            "getSystemClasspathPattern" | "getServerClasspathPattern" => {
+                for call in element.children_named("Call") {
+                    if name_of(call) != "add" {
+                        return Err(format!("wholoads does not know `{}`", name_of(call)));
+                    }
+                    *patterns = extended(patterns, &call.children_named("Arg").collect::<Vec<_>>(), properties)?;
+                }
+            }
+            "setClassLoader" | "getClassLoader" | "setBaseResource" => {
+                return Err("wholoads does not run it".to_owned());
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// Jetty validates its XML, and has nothing to validate against in a file with no `DOCTYPE`.
+pub(crate) fn refusal_of(bytes: &[u8], file: &Location) -> Option<Problem> {
+    let summary = format!("Jetty refuses {}, because it has no <!DOCTYPE Configure ...>", file.file_name());
+    let problem = fatal(summary, Some(Place::new(file.clone(), None)));
+    let message = "cvc-elt.1.a: Cannot find the declaration of element 'Configure'.";
+    (!deployment::xml::has_doctype(bytes)).then(|| throwing(problem, "org.xml.sax.SAXParseException", message))
+}
+
+fn name_of(element: &Element) -> &str {
+    element.attribute("name").or(element.child_text("Name")).unwrap_or_default()
+}
+
+fn accessor(verb: &str, property: &str) -> String {
+    let mut letters = property.chars();
+    verb.chars().chain(letters.next().map(|first| first.to_ascii_uppercase())).chain(letters).collect()
+}
+
+/// `patterns`, and those in `arguments`, each of which is a string or an `<Array>`.
+fn extended(patterns: &Patterns, arguments: &[&Element], properties: &Properties) -> Result<Patterns, String> {
+    let mut patterns = patterns.clone();
+    for &argument in arguments {
+        for item in argument.child("Array").map_or(vec![argument], |array| array.children_named("Item").collect()) {
+            match value(item, properties)? {
+                pattern if Patterns::is_location(&pattern) => return Err(format!("`{pattern}` is a location")),
+                pattern => patterns.add(&pattern),
+            }
+        }
+    }
+    Ok(patterns)
+}
+
+/// The text of an element, with its properties filled in.
+fn value(element: &Element, properties: &Properties) -> Result<String, String> {
+    let text = element.text_with(|child| {
+        if !matches!(child.name(), "Property" | "SystemProperty") {
+            return Err(format!("its value comes from <{}>", child.name()));
+        }
+        let set = properties.get(name_of(child)).map(String::as_str);
+        match (set.or(child.attribute("default")), child.child("Default")) {
+            (Some(text), _) => Ok(text.to_owned()),
+            (None, Some(default)) => value(default, properties),
+            (None, None) => Err(format!("no -D option sets the property `{}`", name_of(child))),
+        }
+    })?;
+    Ok(text.trim().to_owned())
+}

@@ -1,0 +1,69 @@
+//! What is on the server's class path.
+
+use std::path::{Path, PathBuf};
+
+use deployment::files::{canonical, jars_in, list_in_disk_order, place_of};
+use deployment::{InputError, Platform};
+use loader::Library;
+use settings::{Overrides, Settings};
+
+const LINE: &str = "9.4";
+/// Folders of jars are no deeper than this, and links may lead in a circle.
+const DEEPEST: usize = 4;
+
+/// The Jetty that the flags or the file name, or that the base is itself, and its own jars.
+pub(crate) fn choose(
+    settings: &Settings,
+    overrides: &Overrides,
+    library: &Library,
+) -> Result<(Platform, Vec<PathBuf>), InputError> {
+    let mut platform = Platform::new("Jetty", LINE);
+    platform.servlet_namespace = Some("javax");
+    let described = settings.jetty.home.as_ref().filter(|_| overrides.home.is_none());
+    let itself = Some(settings.root().to_owned()).filter(|base| webapp_jar(base).is_some());
+    let Some(home) = overrides.home.clone().or(described.map(|home| settings.resolve(&**home))).or(itself) else {
+        platform.stand_in = Some("no --home: the APIs in the index of Tomcat 9 stand in for its jars".to_owned());
+        return Ok((platform, Vec::new()));
+    };
+    let home = canonical(&home);
+    let refuse = |message: String| match described {
+        Some(described) => settings.error(described, message),
+        None => InputError::new(message).at(place_of(&home)),
+    };
+    let jar = webapp_jar(&home).ok_or_else(|| refuse("this is not a Jetty: it has no lib/jetty-webapp*.jar".into()))?;
+    if let Some(version) = library.archive(&jar)?.manifest().and_then(|it| it.get("Implementation-Version")) {
+        if !version.starts_with(&format!("{LINE}.")) {
+            return Err(refuse(format!("this is Jetty {version}, and wholoads knows how Jetty {LINE} loads classes")));
+        }
+        platform.version = version.split(".v").next().unwrap_or(version).to_owned();
+    }
+    let jars = jars_below(&home.join("lib"), DEEPEST);
+    platform.home = Some(home);
+    Ok((platform, jars))
+}
+
+/// What the modules `resources` and `ext` put before Jetty's jars.
+pub(crate) fn added_by_user(base: &Path) -> Vec<PathBuf> {
+    let resources = Some(base.join("resources")).filter(|folder| folder.is_dir());
+    resources.into_iter().chain(jars_below(&base.join("lib/ext"), DEEPEST)).collect()
+}
+
+fn webapp_jar(home: &Path) -> Option<PathBuf> {
+    let names = list_in_disk_order(&home.join("lib")).into_iter();
+    names
+        .filter(|name| name.starts_with("jetty-webapp") && name.ends_with(".jar"))
+        .min()
+        .map(|it| home.join("lib").join(it))
+}
+
+/// The jars of a folder, and then those of the folders in it but `ext`, each sorted.
+fn jars_below(folder: &Path, depth: usize) -> Vec<PathBuf> {
+    let (mut jars, mut names) = (jars_in(folder), list_in_disk_order(folder));
+    jars.retain(|jar| jar.is_file());
+    jars.sort_by(|one, other| one.file_name().cmp(&other.file_name()));
+    names.sort();
+    for name in names.iter().filter(|name| depth > 0 && *name != "ext" && folder.join(name).is_dir()) {
+        jars.extend(jars_below(&folder.join(name), depth - 1));
+    }
+    jars
+}

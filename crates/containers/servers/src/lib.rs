@@ -1,0 +1,4 @@
+//! The servlet containers other than Tomcat.
+
+pub mod jetty;
+pub mod weblogic;

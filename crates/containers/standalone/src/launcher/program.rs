@@ -1,0 +1,126 @@
+//! From a command line to the end of `main`.
+
+use deployment::InputError;
+use flow::{Escape, Event, Frame, Machine, Mode};
+use loader::{Failure, Jdk, Library, LoaderId, Name, Vm, World};
+
+use crate::launcher::CommandLine;
+use crate::launcher::command_line::Main;
+
+/// How far, and how, to follow the program.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// The most instructions to interpret.
+    pub steps: u64,
+    /// Whether linking a class also loads every class that it refers to.
+    pub resolves_eagerly: bool,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { steps: 20_000_000, resolves_eagerly: false }
+    }
+}
+
+/// What a program did.
+#[derive(Debug)]
+pub struct Run {
+    /// `None` if the JVM refuses to start.
+    pub world: Option<World>,
+    pub standard_output: String,
+    pub events: Vec<Event>,
+    pub ending: Ending,
+}
+
+#[derive(Debug)]
+pub enum Ending {
+    /// `main` returned, which is status 0, or the program called `System.exit`.
+    Exited(i32),
+    /// The JVM does not get as far as the main class.
+    NotStarted(Failure),
+    /// The launcher gives up with a message of its own, and no exception.
+    Refused(String),
+    Threw(Box<Escape>),
+    /// What happens next cannot be known.
+    Stopped {
+        reason: &'static str,
+        route: Vec<Frame>,
+    },
+}
+
+/// Follows the program on `jdk`. Nothing is written, and only the class path and the module path are read.
+pub fn run(command: &CommandLine, jdk: &Jdk, limits: Limits, library: &Library) -> Result<Run, InputError> {
+    if let Main::Jar(jar) = &command.main {
+        library.archive(jar)?;
+    }
+    // Like the JVM, pass over entries that cannot be read.
+    let (class_path, _unreadable) = library.class_path(&command.class_path, jdk.release());
+    let world = match World::launch(jdk, &command.options, class_path, library) {
+        Ok(world) => world,
+        Err(failure) => {
+            return Ok(Run {
+                world: None,
+                standard_output: String::new(),
+                events: Vec::new(),
+                ending: Ending::NotStarted(failure),
+            });
+        }
+    };
+    let resolution: String = world.modules().resolution_log().iter().map(|line| format!("{line}\n")).collect();
+    let mut machine = Machine::new(Vm::new(world), Mode::Exact);
+    machine.record_events(limits.resolves_eagerly);
+    machine.allow_steps(limits.steps, limits.steps);
+    machine.allow_url_loaders(library.clone(), command.directory.clone());
+    let ending = start(&mut machine, command, library);
+    let mut events = machine.take_events();
+    events.iter_mut().for_each(|event| event.printed += resolution.len());
+    let standard_output = resolution + machine.standard_output();
+    Ok(Run { world: Some(machine.vm().world().clone()), standard_output, events, ending })
+}
+
+fn start(machine: &mut Machine, command: &CommandLine, library: &Library) -> Ending {
+    let name = match main_class(command, machine.vm().world(), library) {
+        Ok(name) => name,
+        Err(message) => return Ending::Refused(message),
+    };
+    let class = match machine.by_name(|vm| vm.load(LoaderId::SYSTEM, name)) {
+        Ok(class) => class,
+        Err(failure) => return Ending::NotStarted(failure),
+    };
+    if !machine.call_main(class, &command.arguments) {
+        return Ending::Refused(format!("Main method not found in class {}", name.dotted()));
+    }
+    match (machine.exit_status(), machine.halted(), machine.take_escapes().into_iter().next()) {
+        (Some(status), ..) => Ending::Exited(status),
+        (_, Some((reason, route)), _) => Ending::Stopped { reason, route },
+        (.., Some(escape)) => Ending::Threw(Box::new(escape)),
+        _ => Ending::Exited(0),
+    }
+}
+
+fn main_class(command: &CommandLine, world: &World, library: &Library) -> Result<Name, String> {
+    match (&command.main, command.options.main_module()) {
+        (Main::Class(name), _) => Ok(Name::from_dotted(name)),
+        (Main::Jar(path), _) => {
+            let jar = library.archive(path).map_err(|error| error.to_string())?;
+            let name = jar.manifest().and_then(|manifest| manifest.get("Main-Class"));
+            name.map(|name| Name::from_dotted(name.trim()))
+                .ok_or_else(|| format!("no main manifest attribute, in {}", jar.location().file_name()))
+        }
+        (Main::Module, main) => {
+            let (name, class) = main.unwrap_or_default();
+            let module = world.modules().named(name).map(|id| world.modules().get(id));
+            let class = class.map(Name::from_dotted).or(module.and_then(|module| module.main_class()));
+            let class = class.ok_or_else(|| {
+                format!("module {name} does not have a ModuleMainClass attribute, use -m <module>/<main-class>")
+            })?;
+            let is_inside =
+                module.is_some_and(|module| module.packages().iter().any(|package| **package == *class.package()));
+            if is_inside && world.locate(LoaderId::SYSTEM, class).is_some() {
+                Ok(class)
+            } else {
+                Err(format!("Could not find or load main class {} in module {name}", class.dotted()))
+            }
+        }
+    }
+}

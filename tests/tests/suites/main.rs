@@ -1,0 +1,19 @@
+//! The tests that are written in Rust. They are one program, so that they are linked once and share a running javac.
+
+mod archives;
+mod bad_input;
+mod entry_points;
+mod exactness;
+mod explain;
+mod findings;
+mod gate;
+mod harness;
+mod jdks;
+mod locks;
+mod modules;
+mod mutants;
+mod reflection_phases;
+mod sample;
+mod scenarios;
+mod tomcat_11;
+mod what_ifs;

@@ -15,13 +15,6 @@ pub struct Annotation<'a> {
     pub elements: Vec<(Cow<'a, str>, ElementValue<'a>)>,
 }
 
-impl<'a> Annotation<'a> {
-    /// The value that is given for the element `name`.
-    pub fn get(&self, name: &str) -> Option<&ElementValue<'a>> {
-        self.elements.iter().find(|(element, _)| element == name).map(|(_, value)| value)
-    }
-}
-
 /// The value of an annotation's element.
 #[derive(Clone, PartialEq, Debug)]
 pub enum ElementValue<'a> {
@@ -43,14 +36,6 @@ pub enum ElementValue<'a> {
 }
 
 impl ElementValue<'_> {
-    /// The text of a string.
-    pub fn as_str(&self) -> Option<&str> {
-        match self {
-            Self::String(text) => Some(text),
-            _ => None,
-        }
-    }
-
     /// The items of an array, or else this value alone.
     pub fn items(&self) -> &[Self] {
         match self {

@@ -16,7 +16,8 @@ pub struct Attribute<'a> {
 impl<'a> Attribute<'a> {
     #[inline]
     fn read(reader: &mut Reader<'a>) -> Result<Self> {
-        let (name, length) = (Utf8Index(reader.u16()?), reader.u32()?);
+        let name = Utf8Index(reader.u16()?);
+        let length = reader.u32()?;
         Ok(Self { name, bytes: reader.take(length as usize)? })
     }
 }
@@ -45,7 +46,7 @@ impl<'a> Attributes<'a> {
 
     /// The contents of each attribute of this name.
     #[inline]
-    pub fn named(&self, pool: &ConstantPool<'a>, name: &str) -> impl Iterator<Item = Reader<'a>> {
+    pub(crate) fn named(&self, pool: &ConstantPool<'a>, name: &str) -> impl Iterator<Item = Reader<'a>> {
         let has_name = |attribute: &Attribute| pool.utf8(attribute.name).is_ok_and(|text| text.0 == name.as_bytes());
         self.iter().filter(has_name).map(|attribute| Reader::new(attribute.bytes))
     }

@@ -51,7 +51,8 @@ impl<'a> ClassFile<'a> {
             Self::MAGIC => {}
             other => return Err(Error::Magic(other)),
         }
-        let (minor_version, major_version) = (reader.u16()?, reader.u16()?);
+        let minor_version = reader.u16()?;
+        let major_version = reader.u16()?;
         let pool = ConstantPool::read(&mut reader)?;
         Self::parse_after_pool(major_version, minor_version, pool, reader)
     }
@@ -82,24 +83,11 @@ impl<'a> ClassFile<'a> {
         self.pool.class(self.this_class)
     }
 
-    /// The name of the superclass; `None` for `java/lang/Object` and modules.
-    pub fn superclass(&self) -> Result<Option<Cow<'a, str>>> {
-        self.super_class.map(|index| self.pool.class(index)).transpose()
-    }
-
-    /// The field of this name and descriptor.
-    pub fn field(&self, name: &str, descriptor: &str) -> Option<&Member<'a>> {
-        self.find(&self.fields, name, descriptor)
-    }
-
     /// The method of this name and descriptor.
     pub fn method(&self, name: &str, descriptor: &str) -> Option<&Member<'a>> {
-        self.find(&self.methods, name, descriptor)
-    }
-
-    fn find<'m>(&self, members: &'m [Member<'a>], name: &str, descriptor: &str) -> Option<&'m Member<'a>> {
-        let (name, descriptor) = (cesu8::to_java_cesu8(name), cesu8::to_java_cesu8(descriptor));
+        let name = cesu8::to_java_cesu8(name);
+        let descriptor = cesu8::to_java_cesu8(descriptor);
         let is = |index, wanted: &[u8]| self.pool.utf8(index).is_ok_and(|text| text.0 == wanted);
-        members.iter().find(|member| is(member.name, &name) && is(member.descriptor, &descriptor))
+        self.methods.iter().find(|member| is(member.name, &name) && is(member.descriptor, &descriptor))
     }
 }

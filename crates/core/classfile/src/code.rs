@@ -27,7 +27,9 @@ impl<'a> ClassFile<'a> {
     #[inline]
     pub fn code(&self, method: &Member<'a>) -> Result<Option<Code<'a>>> {
         self.decode(method.attributes, "Code", |reader| {
-            let (max_stack, max_locals, length) = (reader.u16()?, reader.u16()?, reader.u32()?);
+            let max_stack = reader.u16()?;
+            let max_locals = reader.u16()?;
+            let length = reader.u32()?;
             let bytes = reader.take(length as usize)?;
             let handler_count = usize::from(reader.u16()?);
             let (handlers, _) = reader.take(handler_count * 8)?.as_chunks();
@@ -49,7 +51,8 @@ impl<'a> Code<'a> {
 
     /// Each instruction with its offset, up to and including the first error.
     pub fn instructions(&self) -> impl Iterator<Item = Result<(u32, Instruction<'a>)>> + use<'a> {
-        let (bytes, mut next) = (self.bytes, Some(0));
+        let bytes = self.bytes;
+        let mut next = Some(0);
         std::iter::from_fn(move || {
             let offset = next.filter(|&offset| (offset as usize) < bytes.len())?;
             let decoded = Instruction::decode(bytes, offset);

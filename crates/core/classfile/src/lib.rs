@@ -24,7 +24,7 @@ pub use instruction::{Condition, Element, Instruction, Kind, Operator, Switch};
 pub use module::{ModuleInfo, PackageGrant, Provides, Requires};
 pub use opcode::mnemonic;
 pub use pool::{
-    ClassIndex, Constant, ConstantIndex, ConstantPool, DynamicIndex, DynamicRef, HandleIndex, HandleKind, MemberIndex,
-    MemberKind, MemberRef, NameAndTypeIndex, Utf8, Utf8Index,
+    ClassIndex, Constant, ConstantIndex, ConstantPool, DynamicIndex, HandleIndex, HandleKind, MemberIndex, MemberKind,
+    NameAndTypeIndex, Utf8, Utf8Index,
 };
 pub use reader::{Error, Reader, Result};

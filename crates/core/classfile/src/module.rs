@@ -49,7 +49,9 @@ impl<'a> ClassFile<'a> {
                 is_open: reader.u16()? & 0x0020 != 0,
                 version: self.read_optional_text(reader)?,
                 requires: reader.list(|reader| {
-                    let (module, flags, _version) = (self.read_module(reader)?, reader.u16()?, reader.u16()?);
+                    let module = self.read_module(reader)?;
+                    let flags = reader.u16()?;
+                    let _version = reader.u16()?;
                     Ok(Requires { module, is_transitive: flags & 0x0020 != 0, is_static: flags & 0x0040 != 0 })
                 })?,
                 exports: reader.list(|reader| self.read_grant(reader))?,
@@ -74,7 +76,8 @@ impl<'a> ClassFile<'a> {
     }
 
     fn read_grant(&self, reader: &mut Reader<'a>) -> Result<PackageGrant<'a>> {
-        let (package, _flags) = (self.read_package(reader)?, reader.u16()?);
+        let package = self.read_package(reader)?;
+        let _flags = reader.u16()?;
         Ok(PackageGrant { package, to: reader.list(|reader| self.read_module(reader))? })
     }
 

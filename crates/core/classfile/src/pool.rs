@@ -101,24 +101,6 @@ pub enum Constant<'a> {
     Package(Utf8Index),
 }
 
-/// A reference to a field or method, with its indexes followed.
-#[derive(Clone, PartialEq, Eq, Debug)]
-pub struct MemberRef<'a> {
-    pub kind: MemberKind,
-    pub class: Cow<'a, str>,
-    pub name: Cow<'a, str>,
-    pub descriptor: Cow<'a, str>,
-}
-
-/// A dynamically computed constant or call site, with its indexes followed.
-#[derive(Clone, PartialEq, Eq, Debug)]
-pub struct DynamicRef<'a> {
-    /// The position in [`ClassFile::bootstrap_methods`](crate::ClassFile::bootstrap_methods).
-    pub bootstrap: u16,
-    pub name: Cow<'a, str>,
-    pub descriptor: Cow<'a, str>,
-}
-
 const UTF8: u8 = 1;
 const LONG: u8 = 5;
 const DOUBLE: u8 = 6;
@@ -144,7 +126,8 @@ impl<'a> Entry<'a> {
     #[inline(always)]
     fn constant(self) -> Option<Constant<'a>> {
         let Self { tag, data, bytes, .. } = self;
-        let (first, second) = ((data >> 16) as u16, data as u16);
+        let first = (data >> 16) as u16;
+        let second = data as u16;
         let name_and_type = NameAndTypeIndex(second);
         let member = |kind| Constant::Member { kind, class: ClassIndex(first), name_and_type };
         let eight_bytes = || Reader::new(bytes).array().ok();
@@ -198,7 +181,8 @@ impl<'a> ConstantPool<'a> {
         entries.push(Entry::default());
         let mut last = [0; LENGTHS.len()];
         while entries.len() < count {
-            let (index, tag) = (entries.len() as u16, reader.u8()?);
+            let index = entries.len() as u16;
+            let tag = reader.u8()?;
             check_tag(ConstantIndex(index), tag)?;
             let previous = std::mem::replace(last.get_mut(usize::from(tag)).ok_or(Error::ConstantTag(tag))?, index);
             if tag == UTF8 {
@@ -248,21 +232,22 @@ impl<'a> ConstantPool<'a> {
         )
     }
 
-    /// The constants that refer to others, in order.
-    pub fn referring(&self) -> Vec<ConstantIndex> {
-        let indexes = self.iter().map(|(index, _)| index);
-        indexes.filter(|index| self.entries[usize::from(index.0)].tag >= CLASS).collect()
-    }
-
     /// For each index, whether a `Class` or `NameAndType` constant refers to it.
     pub fn linked_texts(&self) -> Vec<bool> {
         let mut is_linked = vec![false; self.count().max(1)];
-        let texts = self.iter().flat_map(|(_, constant)| match constant {
-            Constant::Class(name) => [name.0, 0],
-            Constant::NameAndType { name, descriptor } => [name.0, descriptor.0],
-            _ => [0, 0],
-        });
-        texts.for_each(|index| is_linked.get_mut(usize::from(index)).into_iter().for_each(|it| *it = true));
+        for (_, constant) in self.iter() {
+            let texts = match constant {
+                Constant::Class(name) => [name, name],
+                Constant::NameAndType { name, descriptor } => [name, descriptor],
+                _ => continue,
+            };
+            for text in texts {
+                // The format of the pool may not have been checked.
+                if let Some(is_linked) = is_linked.get_mut(usize::from(text.0)) {
+                    *is_linked = true;
+                }
+            }
+        }
         is_linked[0] = false;
         is_linked
     }
@@ -321,32 +306,6 @@ impl<'a> ConstantPool<'a> {
         Ok((*kind, ClassIndex((data >> 16) as u16), NameAndTypeIndex(data as u16)))
     }
 
-    /// A reference to a field or method.
-    pub fn member(&self, index: MemberIndex) -> Result<MemberRef<'a>> {
-        let (kind, class, name_and_type) = self.member_indexes(index)?;
-        let (name, descriptor) = self.name_and_type(name_and_type)?;
-        Ok(MemberRef { kind, class: self.class(class)?, name: self.text(name)?, descriptor: self.text(descriptor)? })
-    }
-
-    /// What a method handle does, and with which member.
-    pub fn method_handle(&self, index: HandleIndex) -> Result<(HandleKind, MemberRef<'a>)> {
-        let Constant::MethodHandle { kind, member } = self.get(ConstantIndex(index.0))? else {
-            return Err(Error::Constant(index.0));
-        };
-        Ok((HandleKind::from_byte(kind).ok_or(Error::Constant(index.0))?, self.member(member)?))
-    }
-
-    /// A dynamically computed constant or call site.
-    pub fn dynamic(&self, index: DynamicIndex) -> Result<DynamicRef<'a>> {
-        let (Constant::Dynamic { bootstrap, name_and_type } | Constant::InvokeDynamic { bootstrap, name_and_type }) =
-            self.get(ConstantIndex(index.0))?
-        else {
-            return Err(Error::Constant(index.0));
-        };
-        let (name, descriptor) = self.name_and_type(name_and_type)?;
-        Ok(DynamicRef { bootstrap, name: self.text(name)?, descriptor: self.text(descriptor)? })
-    }
-
     /// The name of a `Module` constant, with dots.
     pub fn module(&self, index: ConstantIndex) -> Result<Cow<'a, str>> {
         match self.get(index)? {
@@ -356,7 +315,7 @@ impl<'a> ConstantPool<'a> {
     }
 
     /// The name of a `Package` constant, with slashes.
-    pub fn package(&self, index: ConstantIndex) -> Result<Cow<'a, str>> {
+    pub(crate) fn package(&self, index: ConstantIndex) -> Result<Cow<'a, str>> {
         match self.get(index)? {
             Constant::Package(name) => self.text(name),
             _ => Err(Error::Constant(index.0)),

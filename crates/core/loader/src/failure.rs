@@ -52,7 +52,7 @@ impl fmt::Display for Exception {
 pub struct Origin {
     pub name: Name,
     pub loader: LoaderId,
-    /// `None` for a class that was defined from bytes.
+    /// `None` for arrays and primitive types.
     pub source: Option<Source>,
 }
 

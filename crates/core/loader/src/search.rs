@@ -66,8 +66,16 @@ struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     fn new(world: &'a World, target: Target<'a>, exhaustive: bool) -> Self {
-        let (asked, copies) = Default::default();
-        Self { world, target, exhaustive, steps: None, has_loaded: &|_| false, ended_at_loaded: false, asked, copies }
+        Self {
+            world,
+            target,
+            exhaustive,
+            steps: None,
+            has_loaded: &|_| false,
+            ended_at_loaded: false,
+            asked: Asked::new(),
+            copies: SmallVec::new(),
+        }
     }
 
     fn is_done(&self) -> bool {
@@ -97,7 +105,10 @@ impl<'a> Walk<'a> {
                 continue;
             }
             let step = SearchStep { depth: self.asked.len() - 1, loader, lookup, reason, found: None };
-            let position = self.steps.as_mut().map(|steps| (steps.len(), steps.push(step)).0);
+            let position = self.steps.as_mut().map(|steps| {
+                steps.push(step);
+                steps.len() - 1
+            });
             self.look(loader, lookup);
             if let (Some(position), Some(steps)) = (position, &mut self.steps) {
                 steps[position].found = self.copies.first().cloned();
@@ -170,7 +181,10 @@ impl World {
     ) -> Option<(Asked, Option<Found>)> {
         let mut walk = Walk { has_loaded, ..Walk::new(self, Target::Class(class), false) };
         walk.ask(loader, false);
-        walk.is_done().then(|| (walk.asked, walk.copies.pop()))
+        if !walk.is_done() {
+            return None;
+        }
+        Some((walk.asked, walk.copies.pop()))
     }
 
     /// The copy of the resource that `getResource` returns.

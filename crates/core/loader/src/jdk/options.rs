@@ -177,7 +177,7 @@ impl JvmOptions {
     }
 
     /// Whether `--enable-preview` is given.
-    pub fn preview_enabled(&self) -> bool {
+    pub(crate) fn preview_enabled(&self) -> bool {
         self.preview_enabled
     }
 

@@ -193,10 +193,10 @@ impl Modules {
         }
     }
 
-    fn known_or_warn(&mut self, name: &str, option: &str) -> Option<ModuleId> {
+    fn known_or_warn(&self, name: &str, option: &str) -> Option<ModuleId> {
         let id = self.find_from(LayerId::BOOT, Name::new(name));
         if id.is_none() {
-            self.warnings.push(format!("WARNING: Unknown module: {name} specified to {option}"));
+            tracing::warn!("Unknown module: {name} specified to {option}");
         }
         id
     }
@@ -210,7 +210,8 @@ impl Modules {
         let Some(id) = self.known_or_warn(&grant.module, option) else { return };
         let package = Name::from_dotted(&grant.package).as_str();
         if grant.kind != GrantKind::Reads && !self.get(id).descriptor.contains(package) {
-            return self.warnings.push(format!("WARNING: package {} not in {}", grant.package, grant.module));
+            tracing::warn!("package {} not in {}", grant.package, grant.module);
+            return;
         }
         for target in &grant.targets {
             let grantee = match target.as_str() {

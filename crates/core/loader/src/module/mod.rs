@@ -75,7 +75,7 @@ pub struct Module {
 
 impl Module {
     /// Whether this is a jar without a `module-info.class`.
-    pub fn is_automatic(&self) -> bool {
+    fn is_automatic(&self) -> bool {
         self.descriptor.kind == Kind::Automatic
     }
 
@@ -110,7 +110,6 @@ pub struct Modules {
     /// The modules of the JDK and of the module path that are not in the boot layer.
     unresolved: Vec<Arc<Descriptor>>,
     log: Vec<String>,
-    warnings: Vec<String>,
 }
 
 impl Modules {
@@ -161,14 +160,9 @@ impl Modules {
         self.get(id).is_automatic() || self.get(id).descriptor.uses.contains(&service)
     }
 
-    /// The classes that the named modules of `loader` provide for `service`, in the order of `ServiceLoader`. Between
-    /// modules that order is unspecified; here it is by name.
-    pub fn providers(&self, loader: LoaderId, service: Name) -> Vec<Name> {
-        self.all.iter().filter(|module| module.loader == loader).flat_map(|module| module.providers(service)).collect()
-    }
-
     /// The providers that `ServiceLoader` finds in named modules when it comes to `loader`, each with its own loader:
-    /// for a loader of a child layer, those of the whole layer.
+    /// for a loader of a child layer, those of the whole layer. `ServiceLoader` leaves the order between modules
+    /// unspecified; here it is by name.
     pub fn providers_at(&self, loader: LoaderId, service: Name) -> Vec<(LoaderId, Name)> {
         let layer = self.all.iter().find(|it| it.loader == loader && it.layer != LayerId::BOOT).map(|it| it.layer);
         let modules = self.all.iter().filter(|module| module.loader == loader || Some(module.layer) == layer);
@@ -183,11 +177,6 @@ impl Modules {
     /// The lines that `--show-module-resolution` prints, if it was given. The JVM's order varies between runs.
     pub fn resolution_log(&self) -> &[String] {
         &self.log
-    }
-
-    /// What the launcher prints about options that name an unknown module or package.
-    pub fn warnings(&self) -> &[String] {
-        &self.warnings
     }
 
     /// The modules of `layer` and of its ancestors, nearest first.

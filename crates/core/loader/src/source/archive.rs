@@ -36,7 +36,7 @@ struct Contents {
 
 /// Buffers that one entry after another can use, so that they stay in the processor's cache.
 #[derive(Default)]
-struct Room {
+struct Buffers {
     packed: Window,
     unpacked: Vec<u8>,
 }
@@ -45,7 +45,7 @@ type SameDirectory = Arc<Mutex<Vec<Weak<Contents>>>>;
 
 /// The contents of the open archives, by the hash of their directories.
 #[derive(Default)]
-pub(super) struct Twins(Mutex<FxHashMap<u64, SameDirectory>>);
+pub(super) struct ContentsCache(Mutex<FxHashMap<u64, SameDirectory>>);
 
 pub(super) struct Archive {
     bytes: Bytes,
@@ -53,18 +53,20 @@ pub(super) struct Archive {
 }
 
 impl Archive {
-    pub(super) fn open(bytes: Bytes, twins: &Twins) -> Result<Self, Fault> {
+    pub(super) fn open(bytes: Bytes, cache: &ContentsCache) -> Result<Self, Fault> {
         let directory = RawDirectory::read(&bytes)?;
         let mut id = hash_of((bytes.len(), &directory.records));
-        let candidates = lock(&twins.0).entry(id).or_default().clone();
+        let candidates = lock(&cache.0).entry(id).or_default().clone();
         let mut candidates = lock(&candidates);
         candidates.retain(|candidate| candidate.strong_count() > 0);
         let checksum = OnceLock::new();
         if !candidates.is_empty() {
             // An equal directory does not prove equal data: one copy may be damaged.
             let own = *checksum.get_or_init(|| bytes.checksum());
-            let is_twin = |other: &Arc<Contents>| *other.checksum.get_or_init(|| other.original.checksum()) == own;
-            if let Some(contents) = candidates.iter().filter_map(Weak::upgrade).find(|it| own.is_some() && is_twin(it))
+            let has_same_bytes =
+                |other: &Arc<Contents>| *other.checksum.get_or_init(|| other.original.checksum()) == own;
+            if let Some(contents) =
+                candidates.iter().filter_map(Weak::upgrade).find(|it| own.is_some() && has_same_bytes(it))
             {
                 return Ok(Self { bytes, contents });
             }
@@ -85,21 +87,24 @@ impl Archive {
         Ok(Self { bytes, contents })
     }
 
-    /// Leaves the entry at the start of `room.unpacked`, and returns its size.
-    fn unpack(&self, index: usize, limit: &Limit, room: &mut Room) -> Result<usize, Fault> {
+    /// Leaves the entry at the start of `buffers.unpacked`, and returns its size.
+    fn unpack(&self, index: usize, limit: &Limit, buffers: &mut Buffers) -> Result<usize, Fault> {
         let entry = &self.contents.entries[index];
-        let (size, compressed_size) = (limit.admit(entry.size)?, limit.admit(entry.compressed_size)?);
+        let size = limit.admit(entry.size)?;
+        let compressed_size = limit.admit(entry.compressed_size)?;
         // One read nearly always covers the local header, whose length is not known yet, and the data.
         let guess = LOCAL_HEADER_SIZE + self.catalogue().paths.get(index).len() + 64 + compressed_size;
         let available = self.bytes.len().saturating_sub(entry.header);
-        let mut raw = room.packed.read(&self.bytes, entry.header, available.min(guess as u64) as usize)?;
+        let mut raw = buffers.packed.read(&self.bytes, entry.header, available.min(guess as u64) as usize)?;
         let mut start = data_offset(raw)?;
         if raw.len() < start + compressed_size {
-            (raw, start) = (room.packed.read(&self.bytes, entry.header + start as u64, compressed_size)?, 0);
+            // The local header has more extra fields than were guessed.
+            (raw, start) = (buffers.packed.read(&self.bytes, entry.header + start as u64, compressed_size)?, 0);
         }
         let data = &raw[start..start + compressed_size];
         if !entry.is_stored {
-            return inflate_growing(data, size, &mut room.unpacked, |wanted| {
+            return inflate_growing(data, size, &mut buffers.unpacked, |wanted| {
+                // The entry inflates to more than its stated size.
                 let size = limit.admit(wanted)?;
                 limits::UNDERSTATED.admit(self.contents.understated.fetch_add(wanted, Ordering::Relaxed) + wanted)?;
                 Ok(size)
@@ -109,7 +114,7 @@ impl Archive {
         if libdeflater::crc32(data) != entry.crc && self.bytes.has_changed() {
             return Err(Fault::changed());
         }
-        front(&mut room.unpacked, data.len()).copy_from_slice(data);
+        front(&mut buffers.unpacked, data.len()).copy_from_slice(data);
         Ok(data.len())
     }
 }
@@ -152,18 +157,18 @@ impl Store for Archive {
     }
 
     fn read(&self, entry: usize, limit: &Limit) -> Result<Vec<u8>, Fault> {
-        let mut room = Room::default();
-        let size = self.unpack(entry, limit, &mut room).map_err(|fault| self.bytes.explain(fault))?;
-        room.unpacked.truncate(size);
-        Ok(room.unpacked)
+        let mut buffers = Buffers::default();
+        let size = self.unpack(entry, limit, &mut buffers).map_err(|fault| self.bytes.explain(fault))?;
+        buffers.unpacked.truncate(size);
+        Ok(buffers.unpacked)
     }
 
     fn summarise(&self, entry: usize, name: Name, depth: Depth) -> Summary {
-        thread_local!(static ROOM: Cell<Room> = Cell::default());
-        let mut room = ROOM.take();
-        let size = self.unpack(entry, &limits::CLASS, &mut room);
-        let summary = summarise(size.map(|size| &room.unpacked[..size]), name, depth);
-        ROOM.set(room);
+        thread_local!(static BUFFERS: Cell<Buffers> = Cell::default());
+        let mut buffers = BUFFERS.take();
+        let size = self.unpack(entry, &limits::CLASS, &mut buffers);
+        let summary = summarise(size.map(|size| &buffers.unpacked[..size]), name, depth);
+        BUFFERS.set(buffers);
         summary
     }
 

@@ -180,7 +180,7 @@ impl Bytes {
             self.fill(offset, chunk).ok()?;
             crc.update(chunk);
         }
-        (!self.has_changed()).then(|| crc.sum())
+        if self.has_changed() { None } else { Some(crc.sum()) }
     }
 }
 

@@ -30,7 +30,9 @@ impl Library {
     fn open_class_path(&self, mut pending: Vec<(Element, bool)>, release: u16) -> (Vec<Source>, Vec<ReadError>) {
         let mut opened: FxHashMap<_, _> =
             pending.par_iter().map(|(element, _)| (element.clone(), self.open_element(element, release))).collect();
-        let (mut sources, mut errors, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
+        let mut sources = Vec::new();
+        let mut errors = Vec::new();
+        let mut seen = FxHashSet::default();
         let mut spellings = FxHashMap::<PathBuf, usize>::default();
         while let Some((element, is_listed)) = pending.pop() {
             let Ok(real) = element.path.canonicalize() else { continue };
@@ -63,7 +65,8 @@ impl Library {
         if let Some(refusal) = jar.refusal(self.opening, release) {
             return Err(refusal);
         }
-        // The JDK parses the manifest this early only if it sees the attribute, and then drops a jar that it cannot parse.
+        // The JDK parses the manifest this early only if it sees the attribute, and then drops a jar that it
+        // cannot parse.
         match jar.manifest_error() {
             Some(error) if manifest::mentions_class_path(&jar) => Err(error.clone()),
             _ => Ok(jar.for_release(release)),

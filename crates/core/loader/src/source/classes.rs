@@ -35,7 +35,11 @@ struct Classes {
 pub(super) fn split_version(path: &str) -> Option<(u16, &str)> {
     let (version, rest) = path.strip_prefix("META-INF/versions/")?.split_once('/')?;
     let version = version.parse().ok().filter(|_| !version.starts_with(['0', '+']))?;
-    (!rest.is_empty() && !rest.starts_with("META-INF/")).then_some((version, rest))
+    // What is under `META-INF` has no versions.
+    if rest.is_empty() || rest.starts_with("META-INF/") {
+        return None;
+    }
+    Some((version, rest))
 }
 
 /// The class whose file has this path.
@@ -49,9 +53,14 @@ impl Source {
         self.layout().packages.get_or_init(|| {
             let known = if self.0.place.folder.is_empty() { self.0.store.packages() } else { None };
             let mut packages = known.unwrap_or_else(|| {
-                let (mut packages, mut last) = (Vec::new(), None);
+                let mut packages = Vec::new();
+                let mut last = None;
                 for package in self.class_entries().map(|(name, _)| package_of(name)) {
-                    packages.extend((last.replace(package) != Some(package)).then(|| Name::new(package)));
+                    // The classes of a package mostly follow each other.
+                    if last != Some(package) {
+                        last = Some(package);
+                        packages.push(Name::new(package));
+                    }
                 }
                 packages
             });
@@ -156,8 +165,10 @@ impl Source {
 }
 
 fn member_annotations(bytes: &[u8]) -> FxHashSet<Name> {
-    let has_any = memchr::memmem::find(bytes, b"RuntimeVisibleAnnotations").is_some();
-    let Some(Ok(file)) = has_any.then(|| ClassFile::parse(bytes)) else { return FxHashSet::default() };
+    if memchr::memmem::find(bytes, b"RuntimeVisibleAnnotations").is_none() {
+        return FxHashSet::default();
+    }
+    let Ok(file) = ClassFile::parse(bytes) else { return FxHashSet::default() };
     let members = file.fields.iter().chain(&file.methods);
     let annotations = members.flat_map(|member| file.annotation_classes(member.attributes).unwrap_or_default());
     annotations.map(|annotation| Name::new(&annotation)).collect()
@@ -167,7 +178,9 @@ fn member_annotations(bytes: &[u8]) -> FxHashSet<Name> {
 pub fn summarise_all(sources: &[Source], progress: &(dyn Fn(usize) + Sync)) {
     const BATCH: usize = 64;
     let counts: Vec<_> = sources.par_iter().map(|source| source.class_names().len()).collect();
-    let (mut batches, mut shared, mut seen) = (Vec::new(), 0, FxHashSet::default());
+    let mut batches = Vec::new();
+    let mut shared = 0;
+    let mut seen = FxHashSet::default();
     for (source, count) in sources.iter().zip(counts) {
         if seen.insert(std::ptr::from_ref(source.layout())) {
             batches.extend((0..count).step_by(BATCH).map(|start| (source, start..count.min(start + BATCH))));

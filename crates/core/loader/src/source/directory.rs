@@ -65,13 +65,17 @@ impl RawDirectory {
             return Err(Fault::zip("the file has no contents", "zip file is empty"));
         }
         let (mut position, end) = find_end(bytes)?;
-        let (mut size, mut offset) = (number(&end, 12, 4), number(&end, 16, 4));
+        let mut size = number(&end, 12, 4);
+        let mut offset = number(&end, 16, 4);
         let mut stated_count = number(&end, 10, 2);
         if let Some((position_64, end_64)) = find_end_64(bytes, position) {
-            let (size_64, offset_64) = (number(&end_64, 40, 8), number(&end_64, 48, 8));
+            let size_64 = number(&end_64, 40, 8);
+            let offset_64 = number(&end_64, 48, 8);
             let agrees = |short, long| short == long || short == u64::from(u32::MAX);
             if agrees(size, size_64) && agrees(offset, offset_64) {
-                (position, size, offset) = (position_64, size_64, offset_64);
+                position = position_64;
+                size = size_64;
+                offset = offset_64;
                 stated_count = number(&end_64, 32, 8);
             }
         }
@@ -86,7 +90,7 @@ impl RawDirectory {
     pub(super) fn decode(mut self) -> Result<(Paths, Vec<Entry>, Objections), Fault> {
         let mut objections = Objections::default();
         objections.examine_count(self.stated_count, self.records.len());
-        let (count, has_zip_64) = self.vet(&mut objections)?;
+        let (count, has_zip_64) = self.check_records(&mut objections)?;
         let count = limits::ENTRIES.admit(count)?;
         let plain = if has_zip_64 { None } else { self.decode_plain(count) };
         let (paths, entries) = plain.map_or_else(|| self.decode_in_full(count), Ok)?;
@@ -96,21 +100,27 @@ impl RawDirectory {
     }
 
     fn decode_plain(&self, count: usize) -> Option<(Paths, Vec<Entry>)> {
-        let (mut paths, mut entries, mut rest) = (Paths::default(), Vec::with_capacity(count), &self.records[..]);
+        let mut paths = Paths::default();
+        let mut entries = Vec::with_capacity(count);
+        let mut rest = &self.records[..];
         while let Some((record, after)) = rest.split_first_chunk::<RECORD_SIZE>() {
             let [name, extra, comment] = lengths(record);
             let [crc, compressed_size, size, header] = [16, 20, 24, 42].map(|at| number(record, at, 4));
-            (header < self.offset).then_some(())?;
+            // The entry would start behind the directory, as one whose offset is in a zip64 field does.
+            if header >= self.offset {
+                return None;
+            }
             paths.push(str::from_utf8(&after[..name]).ok()?);
-            let (header, is_stored) = (header + self.prefix, number(record, 10, 2) == 0);
-            entries.push(Entry { header, compressed_size, size, crc: crc as u32, is_stored });
+            let is_stored = number(record, 10, 2) == 0;
+            entries.push(Entry { header: header + self.prefix, compressed_size, size, crc: crc as u32, is_stored });
             rest = &after[name + extra + comment..];
         }
-        paths.are_distinct().then_some((paths, entries))
+        if paths.are_distinct() { Some((paths, entries)) } else { None }
     }
 
     fn decode_in_full(self, count: usize) -> Result<(Paths, Vec<Entry>), Fault> {
-        let (mut paths, mut entries) = (Paths::default(), Vec::with_capacity(count));
+        let mut paths = Paths::default();
+        let mut entries = Vec::with_capacity(count);
         let undecodable = |error| Fault::new(format!("the archive is damaged ({error})"));
         let config = Config { archive_offset: ArchiveOffset::Known(0) };
         let prefix = self.prefix;
@@ -131,13 +141,16 @@ impl RawDirectory {
 
     /// Makes the checks of every JDK, and counts the records: the JDK does not trust the stated count, which wraps
     /// round. Also says whether any needs its zip64 field.
-    fn vet(&mut self, objections: &mut Objections) -> Result<(u64, bool), Fault> {
+    fn check_records(&mut self, objections: &mut Objections) -> Result<(u64, bool), Fault> {
         const UTF_8_FLAG: u8 = 0x08;
         let total = self.records.len();
-        let (mut rest, mut count, mut has_zip_64) = (&mut self.records[..], 0, false);
+        let mut rest = &mut self.records[..];
+        let mut count = 0;
+        let mut has_zip_64 = false;
         while rest.len() >= RECORD_SIZE {
             let [name, extra, comment] = lengths(rest);
-            let (position, method) = (total - rest.len(), number(rest, 10, 2));
+            let position = total - rest.len();
+            let method = number(rest, 10, 2);
             if !rest.starts_with(RECORD) {
                 return Err(damaged("invalid CEN header (bad signature)"));
             } else if rest[8] & 1 != 0 {
@@ -149,16 +162,19 @@ impl RawDirectory {
                 return Err(damaged("invalid CEN header (bad header size)"));
             };
             objections.examine(record, position);
+            // `JarFile` reads every name as UTF-8, and the `zip` crate only one with this flag.
             record[9] |= UTF_8_FLAG;
             has_zip_64 |= tidy_extra_fields(record);
-            (rest, count) = (next, count + 1);
+            rest = next;
+            count += 1;
         }
         if rest.is_empty() { Ok((count, has_zip_64)) } else { Err(damaged("invalid CEN header (bad header size)")) }
     }
 
     /// The records where the archive has them, closed by zip64 end records with the true count.
     fn into_image(self, count: u64) -> Image {
-        let (size, mut tail) = (self.records.len() as u64, self.records);
+        let size = self.records.len() as u64;
+        let mut tail = self.records;
         tail.extend([END_64, &44_u64.to_le_bytes(), &[45, 0, 45, 0], &[0; 8]].concat());
         tail.extend([count, count, size, self.offset].into_iter().flat_map(u64::to_le_bytes));
         tail.extend([LOCATOR_64, &[0; 4], &(self.offset + size).to_le_bytes(), &1_u32.to_le_bytes()].concat());
@@ -190,6 +206,7 @@ fn tidy_extra_fields(record: &mut [u8]) -> bool {
 /// The position and bytes of the last END record that is one, and not text in a comment or an entry.
 fn find_end(bytes: &Bytes) -> Result<(u64, Vec<u8>), Fault> {
     let has = |at: Option<u64>, magic| at.is_some_and(|at| bytes.read(at, 4).is_ok_and(|found| found == magic));
+    // Few archives have a comment, so the last bytes alone are tried first.
     for reach in [END_SIZE, END_SIZE + usize::from(u16::MAX)] {
         let start = bytes.len().saturating_sub(reach as u64);
         let tail = bytes.read(start, (bytes.len() - start) as usize)?;

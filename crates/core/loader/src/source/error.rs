@@ -15,7 +15,7 @@ pub struct ReadError {
 
 impl ReadError {
     /// An error for which no exception of the JDK is known.
-    pub fn new(location: Location, problem: impl Into<String>) -> Self {
+    pub(crate) fn new(location: Location, problem: impl Into<String>) -> Self {
         Fault::new(problem).at(location)
     }
 
@@ -39,11 +39,6 @@ impl ReadError {
             Thrown::Denied => ("java.io.FileNotFoundException", format!("{path} (Permission denied)")),
         };
         Some(Failure::new(Exception::named(exception), message, Cause::Other))
-    }
-
-    /// Whether the file does not exist.
-    pub fn is_missing(&self) -> bool {
-        matches!(self.thrown, Some(Thrown::Missing))
     }
 }
 

@@ -42,8 +42,12 @@ impl Walk {
             let (Some(name), Ok(mut metadata)) = (name.to_str(), metadata) else { continue };
             let mut target = real.join(name);
             if metadata.is_symlink() {
+                if !self.follow_links {
+                    continue;
+                }
                 let resolved = target.canonicalize().and_then(|target| Ok((target.metadata()?, target)));
-                let (true, Ok(resolved)) = (self.follow_links, resolved) else { continue };
+                // The link leads nowhere, or in a circle.
+                let Ok(resolved) = resolved else { continue };
                 (metadata, target) = resolved;
             }
             limits::ENTRIES.admit(self.files.len() as u64)?;

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, Weak};
 
 use rustc_hash::FxHashMap;
 
-use super::archive::{Archive, Twins};
+use super::archive::{Archive, ContentsCache};
 use super::bytes::Stamp;
 use super::folder::Folder;
 use super::{Bytes, Fault, Location, Nested, Place, ReadError, Reading, Source, SourceKind, limits, lock};
@@ -17,33 +17,33 @@ use crate::JvmOptions;
 /// again reads only what has changed on disk since. Cheap to clone.
 #[derive(Clone, Default)]
 pub struct Library {
-    shelves: Arc<Shelves>,
+    caches: Arc<Caches>,
     /// How the JVM opens the jars of a class path.
     pub(super) opening: Reading,
 }
 
 #[derive(Default)]
-pub(super) struct Shelves {
-    folders: Shelf<(PathBuf, bool), Arc<Folder>>,
-    archives: Shelf<PathBuf, Stamp>,
+pub(super) struct Caches {
+    folders: Cache<(PathBuf, bool), Arc<Folder>>,
+    archives: Cache<PathBuf, Stamp>,
     /// Each with the source that it is in.
-    nested: Shelf<Location, Source>,
-    twins: Twins,
+    nested: Cache<Location, Source>,
+    contents: ContentsCache,
 }
 
 /// A source, and what tells whether it is still current.
 type Slot<V> = Arc<Mutex<Option<(V, Source)>>>;
 
 /// Each key has a lock of its own, so that different files open in parallel.
-struct Shelf<K, V>(Mutex<FxHashMap<K, Slot<V>>>);
+struct Cache<K, V>(Mutex<FxHashMap<K, Slot<V>>>);
 
-impl<K, V> Default for Shelf<K, V> {
+impl<K, V> Default for Cache<K, V> {
     fn default() -> Self {
         Self(Mutex::default())
     }
 }
 
-impl<K: Hash + Eq, V> Shelf<K, V> {
+impl<K: Hash + Eq, V> Cache<K, V> {
     fn slot(&self, key: K) -> Slot<V> {
         lock(&self.0).entry(key).or_default().clone()
     }
@@ -69,13 +69,13 @@ impl Library {
 
     /// The same library, whose class paths are those of a JVM with these options.
     pub fn for_options(&self, options: &JvmOptions) -> Self {
-        Self { shelves: self.shelves.clone(), opening: Reading::opening_with(options) }
+        Self { caches: self.caches.clone(), opening: Reading::opening_with(options) }
     }
 
     /// A folder; with `follow_links` false, symbolic links below it are invisible.
     pub fn folder(&self, path: &Path, follow_links: bool) -> Result<Source, ReadError> {
         let mut folder = Folder::open(path, follow_links)?;
-        let slot = self.shelves.folders.slot((path.to_owned(), follow_links));
+        let slot = self.caches.folders.slot((path.to_owned(), follow_links));
         let mut slot = lock(&slot);
         match &*slot {
             Some((earlier, source)) if folder.is_same_as(earlier) => return Ok(source.clone()),
@@ -91,20 +91,20 @@ impl Library {
     pub fn archive(&self, path: &Path) -> Result<Source, ReadError> {
         let open = || self.open_archive(Bytes::of_file(path)?, Location::new(path), 1);
         let source =
-            Stamp::of_file(path).and_then(|stamp| self.shelves.archives.get_or_open(path.to_owned(), stamp, open));
+            Stamp::of_file(path).and_then(|stamp| self.caches.archives.get_or_open(path.to_owned(), stamp, open));
         source.map_err(|fault| fault.at(Location::new(path)))
     }
 
     /// The library that opened a source, or a new one if that is gone.
     pub(super) fn of(place: &Place) -> Self {
-        Self { shelves: Weak::upgrade(&place.library).unwrap_or_default(), opening: Reading::default() }
+        Self { caches: Weak::upgrade(&place.library).unwrap_or_default(), opening: Reading::default() }
     }
 
     pub(super) fn nested(&self, outer: &Source, entry: usize, location: Location) -> Result<Source, ReadError> {
         let nesting = outer.0.place.nesting + 1;
         let source = match outer.0.store.clone().nested(entry) {
             Ok(Nested::File(path)) => return self.archive(&path),
-            Ok(Nested::Bytes(bytes)) => self.shelves.nested.get_or_open(location.clone(), outer.clone(), || {
+            Ok(Nested::Bytes(bytes)) => self.caches.nested.get_or_open(location.clone(), outer.clone(), || {
                 limits::NESTING.admit(nesting.into())?;
                 self.open_archive(bytes, location.clone(), nesting)
             }),
@@ -114,12 +114,12 @@ impl Library {
     }
 
     fn open_archive(&self, bytes: Bytes, location: Location, nesting: u8) -> Result<Source, Fault> {
-        let archive = Archive::open(bytes, &self.shelves.twins)?;
+        let archive = Archive::open(bytes, &self.caches.contents)?;
         Ok(Source::new(self.place(location, SourceKind::Jar, nesting), Arc::new(archive)))
     }
 
     fn place(&self, location: Location, kind: SourceKind, nesting: u8) -> Place {
-        Place { library: Arc::downgrade(&self.shelves), nesting, ..Place::new(location, kind) }
+        Place { library: Arc::downgrade(&self.caches), nesting, ..Place::new(location, kind) }
     }
 }
 

@@ -29,11 +29,6 @@ impl Manifest {
         find(&self.main, attribute)
     }
 
-    /// The names and values of the main attributes, in the order of the file.
-    pub fn attributes(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.main.iter().map(|(name, value)| (name.as_str(), value.as_str()))
-    }
-
     /// Whether the package, in internal form, is sealed.
     pub fn seals(&self, package: &str) -> bool {
         let section = if self.sections.is_empty() { None } else { self.sections.get(&format!("{package}/")) };
@@ -57,7 +52,8 @@ impl Manifest {
 
     pub(super) fn parse(bytes: &[u8]) -> Result<Self, Fault> {
         let mut manifest = Self::default();
-        let (mut attributes, mut between_sections) = (&mut manifest.main, false);
+        let mut attributes = &mut manifest.main;
+        let mut between_sections = false;
         for (number, line) in logical_lines(bytes)? {
             let line = String::from_utf8_lossy(&line);
             if line.is_empty() {
@@ -65,6 +61,7 @@ impl Manifest {
             } else if between_sections {
                 let name = line.split_once(": ").filter(|(key, _)| key.eq_ignore_ascii_case("Name"));
                 let (_, name) = name.ok_or_else(|| Fault::manifest(number, "invalid manifest format"))?;
+                // A repeated section adds to the earlier one.
                 (attributes, between_sections) = (manifest.sections.entry(name.to_owned()).or_default(), false);
             } else {
                 let field = line.split_once(':').and_then(|(name, value)| Some((name, value.strip_prefix(' ')?)));

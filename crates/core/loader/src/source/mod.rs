@@ -64,7 +64,7 @@ pub(crate) struct Place {
     versions: Option<(u16, u16)>,
     /// How many archives this is in, itself included.
     nesting: u8,
-    library: Weak<library::Shelves>,
+    library: Weak<library::Caches>,
 }
 
 impl Place {
@@ -105,7 +105,7 @@ impl Source {
         Self::new(place, self.0.store.clone())
     }
 
-    /// A jar that exists only in memory, for tests.
+    /// A jar that exists only in memory.
     pub fn in_memory(label: &str, entries: Vec<(String, Vec<u8>)>) -> Self {
         Self::new(Place::new(Location::new(label), SourceKind::Jar), Arc::new(store::Memory::new(entries)))
     }
@@ -149,13 +149,15 @@ impl Source {
     /// one; a folder on disk is read once.
     pub fn content_id(&self) -> u64 {
         *self.0.content_id.get_or_init(|| {
-            let (place, store) = (&self.0.place, &self.0.store);
-            store.content_id().map(|id| hash_of((id, &place.folder, place.versions))).unwrap_or_else(|| {
-                let files = self.numbered_entries().filter(|(_, path)| !path.ends_with('/'));
-                let mut files: Vec<_> = files.map(|(entry, path)| (path, store.fingerprint(entry))).collect();
-                files.sort_unstable();
-                hash_of((files, place.versions))
-            })
+            let place = &self.0.place;
+            let store = &self.0.store;
+            if let Some(id) = store.content_id() {
+                return hash_of((id, &place.folder, place.versions));
+            }
+            let files = self.numbered_entries().filter(|(_, path)| !path.ends_with('/'));
+            let mut files: Vec<_> = files.map(|(entry, path)| (path, store.fingerprint(entry))).collect();
+            files.sort_unstable();
+            hash_of((files, place.versions))
         })
     }
 
@@ -165,16 +167,16 @@ impl Source {
         if prefix.is_empty() {
             return Some(self.clone());
         }
-        self.entries().any(|entry| entry.starts_with(&prefix)).then(|| {
-            let (location, folder) = (self.location_of(path), format!("{}{prefix}", self.0.place.folder));
-            self.with_place(Place {
-                location,
-                folder,
-                kind: SourceKind::Folder,
-                versions: None,
-                ..self.0.place.clone()
-            })
-        })
+        if !self.entries().any(|entry| entry.starts_with(&prefix)) {
+            return None;
+        }
+        Some(self.with_place(Place {
+            location: self.location_of(path),
+            folder: format!("{}{prefix}", self.0.place.folder),
+            kind: SourceKind::Folder,
+            versions: None,
+            ..self.0.place.clone()
+        }))
     }
 
     /// The jar at `path` inside this folder or archive, read in place.
@@ -223,7 +225,8 @@ impl Source {
 
     /// The names of the files and (ending in a slash) folders directly in `folder`, in the order of the archive or the disk.
     pub fn list(&self, folder: &str) -> Vec<String> {
-        let (prefix, mut seen) = (as_prefix(folder), FxHashSet::default());
+        let prefix = as_prefix(folder);
+        let mut seen = FxHashSet::default();
         let children = self.entries().filter_map(|path| path.strip_prefix(&prefix)?.split_inclusive('/').next());
         children.filter(|&child| seen.insert(child)).map(str::to_owned).collect()
     }
@@ -274,7 +277,8 @@ impl Source {
     }
 
     fn find(&self, path: &str) -> Option<usize> {
-        let (place, paths) = (&self.0.place, &self.0.store.catalogue().paths);
+        let place = &self.0.place;
+        let paths = &self.0.store.catalogue().paths;
         let versioned = place.versions.and_then(|_| self.versioned().get(path).copied());
         versioned.or_else(|| match place.folder.as_str() {
             "" => paths.find(path),
@@ -289,7 +293,8 @@ impl Source {
 
 impl PartialEq for Source {
     fn eq(&self, other: &Self) -> bool {
-        let (this, that) = (&self.0.place, &other.0.place);
+        let this = &self.0.place;
+        let that = &other.0.place;
         Arc::ptr_eq(&self.0, &other.0)
             || Arc::ptr_eq(&self.0.store, &other.0.store)
                 && (&this.location, this.versions, this.is_jdk) == (&that.location, that.versions, that.is_jdk)

@@ -76,7 +76,8 @@ pub(crate) fn summarise(bytes: Result<impl AsRef<[u8]>, Fault>, name: Name, dept
 
 /// A loader that cannot read a class file reports the class as not found.
 pub(crate) fn unreadable(name: Name) -> Arc<Malformed> {
-    let (exception, message) = (Exception::CLASS_NOT_FOUND, name.dotted());
+    let exception = Exception::CLASS_NOT_FOUND;
+    let message = name.dotted();
     Arc::new(Malformed { version: None, name: None, interfaces: Box::default(), exception, message })
 }
 

@@ -39,7 +39,8 @@ mod tests {
     #[test]
     fn reads_in_any_order_give_the_bytes_that_are_there() {
         let data: Vec<_> = (0..200_000_u32).map(|number| (number % 251) as u8).collect();
-        let (bytes, mut window) = (Bytes::in_memory(data.clone()), Window::default());
+        let bytes = Bytes::in_memory(data.clone());
+        let mut window = Window::default();
         let forwards = (0..data.len() - 900).step_by(700);
         for offset in forwards.clone().chain(forwards.rev()).chain([data.len() - 900]) {
             assert_eq!(window.read(&bytes, offset as u64, 900).ok(), Some(&data[offset..][..900]), "at {offset}");
@@ -49,7 +50,8 @@ mod tests {
 
     #[test]
     fn one_archive_never_gets_the_bytes_of_another() {
-        let (whole, mut window) = (Bytes::in_memory(b"abcd".into()), Window::default());
+        let whole = Bytes::in_memory(b"abcd".into());
+        let mut window = Window::default();
         assert_eq!(window.read(&whole, 0, 4).ok(), Some(&b"abcd"[..]));
         assert_eq!(window.read(&whole.part(2, 2).ok().unwrap(), 0, 2).ok(), Some(&b"cd"[..]));
         drop(whole);

@@ -64,7 +64,7 @@ pub struct MemberRef {
     pub name: Name,
     pub descriptor: Name,
     /// Whether the constant is an `InterfaceMethodref`.
-    pub on_interface: bool,
+    pub(crate) on_interface: bool,
 }
 
 impl MemberRef {
@@ -128,10 +128,10 @@ pub struct ClassSummary {
     pub fields: Box<[Member]>,
     /// In the order of the class file.
     pub methods: Box<[Member]>,
-    pub nest_host: Option<Name>,
-    pub nest_members: Box<[Name]>,
+    pub(crate) nest_host: Option<Name>,
+    pub(crate) nest_members: Box<[Name]>,
     /// The permitted subclasses, if the class is sealed.
-    pub permitted: Option<Box<[Name]>>,
+    pub(crate) permitted: Option<Box<[Name]>>,
     /// The types of the class's own run-time visible annotations.
     pub annotations: Box<[Name]>,
     /// Empty for a class that was read without its code.

@@ -9,11 +9,11 @@ const FEW: usize = 128;
 
 /// Tells which items have surely not come before.
 #[derive(Default)]
-struct Sieve([u64; 8]);
+struct BloomFilter([u64; 8]);
 
-impl Sieve {
+impl BloomFilter {
     #[inline]
-    fn may_have_met(&mut self, item: &impl Hash) -> bool {
+    fn may_have_seen(&mut self, item: &impl Hash) -> bool {
         let hash = FxBuildHasher.hash_one(item) as usize;
         let (word, bit) = (&mut self.0[(hash >> 20) % 8], 1 << ((hash >> 14) % 64));
         std::mem::replace(word, *word | bit) & bit != 0
@@ -27,9 +27,11 @@ pub(super) fn first_repeated<T: Eq + Hash>(items: &[T]) -> Option<&T> {
         let mut seen = FxHashSet::with_capacity_and_hasher(items.len(), FxBuildHasher);
         return items.iter().find(|&item| !seen.insert(item));
     }
-    let mut sieve = Sieve::default();
+    let mut filter = BloomFilter::default();
     let mut numbered = items.iter().enumerate();
-    numbered.find(|&(position, item)| sieve.may_have_met(item) && items[..position].contains(item)).map(|found| found.1)
+    numbered
+        .find(|&(position, item)| filter.may_have_seen(item) && items[..position].contains(item))
+        .map(|found| found.1)
 }
 
 /// Keeps the first of equal items.
@@ -38,10 +40,10 @@ pub(super) fn drop_repeated<T: Copy + Eq + Hash>(items: &mut Vec<T>) {
         let mut seen = FxHashSet::default();
         return items.retain(|&item| seen.insert(item));
     }
-    let (mut sieve, mut kept) = (Sieve::default(), 0);
+    let (mut filter, mut kept) = (BloomFilter::default(), 0);
     for position in 0..items.len() {
         let item = items[position];
-        if !sieve.may_have_met(&item) || !items[..kept].contains(&item) {
+        if !filter.may_have_seen(&item) || !items[..kept].contains(&item) {
             items[kept] = item;
             kept += 1;
         }

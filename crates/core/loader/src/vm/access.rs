@@ -19,24 +19,36 @@ pub(super) enum NestFault {
 
 impl Vm {
     pub(super) fn class_access(&self, from: ClassId, to: ClassId) -> Result<(), Denial> {
-        let (user, target) = (self.class(from), self.class(to));
+        let user = self.class(from);
+        let target = self.class(to);
         let modules = self.world.modules();
         if target.is_open_to_unnamed && matches!(user.module, ModuleRef::Unnamed(_)) {
-            Ok(())
-        } else if !target.access.is_public() {
-            user.shares_package_with(target).then_some(()).ok_or(Denial::PackagePrivate)
-        } else if user.module == target.module || target.is_primitive() {
-            Ok(())
-        } else if !modules.reads(user.module, target.module) {
-            Err(Denial::Unread)
-        } else {
-            modules.exports(target.module, target.package, user.module).then_some(()).ok_or(Denial::Unexported)
+            return Ok(());
         }
+        if !target.access.is_public() {
+            return if user.shares_package_with(target) { Ok(()) } else { Err(Denial::PackagePrivate) };
+        }
+        if user.module == target.module || target.is_primitive() {
+            return Ok(());
+        }
+        if !modules.reads(user.module, target.module) {
+            return Err(Denial::Unread);
+        }
+        if !modules.exports(target.module, target.package, user.module) {
+            return Err(Denial::Unexported);
+        }
+        Ok(())
     }
 
     /// Whether `from` may use a member of `declarer` that it names through the class `named`. Deciding on a private
     /// member loads nest hosts.
-    pub fn member_accessible(&mut self, from: ClassId, named: ClassId, declarer: ClassId, access: Access) -> bool {
+    pub(super) fn member_accessible(
+        &mut self,
+        from: ClassId,
+        named: ClassId,
+        declarer: ClassId,
+        access: Access,
+    ) -> bool {
         if from == declarer || access.is_public() {
             return true;
         }

@@ -36,7 +36,7 @@ pub struct Class {
     pub summary: Arc<ClassSummary>,
     /// The defining loader.
     pub loader: LoaderId,
-    /// `None` for arrays, primitive types and classes defined from bytes.
+    /// `None` for arrays and primitive types.
     pub source: Option<Source>,
     pub module: ModuleRef,
     pub superclass: Option<ClassId>,

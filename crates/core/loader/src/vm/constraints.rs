@@ -34,7 +34,9 @@ pub(super) fn constrainable_types(descriptor: Name) -> impl Iterator<Item = &'st
         loop {
             let start = rest.find('L')?;
             let end = start + rest[start..].find(';')?;
-            let (class, array) = (&rest[start + 1..end], &rest[rest[..start].trim_end_matches('[').len()..=end]);
+            let class = &rest[start + 1..end];
+            let first_bracket = rest[..start].trim_end_matches('[').len();
+            let array = &rest[first_bracket..=end];
             rest = &rest[end + 1..];
             if !class.starts_with("java/") {
                 return Some(if array.starts_with('[') { array } else { class });

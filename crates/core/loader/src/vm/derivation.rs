@@ -187,7 +187,8 @@ impl Vm {
     }
 
     fn check_permitted(&self, id: ClassId, sealed_id: ClassId) -> Result<(), Failure> {
-        let (class, sealed) = (self.class(id), self.class(sealed_id));
+        let class = self.class(id);
+        let sealed = self.class(sealed_id);
         let breach = match &sealed.summary.permitted {
             None => return Ok(()),
             Some(_) if class.module != sealed.module => SealBreach::Module,

@@ -32,7 +32,9 @@ impl Vm {
     pub(super) fn filler(&self, class: ClassId, method: Member) -> Option<(Filler, ClassId)> {
         let Member { name, descriptor, .. } = method;
         let declared = |id| self.declared_method(id, name, descriptor);
-        let (mut filled, mut has_stub, mut has_static) = (None, false, false);
+        let mut filled = None;
+        let mut has_stub = false;
+        let mut has_static = false;
         for id in self.lineage(class).collect::<Vec<_>>().into_iter().rev() {
             let direct = self.class(id).interfaces.iter();
             let brought = direct.flat_map(|id| std::iter::once(id).chain(self.class(*id).all_interfaces.iter()));
@@ -58,7 +60,10 @@ impl Vm {
     /// The filler that the class has itself, which is the only one that look-up by name finds.
     pub(super) fn own_filler(&self, class: ClassId, method: Member) -> Option<Filler> {
         let (filler, by) = self.filler(class, method)?;
-        (by == class && !matches!(filler, Filler::Abstract(_))).then_some(filler)
+        match filler {
+            Filler::Default(_) | Filler::Stub(_) if by == class => Some(filler),
+            _ => None,
+        }
     }
 
     /// The class that HotSpot takes to declare a method that was resolved through `named`.

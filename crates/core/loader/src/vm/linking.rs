@@ -67,11 +67,6 @@ impl Vm {
         })
     }
 
-    /// Whether the class has linked.
-    pub fn is_linked(&self, id: ClassId) -> bool {
-        self.linked[id.index()]
-    }
-
     /// Records that the initialisation of the class has failed, which in Java 8 keeps its subtypes from linking.
     pub fn mark_erroneous(&mut self, id: ClassId) {
         self.erroneous.push(id);
@@ -174,7 +169,7 @@ impl Vm {
                 let stub = || {
                     let has_stub =
                         self.dialect.constrains_stubs && self.filler_if_gap(id, method) == Some((Filler::Stub(id), id));
-                    has_stub.then_some(id)
+                    if has_stub { Some(id) } else { None }
                 };
                 let holder = selected.map(|selected| selected.class).or_else(stub);
                 implementations.extend(holder.map(|holder| (interface, holder, method)));

@@ -1,10 +1,7 @@
 //! Creation and loading (JVMS 5.3): delegation, initiating loaders, and `ClassLoader`'s own methods.
 
-use std::sync::Arc;
-
 use super::{ClassId, Vm};
-use crate::summary::Depth;
-use crate::{Cause, ClassSummary, Exception, Failure, Found, LoaderId, Name, Origin, World};
+use crate::{Cause, Exception, Failure, Found, LoaderId, Name, Origin, World};
 
 impl Vm {
     /// `Class.forName(name, false, loader)`: loads the class and its supertypes, and records `loader` as initiating.
@@ -30,19 +27,6 @@ impl Vm {
             .ok_or_else(|| self.refusal_of_class(loader, name).unwrap_or_else(|| not_found(&self.world, loader, name)))
     }
 
-    /// `ClassLoader.findClass`: defines the class from the loader's own sources.
-    pub fn find_class(&mut self, loader: LoaderId, name: Name) -> Result<ClassId, Failure> {
-        let source = self.world.loader(loader).sources_with_class(name).next().cloned();
-        let source = source.ok_or_else(|| not_found(&self.world, loader, name))?;
-        self.define_found(name, Found { loader, source })?.ok_or_else(|| not_found(&self.world, loader, name))
-    }
-
-    /// `ClassLoader.defineClass`.
-    pub fn define_class(&mut self, loader: LoaderId, name: Name, bytes: &[u8]) -> Result<ClassId, Failure> {
-        let parsed = ClassSummary::read(bytes, name, Depth::Code).map(Arc::new).map_err(Arc::new);
-        self.derive(Origin { name, loader, source: None }, parsed)
-    }
-
     /// What the JVM does when it needs a class from `loader`; `None` if no loader has it.
     pub(super) fn initiate(&mut self, loader: LoaderId, name: Name) -> Result<Option<ClassId>, Failure> {
         if let Some(id) = self.find_loaded_class(loader, name) {
@@ -51,13 +35,15 @@ impl Vm {
         if name.is_array() {
             return self.load_array(loader, name);
         }
-        let loaded = self.delegate(loader, name)?;
-        loaded.map(|id| self.record_initiation(loader, id).map(|()| id)).transpose()
+        let Some(id) = self.delegate(loader, name)? else { return Ok(None) };
+        self.record_initiation(loader, id)?;
+        Ok(Some(id))
     }
 
     fn delegate(&mut self, loader: LoaderId, name: Name) -> Result<Option<ClassId>, Failure> {
         let has_loaded = |asked| self.find_loaded_class(asked, name).is_some() && !self.refuses(asked);
         let Some((chain, found)) = self.world.delegate(loader, name, &has_loaded) else { return Ok(None) };
+        // Without a copy to define, the search has ended at a loader that has the class already.
         let holder = found.as_ref().map(|found| found.loader).or(chain.last().map(|&(last, _)| last));
         let loaded = match (holder.and_then(|holder| self.find_loaded_class(holder, name)), found) {
             (None, Some(found)) => self.define_found(name, found)?,

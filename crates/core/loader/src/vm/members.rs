@@ -36,7 +36,7 @@ impl Vm {
     }
 
     /// Field lookup: the class, its superinterfaces, then its superclass.
-    pub fn lookup_field(&self, class: ClassId, name: Name, descriptor: Name) -> Option<FieldId> {
+    pub(crate) fn lookup_field(&self, class: ClassId, name: Name, descriptor: Name) -> Option<FieldId> {
         let declared = |class: ClassId| {
             let fields = &self.class(class).summary.fields;
             let index = fields.iter().position(|field| field.name == name && field.descriptor == descriptor)?;
@@ -47,7 +47,10 @@ impl Vm {
                 // Most searches fail in every interface, which the flat list shows without a walk.
                 let class = self.class(id);
                 let any = !class.interfaces.is_empty() && class.all_interfaces.iter().any(|&i| declared(i).is_some());
-                any.then(|| self.interfaces_depth_first(id).into_iter().find_map(declared))?
+                if !any {
+                    return None;
+                }
+                self.interfaces_depth_first(id).into_iter().find_map(declared)
             })
         })
     }

@@ -143,7 +143,8 @@ impl Vm {
 
     /// Whether an instance of `sub` passes `checkcast` to `sup` (JVMS 6.5).
     pub fn is_subtype(&self, sub: ClassId, sup: ClassId) -> bool {
-        let (class, target) = (self.class(sub), self.class(sup));
+        let class = self.class(sub);
+        let target = self.class(sup);
         match (class.component, target.component) {
             _ if sub == sup => true,
             (Some(component), Some(target)) => self.is_subtype(component, target),

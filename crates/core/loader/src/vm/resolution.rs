@@ -181,7 +181,8 @@ impl Vm {
             return self.constrain_field(from, field);
         }
         // Most of the work is for calls into the JDK, and every class makes the same ones.
-        let (loader, is_unnamed) = (self.class(from).loader, matches!(self.class(from).module, ModuleRef::Unnamed(_)));
+        let loader = self.class(from).loader;
+        let is_unnamed = matches!(self.class(from).module, ModuleRef::Unnamed(_));
         let may_share = self.order_free
             && is_unnamed
             && reference.class != self.class(from).name()
@@ -194,7 +195,9 @@ impl Vm {
         if may_share && self.class(method.class).loader != loader {
             let Member { access, descriptor, .. } = self.method(method);
             let is_public = access.is_public() && self.class(self.element_of(named)).access.is_public();
-            self.open_to_all.extend((is_public && descriptor == reference.descriptor).then_some(key));
+            if is_public && descriptor == reference.descriptor {
+                self.open_to_all.insert(key);
+            }
         }
         Ok(())
     }

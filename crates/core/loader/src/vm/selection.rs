@@ -68,7 +68,8 @@ impl Vm {
     }
 
     fn select_filler(&self, receiver: ClassId, resolved: ResolvedMethod) -> Result<MethodId, Failure> {
-        let (method, through_interface) = (self.method(resolved.method), self.class(resolved.named).is_interface());
+        let method = self.method(resolved.method);
+        let through_interface = self.class(resolved.named).is_interface();
         let filler = match through_interface {
             true => self.own_filler(receiver, method),
             false => self.filler(receiver, method).map(|(filler, _)| filler),

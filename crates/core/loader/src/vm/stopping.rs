@@ -19,11 +19,8 @@ impl Vm {
 
     /// What a stopped loader throws when it is asked for a resource.
     pub fn refusal_of_resource(&self, loader: LoaderId, path: &str) -> Option<Failure> {
-        Some(Failure::new(
-            Exception::named("java.lang.IllegalStateException"),
-            self.refusal(loader, path)?,
-            Cause::Other,
-        ))
+        let message = self.refusal(loader, path)?;
+        Some(Failure::new(Exception::named("java.lang.IllegalStateException"), message, Cause::Other))
     }
 
     /// What a stopped loader throws when it is asked for a class.
@@ -42,7 +39,10 @@ impl Vm {
     }
 
     fn refusal(&self, loader: LoaderId, name: &str) -> Option<String> {
-        self.refuses(loader).then(|| self.world.loader(loader).policy.refusal_once_stopped(name))?
+        if !self.refuses(loader) {
+            return None;
+        }
+        self.world.loader(loader).policy.refusal_once_stopped(name)
     }
 }
 

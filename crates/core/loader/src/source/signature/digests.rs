@@ -51,7 +51,8 @@ impl<'a> Section<'a> {
     /// The main section comes first.
     pub(super) fn all(manifest: &'a [u8]) -> Vec<Self> {
         let mut sections = Vec::new();
-        let (mut start, mut line) = (0, 0);
+        let mut start = 0;
+        let mut line = 0;
         while let Some(length) = memchr::memchr2(b'\r', b'\n', &manifest[line..]) {
             let line_break = if manifest[line + length..].starts_with(b"\r\n") { 2 } else { 1 };
             let next = line + length + line_break;
@@ -69,6 +70,6 @@ impl<'a> Section<'a> {
     pub(super) fn name(&self) -> Option<String> {
         let (_, line) = logical_lines(self.lines).ok()?.into_iter().next()?;
         let (key, name) = str::from_utf8(&line).ok()?.split_once(": ")?;
-        key.eq_ignore_ascii_case("Name").then(|| name.to_owned())
+        if key.eq_ignore_ascii_case("Name") { Some(name.to_owned()) } else { None }
     }
 }

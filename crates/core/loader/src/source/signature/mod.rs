@@ -36,7 +36,7 @@ impl Source {
     pub fn signers(&self, class: Name) -> Option<u64> {
         let (signing, path) = self.signed_path(class)?;
         let certificates: BTreeSet<_> = signing.covering(path).flat_map(|it| &it.block.certificates).collect();
-        (!certificates.is_empty()).then(|| hash_of(certificates))
+        if certificates.is_empty() { None } else { Some(hash_of(certificates)) }
     }
 
     /// Whether the jar has a signature that the JDK verifies.
@@ -96,8 +96,11 @@ impl Signing {
         };
         for (_, (stem, _)) in files.iter().filter(|(_, (_, kind))| kind.eq_ignore_ascii_case("SF")) {
             let block = read(stem, &["RSA", "DSA", "EC"]).and_then(|bytes| Block::parse(&bytes));
-            let (Some(block), Some(text)) = (block, read(stem, &["SF"])) else { continue };
-            let (Ok(file), Some(manifest)) = (Manifest::parse(&text), manifest::bytes_in(jar)) else { continue };
+            // A signature of which a part is missing or unreadable does not count.
+            let Some(block) = block else { continue };
+            let Some(text) = read(stem, &["SF"]) else { continue };
+            let Ok(file) = Manifest::parse(&text) else { continue };
+            let Some(manifest) = manifest::bytes_in(jar) else { continue };
             if file.get("Signature-Version") == Some("1.0") {
                 let signature = Signature { file, block };
                 signing.mismatch = signing.mismatch.or_else(|| signature.mismatch(&text, &manifest));

@@ -30,7 +30,7 @@ pub(super) fn class(subject: &mut Subject) -> Step {
         this_is_uninitialised: false,
         revision: 0,
         map: StackMap::new(),
-        handlers: scratch!(Catcher),
+        handlers: scratch!(TypedHandler),
     };
     bodies.try_for_each(|body| checker.method(body))
 }
@@ -51,11 +51,11 @@ struct Checker<'c, 's, 'a> {
     /// Goes up whenever the locals change, so that a handler is not checked twice against the same ones.
     revision: u32,
     map: StackMap,
-    handlers: Scratch<Catcher>,
+    handlers: Scratch<TypedHandler>,
 }
 
 #[derive(Clone, Copy)]
-struct Catcher {
+struct TypedHandler {
     handler: Handler,
     catches: Type,
     checked_at: Option<(u32, bool)>,
@@ -156,7 +156,7 @@ impl<'s, 'a> Checker<'_, 's, 'a> {
                     Reason::Mismatch(found, (Type::THROWABLE, Place::Implied)),
                 ));
             }
-            self.handlers.push(Catcher { handler, catches: class, checked_at: None });
+            self.handlers.push(TypedHandler { handler, catches: class, checked_at: None });
             (first, last) = (first.min(start), last.max(end));
         }
         Ok(first..last)
@@ -181,7 +181,7 @@ impl<'s, 'a> Checker<'_, 's, 'a> {
         let is_uninitialised = was_uninitialised || self.this_is_uninitialised;
         let state = Some((self.revision, is_uninitialised));
         for position in 0..self.handlers.len() {
-            let Catcher { handler, catches, checked_at } = self.handlers[position];
+            let TypedHandler { handler, catches, checked_at } = self.handlers[position];
             if checked_at == state || !(handler.start..handler.end).contains(&self.offset) {
                 continue;
             }

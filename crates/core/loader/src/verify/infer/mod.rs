@@ -69,7 +69,7 @@ struct Node<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct Catcher {
+struct ExceptionHandler {
     start: u32,
     end: u32,
     target: usize,
@@ -83,7 +83,7 @@ struct Inference<'c, 's, 'a> {
     nodes: Vec<Node<'a>>,
     /// For each offset, the position in `nodes` of the instruction that starts there.
     positions: Vec<Option<u16>>,
-    catchers: Vec<Catcher>,
+    handlers: Vec<ExceptionHandler>,
     /// The stacks and locals of all frames; a list is never changed once it is here.
     slots: Vec<Type>,
     /// The operand stack while an instruction is applied.
@@ -107,7 +107,7 @@ fn method<'s, 'a>(subject: &mut Subject<'s, 'a>, body: &'s Body<'a>) -> Step {
         signature,
         nodes: Vec::with_capacity(length * 2 / 3 + 1),
         positions: vec![None; length],
-        catchers: Vec::new(),
+        handlers: Vec::new(),
         slots,
         stack: Vec::new(),
         found: FxHashMap::default(),
@@ -140,7 +140,7 @@ impl Inference<'_, '_, '_> {
     fn visit(&mut self, position: usize) -> Step {
         let Node { offset, instruction, frame: Some(ref before), .. } = self.nodes[position] else { return Ok(()) };
         let mut after = before.clone();
-        self.subject.spend(4 * (1 + after.stack.len()) + self.catchers.len())?;
+        self.subject.spend(4 * (1 + after.stack.len()) + self.handlers.len())?;
         if self.slots.len() + 2 * self.subroutine_words > SLOT_LIMIT {
             return Err(Box::new(Stop::TooComplex));
         }
@@ -164,8 +164,8 @@ impl Inference<'_, '_, '_> {
     /// `constructed` is the object whose constructor the instruction calls.
     fn flow_to_handlers(&mut self, position: usize, constructed: Option<Type>, after: &Frame) -> Step {
         let Node { offset, instruction, .. } = self.nodes[position];
-        for index in 0..self.catchers.len() {
-            let Catcher { start, end, target, stack } = self.catchers[index];
+        for index in 0..self.handlers.len() {
+            let ExceptionHandler { start, end, target, stack } = self.handlers[index];
             if !(start..end).contains(&offset) {
                 continue;
             }

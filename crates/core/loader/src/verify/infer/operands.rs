@@ -2,7 +2,7 @@
 
 use classfile::{ClassIndex, ConstantIndex, Instruction, MemberIndex, MemberKind, Switch};
 
-use super::{Catcher, Inference, Node};
+use super::{ExceptionHandler, Inference, Node};
 use crate::summary::{Site, major};
 use crate::verify::effects::WIDE;
 use crate::verify::types::Span;
@@ -149,7 +149,7 @@ impl<'s> Inference<'_, 's, '_> {
             let catches = handler.catches.map_or(Ok(Type::THROWABLE), |index| self.class(index))?;
             self.require(catches, Type::THROWABLE, "catch_type not a subclass of Throwable")?;
             let stack = self.changed(Span::default(), 1, |slots| slots[0] = catches)?;
-            self.catchers.push(Catcher { start: handler.start, end: handler.end, target, stack });
+            self.handlers.push(ExceptionHandler { start: handler.start, end: handler.end, target, stack });
         }
         Ok(())
     }

@@ -7,7 +7,8 @@ use crate::{Cause, ClassId, Exception, Failure, Member, ModuleRef, Origin, Vm};
 impl Vm {
     /// What `checkcast` throws for an instance of `actual`.
     pub fn cast_failure(&self, actual: ClassId, expected: ClassId) -> Failure {
-        let (from, to) = (self.dotted(actual), self.dotted(expected));
+        let from = self.dotted(actual);
+        let to = self.dotted(expected);
         let message = if self.dialect.terse {
             format!("{from} cannot be cast to {to}")
         } else {
@@ -26,7 +27,9 @@ impl Vm {
         let message = if self.dialect.terse {
             "Implementing class".to_owned()
         } else {
-            let (name, other, placed) = (class.name.dotted(), self.dotted(interface), self.placed(interface));
+            let name = class.name.dotted();
+            let other = self.dotted(interface);
+            let placed = self.placed(interface);
             format!("class {name} can not implement {other}, because it is not an interface ({placed})")
         };
         self.wrong_kind_of_supertype(class, interface, message)
@@ -61,7 +64,8 @@ impl Vm {
     }
 
     pub(in crate::vm) fn sealed_supertype(&self, id: ClassId, sealed: ClassId, breach: SealBreach) -> Failure {
-        let (name, sealed_name) = (self.dotted(id), self.dotted(sealed));
+        let name = self.dotted(id);
+        let sealed_name = self.dotted(sealed);
         let in_module = |id: ClassId| {
             let module = match self.class(id).module {
                 ModuleRef::Named(module) => self.world.modules().get(module).name.as_str(),
@@ -100,7 +104,9 @@ impl Vm {
     }
 
     pub(in crate::vm) fn supertype_denied(&self, id: ClassId, supertype: ClassId, denial: Denial) -> Failure {
-        let (name, other, target) = (self.dotted(id), self.dotted(supertype), self.class(supertype));
+        let name = self.dotted(id);
+        let other = self.dotted(supertype);
+        let target = self.class(supertype);
         let relation = if target.is_interface() { "superinterface" } else { "superclass" };
         let message = match self.module_denial(id, supertype, denial) {
             Some(reason) if target.is_interface() => format!("superinterface check failed: {reason}"),
@@ -119,7 +125,8 @@ impl Vm {
     }
 
     pub(in crate::vm) fn class_denied(&self, from: ClassId, target: ClassId, denial: Denial) -> Failure {
-        let (user, name) = (self.dotted(from), self.dotted(target));
+        let user = self.dotted(from);
+        let name = self.dotted(target);
         let message = self.module_denial(from, target, denial).unwrap_or_else(|| match self.dialect.terse {
             true => format!("tried to access class {name} from class {user}"),
             false => format!("failed to access class {name} from class {user} ({})", self.both_placed(target, from)),
@@ -136,12 +143,14 @@ impl Vm {
                 format!("{other} does not export {} to {own}", self.class(target).name().package().replace('/', "."))
             }
         };
-        let (user, name) = (self.dotted(from), self.dotted(target));
+        let user = self.dotted(from);
+        let name = self.dotted(target);
         Some(format!("class {user} (in {own}) cannot access class {name} (in {other}) because {reason}"))
     }
 
     fn denial_cause(&self, from: ClassId, id: ClassId, denial: Denial) -> Cause {
-        let (user, target) = (self.origin(from), self.origin(id));
+        let user = self.origin(from);
+        let target = self.origin(id);
         match (denial, self.class(id).module) {
             (Denial::Unread, _) => Cause::Unread { target, user },
             (Denial::Unexported, ModuleRef::Named(module)) => {
@@ -153,11 +162,13 @@ impl Vm {
     }
 
     pub(in crate::vm) fn duplicate_definition(&self, id: ClassId) -> Failure {
-        let (loader, name) = (self.loader_of(id), self.class(id).name());
+        let loader = self.loader_of(id);
+        let name = self.class(id).name();
         let message = if self.dialect.terse {
             format!("loader (instance of  {loader}): attempted  duplicate class definition for name: \"{name}\"")
         } else {
-            let (kind, placed) = (self.kind_of(id), self.placed_with_parent(id));
+            let kind = self.kind_of(id);
+            let placed = self.placed_with_parent(id);
             format!("loader {loader} attempted duplicate {kind} definition for {}. ({placed})", name.dotted())
         };
         Failure::new(Exception::LINKAGE, message, Cause::Duplicate { class: self.origin(id) })

@@ -11,7 +11,8 @@ impl Vm {
         promised: ClassId,
         cause: Cause,
     ) -> Failure {
-        let (asking, name) = (self.describe_loader(loader), self.class(id).name());
+        let asking = self.describe_loader(loader);
+        let name = self.class(id).name();
         let wish = format!("loader {asking} wants to load {} {}.", self.kind_of(id), name.dotted());
         let detail = if self.dialect.terse {
             format!(
@@ -55,7 +56,9 @@ impl Vm {
     }
 
     pub(in crate::vm) fn field_breaks_constraint(&self, from: ClassId, id: FieldId, violation: Violation) -> Failure {
-        let (name, own, other) = (self.field(id).name, self.violating_loader(from), self.violating_loader(id.class));
+        let name = self.field(id).name;
+        let own = self.violating_loader(from);
+        let other = self.violating_loader(id.class);
         let detail = if self.dialect.terse {
             format!(
                 "the class loader {own} of the referring class, {}, and the class loader {other} for the field's \
@@ -86,7 +89,8 @@ impl Vm {
         violation: Violation,
     ) -> Failure {
         let method = self.violating_method(overriding.class, self.method(overriding));
-        let (own, other) = (self.violating_loader(overriding.class), self.violating_loader(overridden));
+        let own = self.violating_loader(overriding.class);
+        let other = self.violating_loader(overridden);
         let message = if self.dialect.terse {
             format!(
                 "loader constraint violation: when resolving overridden method {method} the class loader {own} of the \
@@ -118,7 +122,8 @@ impl Vm {
         method: Member,
         violation: Violation,
     ) -> Failure {
-        let (own, other) = (self.violating_loader(holder), self.violating_loader(interface));
+        let own = self.violating_loader(holder);
+        let other = self.violating_loader(interface);
         let detail = if self.dialect.terse {
             format!(
                 ": when resolving method {} the class loader {own} of the current class, {}, and the class loader \

@@ -35,7 +35,8 @@ fn staticness(is_static: bool) -> &'static str {
 impl Vm {
     pub(in crate::vm) fn no_such_field(&self, from: ClassId, named: ClassId, reference: &MemberRef) -> Failure {
         let message = if self.dialect.describes_missing_field {
-            let (class, field_type) = (self.dotted(named), source_type(&reference.descriptor));
+            let class = self.dotted(named);
+            let field_type = source_type(&reference.descriptor);
             format!("Class {class} does not have member field '{field_type} {}'", reference.name)
         } else {
             reference.name.to_string()
@@ -73,7 +74,8 @@ impl Vm {
         let mut message = if self.dialect.terse {
             format!("tried to access {what} from class {user}")
         } else {
-            let (modifiers, placed) = (modifiers(member.access, true), self.both_placed(from, declarer));
+            let modifiers = modifiers(member.access, true);
+            let placed = self.both_placed(from, declarer);
             format!("class {user} tried to access {modifiers}{what} ({placed})")
         };
         if member.access.is_private() {
@@ -145,7 +147,8 @@ impl Vm {
         id: FieldId,
         method: Option<Name>,
     ) -> Failure {
-        let (field, cause) = (self.field(id), self.inaccessible(from, id.class));
+        let field = self.field(id);
+        let cause = self.inaccessible(from, id.class);
         if self.dialect.terse {
             return Failure::without_message(Exception::ILLEGAL_ACCESS, cause);
         }
@@ -155,7 +158,8 @@ impl Vm {
             Some(method) => format!("method ({method}) than the initializer method {initialiser} "),
             None => format!("class ({}) than the field's declaring class", self.dotted(from)),
         };
-        let (kind, class) = (staticness(is_static), self.dotted(named));
+        let kind = staticness(is_static);
+        let class = self.dotted(named);
         let message =
             format!("Update to {kind} final field {class}.{} attempted from a different {culprit}", field.name);
         Failure::new(Exception::ILLEGAL_ACCESS, message, cause)
@@ -193,7 +197,8 @@ impl Vm {
     }
 
     pub(in crate::vm) fn interface_not_implemented(&self, receiver: ClassId, interface: ClassId) -> Failure {
-        let (class, name) = (self.dotted(receiver), self.dotted(interface));
+        let class = self.dotted(receiver);
+        let name = self.dotted(interface);
         let message = format!("Class {class} does not implement the requested interface {name}");
         let cause = Cause::Cast { actual: self.origin(receiver), expected: self.origin(interface) };
         Failure::new(Exception::INCOMPATIBLE_CLASS_CHANGE, message, cause)
@@ -211,7 +216,8 @@ impl Vm {
         ResolvedMethod { named, method: resolved }: ResolvedMethod,
         selected: Option<MethodId>,
     ) -> Failure {
-        let (method, holder) = (self.method(resolved), self.holder(named, resolved));
+        let method = self.method(resolved);
+        let holder = self.holder(named, resolved);
         let mut message = if self.dialect.terse {
             let shown = if self.class(named).is_interface() { receiver } else { named };
             self.terse_method(shown, method.name, method.descriptor)
@@ -235,7 +241,8 @@ impl Vm {
     /// What calling `method` on a lambda of `host` throws, if the lambda implements another. The name of a lambda's
     /// class ends in numbers that differ in every run, and are left out.
     pub fn unimplemented_by_lambda(&self, host: ClassId, method: MethodId) -> Failure {
-        let (failure, name) = (self.abstract_selected(host, ResolvedMethod::new(method), None), self.dotted(host));
+        let failure = self.abstract_selected(host, ResolvedMethod::new(method), None);
+        let name = self.dotted(host);
         let message = failure.message.as_deref().unwrap_or_default().replacen(&name, &format!("{name}$$Lambda"), 1);
         Failure::new(failure.exception, message, failure.cause.clone())
     }
@@ -248,7 +255,8 @@ impl Vm {
         index: u16,
     ) -> Failure {
         let tags = ["CONSTANT_MethodRef", "CONSTANT_InterfaceMethodRef"];
-        let (found, wanted) = (tags[usize::from(reference.on_interface)], tags[usize::from(!reference.on_interface)]);
+        let found = tags[usize::from(reference.on_interface)];
+        let wanted = tags[usize::from(!reference.on_interface)];
         let message = format!(
             "Inconsistent constant pool data in classfile for class {}. Method '{}' at index {index} is {found} and should be {wanted}",
             self.class(named).name(),
@@ -282,7 +290,8 @@ impl Vm {
     }
 
     fn unimplemented(&self, receiver: ClassId, resolved: MethodId) -> Cause {
-        let (method, declarer) = (self.method(resolved), self.origin(resolved.class));
+        let method = self.method(resolved);
+        let declarer = self.origin(resolved.class);
         let member = MemberRef::new(declarer.name, method.name, method.descriptor);
         Cause::Unimplemented { member, declarer, receiver: self.origin(receiver) }
     }

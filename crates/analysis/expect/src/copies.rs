@@ -21,6 +21,7 @@ impl Winner {
         }?;
         let loader = world.loader(found.loader);
         let mut sources: Vec<_> = match target {
+            // Most loaders have a fixed order, and then no other copy can win.
             _ if loader.unordered.is_empty() => Vec::new(),
             Target::Class(name) => loader.sources_with_class(*name).cloned().collect(),
             Target::Resource(path) => {
@@ -28,11 +29,15 @@ impl Winner {
             }
         };
         if sources.len() > 1 {
+            // Of runs that overlap, the last is the widest.
             let mut runs = loader.unordered.iter().map(|run| &loader.sources()[run.sources.clone()]);
             let run = runs.rfind(|run| run.contains(&found.source)).unwrap_or_default();
             sources.retain(|source| run.contains(source));
             sources.sort_by(|one, other| one.location().cmp(other.location()));
         }
-        Some(Self { loader: found.loader, sources: if sources.len() > 1 { sources } else { vec![found.source] } })
+        if sources.len() <= 1 {
+            sources = vec![found.source];
+        }
+        Some(Self { loader: found.loader, sources })
     }
 }

@@ -26,15 +26,17 @@ pub struct TestResult {
 
 impl TestResult {
     /// A result with nothing more to show.
-    pub fn new(
-        name: impl Into<String>,
-        verdict: Verdict,
-        expected: impl Into<String>,
-        actual: impl Into<String>,
-    ) -> Self {
-        let (name, expected, actual) = (name.into(), expected.into(), actual.into());
-        let (place, mismatches, details, searches) = Default::default();
-        Self { name, place, verdict, expected, actual, mismatches, details, searches }
+    pub(crate) fn new(name: String, verdict: Verdict, expected: String, actual: String) -> Self {
+        Self {
+            name,
+            place: None,
+            verdict,
+            expected,
+            actual,
+            mismatches: Vec::new(),
+            details: Vec::new(),
+            searches: Vec::new(),
+        }
     }
 }
 
@@ -89,11 +91,4 @@ pub struct Searched {
     pub deployment: Deployment,
     pub asked: LoaderId,
     pub target: Target,
-}
-
-impl Searched {
-    /// The search for `target` by the loader `asked` of `deployment`.
-    pub fn new(deployment: &Deployment, asked: LoaderId, target: Target) -> Self {
-        Self { deployment: deployment.clone(), asked, target }
-    }
 }

@@ -28,7 +28,7 @@ impl Answer {
                 Target::Class(name) => Vm::new(deployment.world.clone()).load(asked, name).err(),
                 Target::Resource(_) => None,
             },
-            searched: Searched::new(deployment, asked, target),
+            searched: Searched { deployment: deployment.clone(), asked, target },
         }
     }
 

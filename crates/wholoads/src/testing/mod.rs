@@ -57,13 +57,14 @@ impl TestRun {
         let mut suites = Vec::<Suite>::new();
         for combination in settings.matrix.combinations() {
             let (flags, combination) = flags.within(&combination);
+            // A flag such as `--java 17` makes combinations equal that differ only in their Java.
             if suites.iter().any(|suite| suite.combination == combination.to_string()) {
                 continue;
             }
-            let opened = flags.open_in(path, library).map_err(|error| blame(&settings, &combination, error))?;
+            let opened =
+                flags.open_in(path, library).map_err(|error| place_in_matrix(&settings, &combination, error))?;
             let deployment = opened.loaders_to_judge()?;
-            let mut runner = Runner::new(&opened, &opened.settings);
-            runner.filters = filters;
+            let runner = Runner { container: &opened, settings: &opened.settings, filters };
             suites.push(Suite::new(combination.to_string(), &opened, &deployment, runner.run()?));
         }
         let run = Self { suites };
@@ -94,7 +95,7 @@ impl TestRun {
 }
 
 /// Points an error that has no place of its own at the value of the matrix that it speaks of.
-fn blame(settings: &Settings, combination: &Combination, error: InputError) -> InputError {
+fn place_in_matrix(settings: &Settings, combination: &Combination, error: InputError) -> InputError {
     let speaks_of = |value: String| error.place.is_none() && error.message.contains(&value);
     let placed = match (&combination.java, &combination.tomcat) {
         (Some(java), _) if speaks_of(format!("Java {}", java.0)) => settings.error(java, &error.message),

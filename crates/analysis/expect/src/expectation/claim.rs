@@ -5,9 +5,10 @@ use loader::{LoaderId, Lookup, SearchStep, Source, World};
 use settings::{Expectation, Located};
 
 use super::Examiner;
+use super::judgement::Judgement;
 use super::operation::Attempt;
 use super::pattern::Pattern;
-use crate::{Target, Verdict, Winner};
+use crate::{Target, Winner};
 
 pub(super) enum Claim {
     From { loader: Option<LoaderId>, jar: Option<(String, Pattern)> },
@@ -18,9 +19,6 @@ pub(super) enum Claim {
     Operation(Attempt),
 }
 
-/// A verdict on one name, and what happens in words that do not hold the name, so that names can be grouped.
-pub(super) type Judgement = (Verdict, String);
-
 impl Claim {
     pub(super) fn all(examiner: &Examiner, stated: &Expectation, asked: LoaderId) -> Result<Vec<Self>, InputError> {
         let loader = |name: &Located<String>| examiner.loader(name, Some(asked));
@@ -30,13 +28,17 @@ impl Claim {
         };
         let mut claims = Vec::new();
         if stated.loader.is_some() || stated.jar.is_some() {
-            let (loader, jar) = (stated.loader.as_ref().map(loader), stated.jar.as_ref().map(pattern));
-            claims.push(Self::From { loader: loader.transpose()?, jar: jar.transpose()? });
+            let loader = stated.loader.as_ref().map(loader).transpose()?;
+            let jar = stated.jar.as_ref().map(pattern).transpose()?;
+            claims.push(Self::From { loader, jar });
         }
-        claims.extend(stated.visible.as_deref().map(|visible| Self::Visible(visible.0)));
+        if let Some(visible) = &stated.visible {
+            claims.push(Self::Visible(visible.0));
+        }
         if let Some(searches) = &stated.searches {
             let loaders: Vec<_> = searches.iter().map(loader).collect::<Result<_, _>>()?;
-            if let Some((name, _)) = searches.iter().zip(&loaders).rev().skip(1).find(|(_, id)| is_the_jdks(**id)) {
+            let mut before_the_last = searches.iter().zip(&loaders).rev().skip(1);
+            if let Some((name, _)) = before_the_last.find(|(_, id)| is_the_jdks(**id)) {
                 let error = examiner.settings.error(name, "a loader of the JDK counts only where the search ends");
                 return Err(error.with_help("leave it out, or state every step with `steps`"));
             }
@@ -47,13 +49,12 @@ impl Claim {
         }
         for (other, is_same) in [(&stated.same_as, true), (&stated.distinct_from, false)] {
             let Some(name) = other else { continue };
-            if loader(name)? == asked {
-                return Err(examiner
-                    .settings
-                    .error(name, "this is the loader that is asked")
-                    .with_help("name another"));
+            let other = loader(name)?;
+            if other == asked {
+                let error = examiner.settings.error(name, "this is the loader that is asked");
+                return Err(error.with_help("name another"));
             }
-            claims.push(Self::Shared { other: loader(name)?, is_same });
+            claims.push(Self::Shared { other, is_same });
         }
         claims.extend(Attempt::of(examiner, stated)?.map(Self::Operation));
         Ok(claims)
@@ -64,7 +65,7 @@ impl Claim {
         let name = |loader: &LoaderId| &*world.loader(*loader).name;
         match self {
             Self::From { loader, jar } => {
-                let parts = loader.iter().map(name).chain(jar.iter().map(|jar| &*jar.0));
+                let parts = loader.iter().map(name).chain(jar.iter().map(|(text, _)| text.as_str()));
                 format!("comes from {}", parts.collect::<Vec<_>>().join(", "))
             }
             Self::Visible(true) => "is visible".to_owned(),
@@ -88,7 +89,7 @@ impl Claim {
         let world = &examiner.deployment.world;
         let winner = Winner::of(world, asked, target);
         let origin = |winner: &Option<Winner>| examiner.origin(winner.as_ref());
-        let holds = |holds, actual| (if holds { Verdict::Passed } else { Verdict::Failed }, actual);
+
         let steps = || match target {
             Target::Class(name) => world.search_class(asked, *name).steps,
             Target::Resource(path) => world.search_resource(asked, path).steps,
@@ -97,13 +98,17 @@ impl Claim {
             Self::From { loader, jar } => {
                 let from_loader = winner.as_ref().filter(|it| loader.is_none_or(|loader| loader == it.loader));
                 let sources = from_loader.map_or(&[][..], |winner| &winner.sources);
-                let fits = |source: &Source| jar.as_ref().is_none_or(|jar| jar.1.matches(&examiner.path_of(source)));
-                match sources.iter().any(fits) {
-                    true if !sources.iter().all(fits) => (Verdict::Undecided, origin(&winner)),
-                    fits => holds(fits, origin(&winner)),
+                let fits = |source: &&Source| {
+                    jar.as_ref().is_none_or(|(_, pattern)| pattern.matches(&examiner.path_of(source)))
+                };
+                let fitting = sources.iter().filter(fits).count();
+                if 0 < fitting && fitting < sources.len() {
+                    // The order of a disk decides between a jar that fits and one that does not.
+                    return Judgement::undecided(origin(&winner));
                 }
+                Judgement::passed_if(fitting > 0, origin(&winner))
             }
-            Self::Visible(visible) => holds(winner.is_some() == *visible, origin(&winner)),
+            Self::Visible(visible) => Judgement::passed_if(winner.is_some() == *visible, origin(&winner)),
             Self::Searches(expected) => {
                 let mut searched = Vec::new();
                 for (verb, loader) in steps().iter().map(action) {
@@ -113,11 +118,11 @@ impl Claim {
                         searched.push(loader);
                     }
                 }
-                holds(searched == *expected, Self::Searches(searched).describe(world))
+                Judgement::passed_if(searched == *expected, Self::Searches(searched).describe(world))
             }
             Self::Steps(expected) => {
                 let taken: Vec<_> = steps().iter().map(|step| step_words(world, step.loader, action(step))).collect();
-                holds(taken == *expected, Self::Steps(taken).describe(world))
+                Judgement::passed_if(taken == *expected, Self::Steps(taken).describe(world))
             }
             Self::Shared { other, is_same } => {
                 let theirs = Winner::of(world, *other, target);
@@ -127,7 +132,7 @@ impl Claim {
                     Some(true) => format!("{}, and is the same as in {other}", origin(&winner)),
                     _ => format!("{}; in {other} it {}", origin(&winner), origin(&theirs)),
                 };
-                holds(same == Some(*is_same), actual)
+                Judgement::passed_if(same == Some(*is_same), actual)
             }
             Self::Operation(attempt) => attempt.judge(examiner, asked, target),
         }

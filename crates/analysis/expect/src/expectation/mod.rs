@@ -1,6 +1,7 @@
 //! Holds an `[[expect]]` against a deployment.
 
 mod claim;
+mod judgement;
 mod operation;
 mod orders;
 mod pattern;
@@ -12,9 +13,10 @@ use deployment::{Container, Deployment, InputError, ProblemKind};
 use loader::{LoaderId, Source};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use settings::{Combination, Expectation, Located, Settings, did_you_mean};
+use settings::{Combination, Expectation, Flag, JavaRelease, Located, Settings, TomcatVersion, did_you_mean};
 
-use self::claim::{Claim, Judgement};
+use self::claim::Claim;
+use self::judgement::Judgement;
 use self::orders::Orders;
 use self::subject::Subject;
 use crate::{Mismatch, Runner, Searched, Target, TestResult, Verdict, Winner};
@@ -44,7 +46,9 @@ impl<'a> Examiner<'a> {
 
     /// Judges an expectation that need not be in the file.
     pub fn examine(&self, stated: &Located<Expectation>) -> Result<TestResult, InputError> {
-        stated.mistake(self.settings, stated).map_or(Ok(()), Err)?;
+        if let Some(mistake) = stated.mistake(self.settings, stated) {
+            return Err(mistake);
+        }
         self.examine_if(stated, &|_| true).map(|result| result.expect("every name is selected"))
     }
 
@@ -53,25 +57,31 @@ impl<'a> Examiner<'a> {
         stated: &Located<Expectation>,
         selects: &dyn Fn(&str) -> bool,
     ) -> Result<Option<TestResult>, InputError> {
-        let (world, asked) = (&self.deployment.world, self.asked(stated)?);
-        let (mut subject, claims) = (Subject::of(self, stated)?, Claim::all(self, stated, asked)?);
+        let world = &self.deployment.world;
+        let asked = self.asked(stated)?;
+        let mut subject = Subject::of(self, stated)?;
+        let claims = Claim::all(self, stated, asked)?;
         let expected: Vec<_> = claims.iter().map(|claim| claim.describe(world)).collect();
         let expected = format!("{} {}", subject.text, expected.join(", and "));
         let who = world.loader(asked).name.trim_start_matches("webapp:");
-        let name =
-            stated.name.clone().filter(|name| !name.trim().is_empty()).unwrap_or_else(|| format!("{who}: {expected}"));
+        let name = match &stated.name {
+            Some(name) if !name.trim().is_empty() => name.clone(),
+            _ => format!("{who}: {expected}"),
+        };
         if !selects(&name) {
             return Ok(None);
         }
-        let mut result = TestResult::new(name, Verdict::Failed, expected, "");
+        let mut result = TestResult::new(name, Verdict::Failed, expected, String::new());
         result.place = self.settings.place(stated);
         let involved: Vec<_> = [asked].into_iter().chain(claims.iter().filter_map(Claim::other_loader)).collect();
         let matched = subject.targets.len();
+        // `visible` is about the very names that this would leave out.
         if stated.visible.is_none() {
             subject.keep_visible(world, &involved);
         }
         if !stated.when.covers(&self.combination(asked)) {
-            (result.verdict, result.actual) = (Verdict::Skipped, format!("only with {}", stated.when));
+            result.verdict = Verdict::Skipped;
+            result.actual = format!("only with {}", stated.when);
         } else if let Some(refusal) = self.refusal(&involved) {
             result.actual = refusal;
         } else if matched == 0 {
@@ -90,32 +100,29 @@ impl<'a> Examiner<'a> {
             // Worked out here, since a worker that waits for it inside the loop could end up waiting for itself.
             self.orders();
         }
-        let judge = |target| combined(claims.iter().map(|claim| claim.judge(self, involved[0], target)).collect());
-        let judged: Vec<(&Target, Judgement)> = subject.targets.par_iter().map(|it| (it, judge(it))).collect();
-        let missed: Vec<_> = judged.iter().filter(|(_, (verdict, _))| verdict.is_failure()).collect();
-        let worst = missed.iter().copied().min_by_key(|(_, (verdict, _))| *verdict != Verdict::Failed);
-        let (shown, (verdict, actual)) = worst.unwrap_or(&judged[0]);
-        result.verdict = *verdict;
-        result.actual = match (subject.is_pattern, missed.len()) {
-            (false, _) => format!("{} {actual}", subject.text),
-            (true, 0) => format!("true of {0} of {0} matches", judged.len()),
-            (true, count) if *verdict == Verdict::Undecided => {
-                format!("unsure for {count} of {} matches", judged.len())
-            }
-            (true, count) => format!("not true of {count} of {} matches", judged.len()),
+        let judge = |target| {
+            let judgements: Vec<_> = claims.iter().map(|claim| claim.judge(self, involved[0], target)).collect();
+            Judgement::worst_of(&judgements)
         };
+        let judged: Vec<_> = subject.targets.par_iter().map(|target| (target, judge(target))).collect();
+        let missed: Vec<_> = judged.iter().filter(|(_, judgement)| judgement.verdict.is_failure()).collect();
+        // One name stands for all: the first that fails, or else the first that is undecided, or else the first.
+        let failed = missed.iter().find(|(_, judgement)| judgement.verdict == Verdict::Failed);
+        let (shown, Judgement { verdict, actual }) = failed.or(missed.first()).copied().unwrap_or(&judged[0]);
+        result.verdict = *verdict;
         if subject.is_pattern {
-            let mut positions = FxHashMap::default();
-            for (target, (_, actual)) in &missed {
-                let position = *positions.entry(actual).or_insert_with(|| {
-                    result.mismatches.push(Mismatch { actual: actual.clone(), names: Vec::new() });
-                    result.mismatches.len() - 1
-                });
-                result.mismatches[position].names.push(target.to_string());
-            }
+            let total = judged.len();
+            result.actual = match verdict {
+                Verdict::Failed => format!("not true of {} of {total} matches", missed.len()),
+                Verdict::Undecided => format!("unsure for {} of {total} matches", missed.len()),
+                Verdict::Passed | Verdict::Skipped => format!("true of {total} of {total} matches"),
+            };
+            result.mismatches = mismatches(&missed);
+        } else {
+            result.actual = format!("{} {actual}", subject.text);
         }
-        if worst.is_some() {
-            let search = |&loader: &LoaderId| Searched::new(&self.deployment, loader, (*shown).clone());
+        if verdict.is_failure() {
+            let search = |&asked| Searched { deployment: self.deployment.clone(), asked, target: (*shown).clone() };
             result.searches = involved.iter().map(search).collect();
         }
         let is_up_to_the_disk = |claim: &Claim| matches!(claim, Claim::From { .. }) || !self.orders().is_empty();
@@ -149,20 +156,22 @@ impl<'a> Examiner<'a> {
 
     /// What `when` is held against.
     fn combination(&self, asked: LoaderId) -> Combination {
-        let (platform, mut actual) = (&self.deployment.platform, Combination::default());
-        let application = self.deployment.application_with_loader(asked);
-        actual.java = Some(settings::JavaRelease(self.deployment.world.jdk().release()).into());
-        let tomcat = platform.version.parse::<settings::TomcatVersion>().ok();
-        actual.tomcat = tomcat.filter(|_| platform.name == "Tomcat").map(Located::from);
-        actual.delegate = application.and_then(|it| it.delegate).map(|delegate| settings::Flag(delegate).into());
-        actual
+        let platform = &self.deployment.platform;
+        let tomcat = if platform.name == "Tomcat" { platform.version.parse::<TomcatVersion>().ok() } else { None };
+        let delegate = self.deployment.application_with_loader(asked).and_then(|it| it.delegate);
+        Combination {
+            java: Some(JavaRelease(self.deployment.world.jdk().release()).into()),
+            tomcat: tomcat.map(Located::from),
+            delegate: delegate.map(|delegate| Flag(delegate).into()),
+        }
     }
 
     /// Why the container never gets as far as asking one of these loaders.
     fn refusal(&self, loaders: &[LoaderId]) -> Option<String> {
         let applications = self.deployment.applications.iter().filter(|it| loaders.contains(&it.loader));
         let server = ("the server", &self.deployment.problems);
-        [server].into_iter().chain(applications.map(|it| (&*it.path, &it.problems))).find_map(|(who, problems)| {
+        let mut owners = [server].into_iter().chain(applications.map(|it| (&*it.path, &it.problems)));
+        owners.find_map(|(who, problems)| {
             let fatal = problems.iter().find(|problem| problem.kind == ProblemKind::Fatal)?;
             Some(format!("{who} does not start: {}", fatal.summary))
         })
@@ -185,13 +194,16 @@ impl<'a> Examiner<'a> {
     }
 }
 
-/// The worst verdict, with the words of the claims that have it.
-fn combined(judgements: Vec<Judgement>) -> Judgement {
-    let has = |verdict: &Verdict| judgements.iter().any(|judgement| judgement.0 == *verdict);
-    let verdict = [Verdict::Failed, Verdict::Undecided].into_iter().find(has).unwrap_or(Verdict::Passed);
-    let words: Vec<_> = judgements.iter().filter(|it| it.0 == verdict).map(|it| &*it.1).collect();
-    let says_more =
-        |at: usize, other: usize| words[other].starts_with(words[at]) && (words[other], at) > (words[at], other);
-    let needed = (0..words.len()).filter(|&at| !(0..words.len()).any(|other| says_more(at, other)));
-    (verdict, needed.map(|at| words[at]).collect::<Vec<_>>().join(", and "))
+/// Groups the names by what happens to them, in the order in which each outcome first occurs.
+fn mismatches(missed: &[&(&Target, Judgement)]) -> Vec<Mismatch> {
+    let mut mismatches = Vec::new();
+    let mut positions = FxHashMap::default();
+    for (target, Judgement { actual, .. }) in missed {
+        let position = *positions.entry(actual).or_insert(mismatches.len());
+        if position == mismatches.len() {
+            mismatches.push(Mismatch { actual: actual.clone(), names: Vec::new() });
+        }
+        mismatches[position].names.push(target.to_string());
+    }
+    mismatches
 }

@@ -6,8 +6,8 @@ use loader::{ClassId, Failure, LoaderId, MemberRef, Name, Vm};
 use settings::{Expectation, Operation};
 
 use super::Examiner;
-use super::claim::Judgement;
-use crate::{Target, Verdict};
+use super::judgement::Judgement;
+use crate::Target;
 
 /// The instructions that an initialiser may take.
 const STEPS: u64 = 5_000_000;
@@ -65,39 +65,40 @@ impl Attempt {
             (Operation::Resolve, None) => "resolve its references".to_owned(),
             (Operation::Initialise, _) => "initialise".to_owned(),
             (Operation::Link, _) => "link".to_owned(),
-            _ => "load".to_owned(),
+            (Operation::Load, _) => "load".to_owned(),
         }
     }
 
     /// The verdict must be the same in every order of jars that a disk could have.
     pub(super) fn judge(&self, examiner: &Examiner, asked: LoaderId, target: &Target) -> Judgement {
-        let Target::Class(class) = *target else { return (Verdict::Failed, "is no class".to_owned()) };
+        let Target::Class(class) = *target else { return Judgement::failed("is no class") };
         let (outcome, vm) = self.run(&examiner.deployment, asked, class);
-        let (verdict, actual) = self.assess(&outcome);
-        let failure = if let Outcome::Throws(failure) = &outcome { Some(failure) } else { None };
-        for (first, deployment) in examiner.orders().that_bear_on(&vm, class, failure.is_some()) {
-            let (other_verdict, other) = self.assess(&self.run(deployment, asked, class).0);
-            if other_verdict != verdict {
+        let judgement = self.assess(&outcome);
+        let has_failed = matches!(outcome, Outcome::Throws(_));
+        for (first, deployment) in examiner.orders().that_bear_on(&vm, class, has_failed) {
+            let (other, _) = self.run(deployment, asked, class);
+            let other = self.assess(&other);
+            if other.verdict != judgement.verdict {
                 let first = examiner.path_of(first);
-                return (Verdict::Undecided, format!("does one of these: {actual}; or, with {first} first, {other}"));
+                let both = format!("does one of these: {}; or, with {first} first, {}", judgement.actual, other.actual);
+                return Judgement::undecided(both);
             }
         }
-        (verdict, actual)
+        judgement
     }
 
     fn assess(&self, outcome: &Outcome) -> Judgement {
-        let verdict = |holds| if holds { Verdict::Passed } else { Verdict::Failed };
         match outcome {
-            Outcome::Succeeds => (verdict(self.throws.is_none()), format!("can {}", self.verb())),
-            Outcome::Unused => (Verdict::Failed, "has no code that uses this member".to_owned()),
-            Outcome::Unknown(why) => (Verdict::Undecided, why.clone()),
+            Outcome::Succeeds => Judgement::passed_if(self.throws.is_none(), format!("can {}", self.verb())),
+            Outcome::Unused => Judgement::failed("has no code that uses this member"),
+            Outcome::Unknown(why) => Judgement::undecided(why.clone()),
             Outcome::Throws(failure) => {
-                let (thrown, text) =
-                    (failure.exception.as_str(), on_one_line(failure.message.as_deref().unwrap_or("")));
+                let thrown = failure.exception.as_str();
+                let text = on_one_line(failure.message.as_deref().unwrap_or(""));
                 let is_named = |name: &String| name == thrown || thrown.rsplit('.').next() == Some(name);
-                let says = self.message.as_ref().is_none_or(|message| text.contains(message));
+                let has_message = self.message.as_ref().is_none_or(|message| text.contains(message));
                 let actual = format!("fails to {} with {}", self.verb(), on_one_line(&failure.to_string()));
-                (verdict(self.throws.as_ref().is_some_and(is_named) && says), actual)
+                Judgement::passed_if(self.throws.as_ref().is_some_and(is_named) && has_message, actual)
             }
         }
     }
@@ -107,12 +108,19 @@ impl Attempt {
         // A reference that ties two loaders which disagree fails sooner or later, whatever has loaded by now.
         let start = if self.operation == Operation::Resolve { Vm::order_free } else { Vm::new };
         let mut vm = start(deployment.world.clone());
-        let link = |vm: &mut Vm, id| if self.operation == Operation::Load { Ok(id) } else { vm.link(id).map(|()| id) };
-        match (vm.load(asked, class).and_then(|id| link(&mut vm, id)), self.operation) {
-            (Err(failure), _) => (Outcome::Throws(failure), vm),
-            (Ok(id), Operation::Resolve) => (self.resolve(&mut vm, id), vm),
-            (Ok(id), Operation::Initialise) => initialise(deployment, &vm, asked, id),
-            (Ok(_), _) => (Outcome::Succeeds, vm),
+        let id = match vm.load(asked, class) {
+            Ok(id) => id,
+            Err(failure) => return (Outcome::Throws(failure), vm),
+        };
+        if self.operation != Operation::Load
+            && let Err(failure) = vm.link(id)
+        {
+            return (Outcome::Throws(failure), vm);
+        }
+        match self.operation {
+            Operation::Load | Operation::Link => (Outcome::Succeeds, vm),
+            Operation::Resolve => (self.resolve(&mut vm, id), vm),
+            Operation::Initialise => initialise(deployment, &vm, asked, id),
         }
     }
 
@@ -149,8 +157,11 @@ fn initialise(deployment: &Deployment, vm: &Vm, asked: LoaderId, class: ClassId)
         machine.allow_steps(STEPS, STEPS);
         (machine.initialise(class), machine)
     };
-    let exact = Some(follow(Mode::Exact)).filter(|(_, machine)| machine.halted().is_none());
-    let (completes, mut machine) = exact.unwrap_or_else(|| follow(Mode::Merging));
+    let (mut completes, mut machine) = follow(Mode::Exact);
+    if machine.halted().is_some() {
+        (completes, machine) = follow(Mode::Merging);
+    }
+    // A failure without a doubt comes first.
     let escape = machine.take_escapes().into_iter().min_by_key(|escape| escape.doubt.as_ref().map(|it| it.kind));
     let outcome = match escape.map(|escape| (escape.failure, escape.doubt)) {
         Some((failure, None)) => Outcome::Throws(failure),
@@ -167,7 +178,10 @@ fn initialise(deployment: &Deployment, vm: &Vm, asked: LoaderId, class: ClassId)
 
 impl MemberName {
     fn parse(text: &str) -> Option<Self> {
-        let (path, descriptor) = text.find('(').map_or((text, None), |at| (&text[..at], Some(text[at..].to_owned())));
+        let (path, descriptor) = match text.find('(') {
+            Some(at) => (&text[..at], Some(text[at..].to_owned())),
+            None => (text, None),
+        };
         let (class, name) = path.rsplit_once(['.', '#'])?;
         Some(Self { text: text.to_owned(), class: class.replace(['.', '$'], "/"), name: name.to_owned(), descriptor })
     }

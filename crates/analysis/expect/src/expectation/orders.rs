@@ -21,25 +21,22 @@ impl Orders {
     pub(super) fn of(container: &dyn Container, deployment: &Deployment) -> Self {
         let mut rivals = BTreeMap::new();
         for (source, classes) in deployment.world.loaders().flat_map(|(_, loader)| rivals_in(loader)) {
-            rivals.entry(source.location()).or_insert_with(|| (source.clone(), FxHashSet::default())).1.extend(classes);
+            // Several loaders may have one jar.
+            let (_, known) = rivals.entry(source.location()).or_insert_with(|| (source.clone(), FxHashSet::default()));
+            known.extend(classes);
         }
         let rivals: Vec<_> = rivals.into_values().collect();
-        let mut orders: Vec<_> = (0..rivals.len()).map(|first| vec![first]).collect();
-        if rivals.len() <= MOST_PERMUTED {
-            for _ in 1..rivals.len() {
-                let longer = |order: Vec<usize>| {
-                    let rest: Vec<_> = (0..rivals.len()).filter(|next| !order.contains(next)).collect();
-                    rest.into_iter().map(move |next| [&order[..], &[next]].concat())
-                };
-                orders = orders.into_iter().flat_map(longer).collect();
+        let mut others = Vec::new();
+        for order in orders_to_try(rivals.len()) {
+            // Each change puts a jar before all others, so the first jar's comes last.
+            let search_first = |&index: &usize| Change::SearchFirst(rivals[index].0.location().clone());
+            let changes: Vec<_> = order.iter().rev().map(search_first).collect();
+            // A container that cannot reorder its jars has no other order.
+            if let Ok(deployment) = container.deploy_loaders(&changes) {
+                others.push((order, deployment));
             }
         }
-        let deploy = |order: Vec<usize>| {
-            let changes = order.iter().rev().map(|&index| Change::SearchFirst(rivals[index].0.location().clone()));
-            // A container that cannot reorder its jars has no other order.
-            Some((order.clone(), container.deploy_loaders(&changes.collect::<Vec<_>>()).ok()?))
-        };
-        Self { others: orders.into_iter().filter_map(deploy).collect(), rivals }
+        Self { rivals, others }
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -57,15 +54,32 @@ impl Orders {
     }
 }
 
+/// Every permutation of `0..count` or, if there are too many, each index alone.
+fn orders_to_try(count: usize) -> Vec<Vec<usize>> {
+    let length = if count <= MOST_PERMUTED { count } else { 1 };
+    let mut orders: Vec<_> = (0..count).map(|first| vec![first]).collect();
+    for _ in 1..length {
+        let mut longer = Vec::new();
+        for order in &orders {
+            for next in (0..count).filter(|next| !order.contains(next)) {
+                longer.push([&order[..], &[next]].concat());
+            }
+        }
+        orders = longer;
+    }
+    orders
+}
+
+/// The loader's jars that a disk may list before another with a different copy of a class, each with those classes.
 fn rivals_in(loader: &Loader) -> Vec<(&Source, Vec<Name>)> {
     let runs = loader.unordered.iter().map(|run| &loader.sources()[run.sources.clone()]);
     let with_widest_run = |source| Some((runs.clone().rfind(|run| run.contains(source))?, source));
     let members: Vec<_> = loader.sources().iter().filter_map(with_widest_run).collect();
     let contested = members.into_par_iter().map(|(run, source)| {
         let differs = |&class: &Name| {
-            let print = |source: &Source| source.fingerprint(&format!("{class}.class"));
+            let fingerprint = |source: &Source| source.fingerprint(&format!("{class}.class"));
             let mut others = loader.sources_with_class(class).filter(|&other| other != source && run.contains(other));
-            others.any(|other| print(other).is_none() || print(other) != print(source))
+            others.any(|other| fingerprint(other).is_none() || fingerprint(other) != fingerprint(source))
         };
         (source, source.class_names().iter().copied().filter(differs).collect::<Vec<_>>())
     });

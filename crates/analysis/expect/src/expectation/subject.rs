@@ -20,13 +20,17 @@ pub(super) struct Subject {
 impl Subject {
     /// A pattern stands for the names that it matches in the sources of all loaders.
     pub(super) fn of(examiner: &Examiner, expectation: &Expectation) -> Result<Self, InputError> {
-        let (world, is_class) = (&examiner.deployment.world, expectation.class.is_some());
+        let world = &examiner.deployment.world;
+        let is_class = expectation.class.is_some();
         let written = expectation.class.as_ref().or(expectation.resource.as_ref());
         let written = written.ok_or_else(|| InputError::new("this expectation names no class and no resource"))?;
         let text = written.trim().to_owned();
-        let path = match is_class {
-            true => text.strip_suffix(".class").unwrap_or(&text).replace('.', "/"),
-            false => text.strip_prefix("classpath:").map_or(&*text, |it| it.trim_start_matches('/')).to_owned(),
+        let path = if is_class {
+            text.strip_suffix(".class").unwrap_or(&text).replace('.', "/")
+        } else if let Some(path) = text.strip_prefix("classpath:") {
+            path.trim_start_matches('/').to_owned()
+        } else {
+            text.clone()
         };
         let path = path.replace('\\', "/");
         if is_class && (path.contains(['[', ';']) || path.contains(char::is_whitespace)) {
@@ -58,14 +62,14 @@ impl Subject {
 
     /// Leaves out of a pattern what none of `asked` can reach, such as another webapp's classes of the same package.
     pub(super) fn keep_visible(&mut self, world: &World, asked: &[LoaderId]) {
-        if self.is_pattern {
-            self.targets.retain(|target| {
-                asked.iter().any(|&loader| match target {
-                    Target::Class(name) => world.locate(loader, *name).is_some(),
-                    Target::Resource(path) => world.locate_resource(loader, path).is_some(),
-                })
-            });
+        if !self.is_pattern {
+            return;
         }
+        let sees = |loader, target: &Target| match target {
+            Target::Class(name) => world.locate(loader, *name).is_some(),
+            Target::Resource(path) => world.locate_resource(loader, path).is_some(),
+        };
+        self.targets.retain(|target| asked.iter().any(|&loader| sees(loader, target)));
     }
 }
 
@@ -77,7 +81,7 @@ fn class_named(world: &World, path: &str) -> Name {
 }
 
 /// Whether any loader has a copy.
-pub(super) fn exists(world: &World, target: &Target) -> bool {
+fn exists(world: &World, target: &Target) -> bool {
     world.loaders().any(|(_, loader)| match target {
         Target::Class(name) => loader.sources_with_class(*name).next().is_some(),
         Target::Resource(path) => loader.sources().iter().any(|source| source.has_entry(path.trim_start_matches('/'))),

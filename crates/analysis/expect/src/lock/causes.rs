@@ -1,8 +1,11 @@
 //! What changed about the setup between two locks.
 
+use std::collections::BTreeSet;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::sources::{artifact, has_version};
 use super::{Lock, LockedLoader};
 
 /// A change to the setup, which may move classes.
@@ -54,16 +57,18 @@ pub(super) fn between(old: &Lock, new: &Lock) -> Vec<Cause> {
     platform(CauseKind::Java, format!("Java {}", old.java), format!("Java {}", new.java));
     platform(CauseKind::Container, old.container.clone(), new.container.clone());
     for file in old.rejected.symmetric_difference(&new.rejected) {
-        let (before, after) = (old.rejected.get(file).cloned(), new.rejected.get(file).cloned());
+        let before = old.rejected.get(file).cloned();
+        let after = new.rejected.get(file).cloned();
         let verb = if after.is_some() { "now rejects" } else { "no longer rejects" };
         let summary = format!("the container {verb} {file}");
         causes.push(Cause { kind: CauseKind::Rejected, loader: None, before, after, summary });
     }
     let sides = [old, new];
-    let names: std::collections::BTreeSet<_> = old.loaders.keys().chain(new.loaders.keys()).collect();
+    let names: BTreeSet<_> = old.loaders.keys().chain(new.loaders.keys()).collect();
     for name in names {
         let mut add = |kind, before: Option<&str>, after: Option<&str>, summary| {
-            let (before, after) = (before.map(str::to_owned), after.map(str::to_owned));
+            let before = before.map(str::to_owned);
+            let after = after.map(str::to_owned);
             causes.push(Cause { kind, loader: Some(name.clone()), before, after, summary });
         };
         match (old.loaders.get(name), new.loaders.get(name)) {
@@ -88,7 +93,8 @@ fn of_delegation(name: &str, old: &LockedLoader, new: &LockedLoader, add: &mut A
         (CauseKind::Delegate, "delegate", "flipped", flag(old), flag(new)),
     ] {
         if before != after {
-            let (from, to) = (before.unwrap_or("none"), after.unwrap_or("none"));
+            let from = before.unwrap_or("none");
+            let to = after.unwrap_or("none");
             add(kind, before, after, format!("{what} of {name} {verb} from {from} to {to}"));
         }
     }
@@ -100,7 +106,10 @@ fn of_sources(name: &str, old: &LockedLoader, new: &LockedLoader, sides: [&Lock;
         let successor = added.iter().position(|other| artifact(other) == artifact(source));
         match (new.sources.get(source), successor) {
             (Some(other), _) if other == version || !can_compare_versions(sides, name, source) => {
-                if old.checksums.get(source).zip(new.checksums.get(source)).is_some_and(|(one, other)| one != other) {
+                if let Some(before) = old.checksums.get(source)
+                    && let Some(after) = new.checksums.get(source)
+                    && before != after
+                {
                     let summary = format!("{source} in {name} was replaced by a jar with other classes");
                     add(CauseKind::SourceUpgraded, Some(source), Some(source), summary);
                 }
@@ -111,6 +120,7 @@ fn of_sources(name: &str, old: &LockedLoader, new: &LockedLoader, sides: [&Lock;
                 let summary = format!("the version of {source} in {name} changed from {from} to {to}");
                 add(CauseKind::SourceUpgraded, Some(source), Some(source), summary);
             }
+            // `guava-32.1.jar` is gone, and `guava-33.4.jar` is new.
             (None, Some(at)) => {
                 let successor = added.remove(at);
                 let summary = format!("{source} in {name} was replaced by {successor}");
@@ -132,36 +142,4 @@ fn can_compare_versions(sides: [&Lock; 2], loader: &str, jar: &str) -> bool {
     let key = (loader.to_owned(), jar.to_owned());
     let mut coordinates = sides.iter().filter_map(|side| side.live.get(&key)).flat_map(|source| source.coordinates());
     !has_version(jar) || sides.iter().all(|side| side.version > 1) || coordinates.any(|it| it.artifact == artifact(jar))
-}
-
-pub(super) fn has_version(name: &str) -> bool {
-    artifact(name) != name.trim_end_matches(".jar")
-}
-
-/// A jar's name without its version: `log4j-1.2-api` for `log4j-1.2-api-2.24.3.jar`.
-pub(super) fn artifact(name: &str) -> &str {
-    let stem = name.trim_end_matches(".jar");
-    let starts: Vec<_> = stem.match_indices(['-', '_']).map(|(at, _)| at).collect();
-    let word = |at: usize| stem[at + 1..].split(['-', '_']).next().unwrap_or_default();
-    let is_number = |&at: &usize| word(at).starts_with(|first: char| first.is_ascii_digit());
-    let dotted = starts.iter().copied().filter(is_number).rfind(|&at| word(at).contains('.'));
-    &stem[..dotted.or_else(|| starts.iter().copied().find(is_number)).unwrap_or(stem.len())]
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn the_version_is_cut_from_a_jars_name() {
-        for (name, artifact) in [
-            ("model.jar", "model"),
-            ("guava-33.4.0-jre.jar", "guava"),
-            ("log4j-1.2-api-2.24.3.jar", "log4j-1.2-api"),
-            ("spark-core_2.13-4.0.1.jar", "spark-core_2.13"),
-            ("zstd-jni-1.5.6-9.jar", "zstd-jni"),
-            ("javax.inject-1.jar", "javax.inject"),
-            ("org.eclipse.osgi_3.18.0.jar", "org.eclipse.osgi"),
-        ] {
-            assert_eq!(super::artifact(name), artifact);
-        }
-    }
 }

@@ -1,4 +1,4 @@
-//! Which classes moved between two locks, and why.
+//! Which classes moved between two locks.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::causes::{self, Cause, CauseKind};
+use super::causes::{self, Cause};
+use super::why::Moved;
 use super::{CONTAINER, JDK, Lock, Package, Provenance, qualified, simple_name};
 
 /// The differences between two locks.
@@ -49,7 +50,7 @@ impl Lock {
         for loader in self.loaders.keys().filter(|name| new.loaders.contains_key(*name)) {
             for ([before, after], mut classes) in comparison.moved_for(loader) {
                 classes.sort_unstable();
-                let why = comparison.explain(loader, before, after, &changes);
+                let why = Moved { sides: [self, new], asked: loader, before, after }.why(&changes);
                 // Classes that get another home come before those that only appear or vanish.
                 let key = (before.is_none() || after.is_none(), before, after, why, classes);
                 grouped.entry(key).or_default().push(loader.clone());
@@ -91,6 +92,7 @@ impl<'a> Comparison<'a> {
                     names.extend(classes.keys().map(String::as_str));
                 }
             }
+            // Neither side knows the classes, as when two files are compared.
             if names.is_empty() {
                 names.insert("*");
             }
@@ -114,10 +116,15 @@ impl<'a> Comparison<'a> {
         let mut names = BTreeSet::new();
         for (loader, source) in places.iter().flat_map(|place| place.sources.iter().map(|it| (&place.loader, it))) {
             // What loses to the JDK or the container is a class of the loaders' own sources.
-            let sources = match [JDK, CONTAINER].contains(&&**source) {
-                true => Some(self.sides[side].live.values().collect()).filter(|all: &Vec<_>| !all.is_empty())?,
-                false => vec![self.source(side, loader, source)?],
+            let sources: Vec<_> = if source == JDK || source == CONTAINER {
+                self.sides[side].live.values().collect()
+            } else {
+                vec![self.source(side, loader, source)?]
             };
+            // A lock that was read from a file has no sources.
+            if sources.is_empty() {
+                return None;
+            }
             for source in sources {
                 let members = self.members.entry(source).or_insert_with(|| members_of(source));
                 names.extend(members.get(package).into_iter().flatten());
@@ -128,71 +135,19 @@ impl<'a> Comparison<'a> {
 
     /// A side's own source or, for a file, the other side's jar of the same name and version.
     fn source(&self, side: usize, loader: &str, name: &str) -> Option<&'a Source> {
-        let (key, [ours, theirs]) = ((loader.to_owned(), name.to_owned()), [self.sides[side], self.sides[1 - side]]);
+        let key = (loader.to_owned(), name.to_owned());
+        let ours = self.sides[side];
+        let theirs = self.sides[1 - side];
         let version = |lock: &'a Lock, loader: &str| lock.loaders.get(loader)?.sources.get(name);
         let is_same_jar = |((holder, its_name), source): &(&(String, String), &Source)| {
             its_name == name && source.kind() == SourceKind::Jar && version(ours, loader) == version(theirs, holder)
         };
-        let same_jar = || theirs.live.iter().filter(is_same_jar).min_by_key(|(its_key, _)| **its_key != key);
-        ours.live.get(&key).or_else(|| Some(same_jar()?.1))
-    }
-
-    fn explain(
-        &self,
-        asked: &str,
-        before: Option<&Provenance>,
-        after: Option<&Provenance>,
-        all: &[Cause],
-    ) -> Vec<String> {
-        let holds = |place: Option<&Provenance>, cause: &Cause, source: &Option<String>| {
-            let place = place.filter(|place| cause.loader.as_ref() == Some(&place.loader));
-            place.zip(source.as_ref()).is_some_and(|(place, source)| place.sources.contains(source))
-        };
-        let loaders = [before, after].map(|place| place.map(|place| &place.loader));
-        let on_the_way = |cause: &Cause| {
-            self.sides.iter().flat_map(|side| side.lineage(asked)).any(|(name, _)| cause.loader.as_ref() == Some(name))
-        };
-        let involves = |name: &str| [before, after].iter().flatten().any(|it| it.sources.iter().any(|it| it == name));
-        // Delegating takes classes from the loader, and ceasing to gives them to it.
-        let follows_the_flip = |cause: &Cause| {
-            let own = loaders[usize::from(cause.after.as_deref() != Some("true"))];
-            loaders[0] != loaders[1] && before.is_some() && after.is_some() && own == cause.loader.as_ref()
-        };
-        let is_direct = |cause: &&Cause| match cause.kind {
-            CauseKind::SourceAdded | CauseKind::SourceRemoved | CauseKind::SourceUpgraded => {
-                holds(before, cause, &cause.before) || holds(after, cause, &cause.after)
-            }
-            CauseKind::LoaderAdded | CauseKind::LoaderRemoved => loaders.contains(&cause.loader.as_ref()),
-            CauseKind::Delegate => follows_the_flip(cause) && !involves(JDK),
-            CauseKind::Java => involves(JDK),
-            CauseKind::Container => involves(CONTAINER),
-            CauseKind::Parent | CauseKind::Policy | CauseKind::Rejected => false,
-        };
-        let is_possible = |cause: &&Cause| match cause.kind {
-            CauseKind::Parent | CauseKind::Policy => loaders[0] != loaders[1] && on_the_way(cause),
-            CauseKind::Delegate => follows_the_flip(cause),
-            // Containers differ in the packages that they keep for the parent.
-            CauseKind::Container => loaders[0] != loaders[1] && before.is_some() && after.is_some(),
-            _ => false,
-        };
-        let direct: Vec<_> = all.iter().filter(is_direct).collect();
-        let causes = if direct.is_empty() { all.iter().filter(is_possible).collect() } else { direct };
-        if causes.is_empty() {
-            return vec![with_the_same_setup(before, after)];
+        if let Some(source) = ours.live.get(&key) {
+            return Some(source);
         }
-        causes.into_iter().map(|cause| cause.summary.clone()).collect()
-    }
-}
-
-fn with_the_same_setup(before: Option<&Provenance>, after: Option<&Provenance>) -> String {
-    let names = |place: &Provenance| place.sources.join(" or ");
-    match (before, after) {
-        (Some(before), Some(after)) if before.loader == after.loader => {
-            format!("the order of the sources of {}, or what they hold, changed", after.loader)
-        }
-        (Some(before), Some(after)) => format!("the contents of {} or {} changed", names(before), names(after)),
-        (Some(only), None) | (None, Some(only)) => format!("the contents of {} changed", names(only)),
-        (None, None) => String::new(),
+        // The jar in the same loader is preferred.
+        let (_, source) = theirs.live.iter().filter(is_same_jar).min_by_key(|(its_key, _)| **its_key != key)?;
+        Some(source)
     }
 }
 

@@ -2,8 +2,11 @@
 
 mod causes;
 mod diff;
-mod file;
-mod take;
+mod read;
+mod record;
+mod sources;
+mod why;
+mod write;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,6 +16,10 @@ use serde::{Deserialize, Serialize};
 
 pub use self::causes::{Cause, CauseKind};
 pub use self::diff::{Diff, Move};
+
+const FORMAT: &str = "wholoads-lock";
+const FORMAT_VERSION: u32 = 2;
+const MAX_BYTES: u64 = 32 << 20;
 
 /// What stands for any part of the JDK, and for any of the container's own jars, whose names differ between machines.
 const JDK: &str = "(JDK)";
@@ -74,7 +81,8 @@ impl Lock {
     /// How many loaders it records, and in how many lines for packages and classes.
     pub fn size(&self) -> (usize, usize) {
         let lines = |package: &Package| if let Package::Split(classes) = package { classes.len() } else { 1 };
-        (self.loaders.len(), self.loaders.values().flat_map(|loader| loader.packages.values()).map(lines).sum())
+        let packages = self.loaders.values().flat_map(|loader| loader.packages.values());
+        (self.loaders.len(), packages.map(lines).sum())
     }
 
     /// The loader and its parents, as far as they are recorded. An edited file may have a circle.

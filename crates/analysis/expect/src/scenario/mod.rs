@@ -4,7 +4,9 @@ mod actions;
 mod lifecycle;
 mod loaders;
 mod outcome;
+mod replacing;
 mod threads;
+mod unloading;
 
 use std::collections::BTreeMap;
 
@@ -17,6 +19,9 @@ use self::loaders::Loaders;
 use self::outcome::Outcome;
 use crate::{Runner, TestResult, Verdict};
 
+/// In place of a webapp, it names all that the step can apply to.
+const EVERYTHING: &str = "*";
+
 /// The results of the scenarios that the runner selects.
 pub(crate) fn run(runner: &Runner) -> Result<Vec<TestResult>, InputError> {
     let selected: Vec<_> = runner.settings.scenarios.iter().filter(|it| runner.selects(&it.name)).collect();
@@ -24,11 +29,11 @@ pub(crate) fn run(runner: &Runner) -> Result<Vec<TestResult>, InputError> {
         return Ok(Vec::new());
     }
     let deployment = runner.container.deploy(&[])?;
-    selected.into_iter().map(|scenario| Play::new(runner, &deployment).run(scenario)).collect()
+    selected.into_iter().map(|scenario| ScenarioRun::new(runner, &deployment).run(scenario)).collect()
 }
 
 /// One scenario as it runs.
-struct Play<'a> {
+struct ScenarioRun<'a> {
     container: &'a dyn Container,
     settings: &'a Settings,
     /// The jars that have been replaced so far, and what the container would deploy now.
@@ -42,7 +47,7 @@ struct Play<'a> {
     cut_short: bool,
 }
 
-impl<'a> Play<'a> {
+impl<'a> ScenarioRun<'a> {
     fn new(runner: &Runner<'a>, deployment: &Deployment) -> Self {
         Self {
             container: runner.container,
@@ -58,8 +63,9 @@ impl<'a> Play<'a> {
 
     /// Runs the steps up to the first that does not go as expected.
     fn run(mut self, scenario: &Scenario) -> Result<TestResult, InputError> {
-        let as_expected = "every step goes as it says";
-        let mut result = TestResult::new(scenario.name.trim(), Verdict::Passed, as_expected, as_expected);
+        let as_expected = "every step goes as it says".to_owned();
+        let mut result =
+            TestResult::new(scenario.name.trim().to_owned(), Verdict::Passed, as_expected.clone(), as_expected);
         result.place = self.settings.place(&scenario.name);
         let mut number = 0;
         for together in threads::grouped(&scenario.steps) {
@@ -68,15 +74,14 @@ impl<'a> Play<'a> {
                 let mut outcome = self.perform(step, action, subject)?;
                 outcome.add_deadlock(deadlock);
                 number += 1;
-                let within = step.within.iter().map(|loader| format!(" in {}", loader.trim()));
-                let place: String =
-                    within.chain(step.thread.iter().map(|it| format!(" on thread {}", it.trim()))).collect();
-                let title = format!("{key} {}{place}", subject.trim());
+                let title = title(step, key, subject);
                 result.details.push(format!("{number:>2}. {title}: {}", outcome.words));
                 result.details.extend(outcome.lines.iter().map(|line| format!("      {line}")));
                 if let Some((verdict, expected)) = self.judge(step, &outcome)? {
-                    (result.verdict, result.place) = (verdict, self.settings.place(subject));
-                    (result.expected, result.actual) = (format!("step {number}, {title}: {expected}"), outcome.words);
+                    result.verdict = verdict;
+                    result.place = self.settings.place(subject);
+                    result.expected = format!("step {number}, {title}: {expected}");
+                    result.actual = outcome.words;
                     return Ok(result);
                 }
             }
@@ -93,7 +98,19 @@ impl<'a> Play<'a> {
             StepAction::Collect => self.collect(subject),
             StepAction::Replace => self.replace(step, subject),
             StepAction::ContextLoader => self.set_context_loader(step, subject),
-            _ => self.act(step, action, subject),
+            _ => self.run_on_thread(step, action, subject),
         }
     }
+}
+
+/// Such as `load model.User in /shop on thread worker`.
+fn title(step: &Step, key: &str, subject: &str) -> String {
+    let mut title = format!("{key} {}", subject.trim());
+    if let Some(loader) = &step.within {
+        title += &format!(" in {}", loader.trim());
+    }
+    if let Some(thread) = &step.thread {
+        title += &format!(" on thread {}", thread.trim());
+    }
+    title
 }

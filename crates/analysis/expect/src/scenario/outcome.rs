@@ -7,7 +7,7 @@ use flow::Escape;
 use loader::{Failure, Origin};
 use settings::{Step, StepResult};
 
-use super::Play;
+use super::ScenarioRun;
 use super::threads::Deadlock;
 use crate::Verdict;
 
@@ -32,14 +32,22 @@ pub(super) struct Outcome {
 
 impl Outcome {
     pub(super) fn new(words: impl Into<String>) -> Self {
-        let (lines, thrown, classes, chains) = Default::default();
-        Self { words: words.into(), lines, result: Some(StepResult::Ok), thrown, classes, chains, is_unsure: false }
+        Self {
+            words: words.into(),
+            lines: Vec::new(),
+            result: Some(StepResult::Ok),
+            thrown: Vec::new(),
+            classes: Vec::new(),
+            chains: Vec::new(),
+            is_unsure: false,
+        }
     }
 
     /// Makes the step fail, unless it has already.
     pub(super) fn fail(&mut self, words: String, thrown: Vec<Failure>) {
         if self.result.take().is_some() {
-            (self.words, self.thrown) = (words, thrown);
+            self.words = words;
+            self.thrown = thrown;
         }
     }
 
@@ -54,7 +62,9 @@ impl Outcome {
 
     pub(super) fn add_deadlock(&mut self, deadlock: Option<Deadlock>) {
         if let Some(Deadlock { words, lines }) = deadlock {
-            (self.result, self.words, self.lines) = (Some(StepResult::Deadlock), words, lines);
+            self.result = Some(StepResult::Deadlock);
+            self.words = words;
+            self.lines = lines;
             self.thrown.clear();
         }
     }
@@ -72,11 +82,12 @@ fn first_line(failure: &Failure) -> String {
     failure.to_string().lines().next().unwrap_or_default().to_owned()
 }
 
-impl Play<'_> {
+impl ScenarioRun<'_> {
     /// The first expectation that the outcome misses, in words. A step that states none must not fail.
     pub(super) fn judge(&self, step: &Step, outcome: &Outcome) -> Result<Option<(Verdict, String)>, InputError> {
         let mut expectations = Vec::new();
-        let (exception, text) = (step.throws.as_ref().map(|it| it.trim()), step.message.as_ref().map(|it| it.as_str()));
+        let exception = step.throws.as_ref().map(|it| it.trim());
+        let text = step.message.as_ref().map(|it| it.as_str());
         let every_class =
             |test: &dyn Fn(&Origin) -> bool| !outcome.classes.is_empty() && outcome.classes.iter().all(test);
         if exception.is_some() || text.is_some() {
@@ -85,9 +96,9 @@ impl Play<'_> {
             expectations.push((outcome.throws(exception, text), words));
         }
         if let Some(word) = &step.loader {
-            let (loader, _) = self.generation(word)?;
-            expectations
-                .push((every_class(&|class| class.loader == loader), format!("defined by {}", self.label(loader))));
+            let loader = self.generation(word)?.id;
+            let words = format!("defined by {}", self.label(loader));
+            expectations.push((every_class(&|class| class.loader == loader), words));
         }
         if let Some(path) = step.source.as_ref().map(|it| it.trim().replace('\\', "/")) {
             let is_from = |class: &Origin| {
@@ -110,11 +121,10 @@ impl Play<'_> {
             None => expectations.push((!matches!(outcome.result, None | Some(StepResult::Deadlock)), "ok".to_owned())),
         }
         if outcome.is_unsure && outcome.result.is_some() {
-            let words = expectations.swap_remove(0).1;
-            return Ok(Some((
-                Verdict::Undecided,
-                format!("{words}, but its code cannot be followed far enough to tell"),
-            )));
+            // There is always one: a step that states nothing is expected to be ok.
+            let (_, first) = &expectations[0];
+            let words = format!("{first}, but its code cannot be followed far enough to tell");
+            return Ok(Some((Verdict::Undecided, words)));
         }
         Ok(expectations.into_iter().find(|(holds, _)| !holds).map(|(_, words)| (Verdict::Failed, words)))
     }

@@ -1,10 +1,10 @@
 //! Steps that run at the same time, and the deadlocks between them.
 
 use deployment::InputError;
-use flow::Waiter;
+use flow::{LockOrder, Waiter};
 use settings::{Located, Step, StepAction};
 
-use super::Play;
+use super::ScenarioRun;
 
 /// Two threads that can wait for each other, in words.
 pub(super) struct Deadlock {
@@ -27,23 +27,24 @@ pub(super) fn grouped(mut steps: &[Located<Step>]) -> impl Iterator<Item = &[Loc
     })
 }
 
-impl Play<'_> {
+impl ScenarioRun<'_> {
     /// For each of steps that start together, a deadlock with an earlier one that some timing brings about.
     pub(super) fn deadlocks(&mut self, steps: &[Located<Step>]) -> Result<Vec<Option<Deadlock>>, InputError> {
-        let mut deadlocks = vec![None];
-        let mut lock_orders = Vec::new();
-        for step in steps.iter().filter(|_| steps.len() > 1) {
-            let Some((action, _, word)) = step.action() else { continue };
-            let act = self.prepare(step, action, word)?;
-            lock_orders
-                .push((act.thread, self.stage.machine_mut().lock_order_of(|machine| act.run_for_effects(machine))));
+        if steps.len() == 1 {
+            return Ok(vec![None]);
         }
-        for (index, (thread, later)) in lock_orders.iter().enumerate().skip(1) {
-            deadlocks.push(lock_orders[..index].iter().find_map(|(other, earlier)| {
-                let swapped = || later.deadlock_with(earlier).map(|[second, first]| [first, second]);
-                let [first, second] = earlier.deadlock_with(later).or_else(swapped)?;
-                Some(describe([(other, first), (thread, second)]))
+        let mut deadlocks = Vec::new();
+        let mut earlier_steps = Vec::new();
+        for step in steps {
+            let Some((action, _, word)) = step.action() else { continue };
+            let prepared = self.prepare(step, action, word)?;
+            let order = self.stage.machine_mut().lock_order_of(|machine| prepared.run_for_effects(machine));
+            deadlocks.push(earlier_steps.iter().find_map(|(other_thread, earlier): &(&str, LockOrder)| {
+                let swapped = || order.deadlock_with(earlier).map(|[second, first]| [first, second]);
+                let [first, second] = earlier.deadlock_with(&order).or_else(swapped)?;
+                Some(describe([(other_thread, first), (prepared.thread, second)]))
             }));
+            earlier_steps.push((prepared.thread, order));
         }
         Ok(deadlocks)
     }
@@ -52,13 +53,15 @@ impl Play<'_> {
 fn describe(threads: [(&str, Waiter); 2]) -> Deadlock {
     let mut lines = Vec::new();
     for (thread, waiter) in &threads {
-        let (holds, needs) = (waiter.holds.name.dotted(), waiter.needs.name.dotted());
+        let holds = waiter.holds.name.dotted();
+        let needs = waiter.needs.name.dotted();
         let verb = if waiter.certain { "waits" } else { "may wait" };
         lines.push(format!("thread {thread} is initialising {holds}, and {verb} for {needs}"));
         lines.extend(waiter.route.iter().rev().map(|frame| format!("  at {frame}")));
     }
     let [(first, one), (second, other)] = &threads;
-    let (one, other) = (one.holds.name.dotted(), other.holds.name.dotted());
+    let one = one.holds.name.dotted();
+    let other = other.holds.name.dotted();
     Deadlock {
         words: format!("threads {first} and {second} can deadlock in the initialisers of {one} and {other}"),
         lines,

@@ -1,7 +1,6 @@
-//! The lock file: sorted TOML, with one line for each package or class.
+//! Reads a lock file of any version up to the current one.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 use std::path::Path;
 
 use deployment::{InputError, files};
@@ -9,12 +8,9 @@ use loader::Location;
 use serde::Deserialize;
 use settings::Located;
 
-use super::{Lock, LockedLoader, Package, Provenance, qualified};
+use super::{FORMAT, FORMAT_VERSION, Lock, LockedLoader, MAX_BYTES, Package, Provenance};
 
-const FORMAT: &str = "wholoads-lock";
-pub(super) const FORMAT_VERSION: u32 = 2;
 const KNOWN_VERSIONS: std::ops::RangeInclusive<u32> = 1..=FORMAT_VERSION;
-const MAX_BYTES: u64 = 32 << 20;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -71,7 +67,7 @@ impl Lock {
     }
 
     /// Reads `text` as the contents of `file`.
-    pub fn parse(text: &str, file: &Path) -> Result<Self, InputError> {
+    fn parse(text: &str, file: &Path) -> Result<Self, InputError> {
         let at = |message: String, span: Option<_>| match span {
             Some(span) => InputError::new(message).in_text(Location::new(file), text, span),
             None => InputError::in_file(file, message),
@@ -80,6 +76,7 @@ impl Lock {
             at(format!("this lock file is damaged: {message}"), span).with_help("`wholoads lock` writes it anew")
         };
         let parsed = toml::from_str::<File>(text);
+        // A newer format may well not parse, and is not to be called damaged.
         if !parsed.as_ref().is_ok_and(|it| it.format == FORMAT && KNOWN_VERSIONS.contains(&it.version)) {
             check_header(text, file)?;
         }
@@ -96,29 +93,10 @@ impl Lock {
         let File { version, java, container, rejected, .. } = parsed;
         Ok(Self { version, java, container, loaders, rejected, live: BTreeMap::new() })
     }
-
-    /// Writes the file atomically. It replaces only a lock file, and none of a newer format.
-    pub fn save(&self, file: &Path) -> Result<(), InputError> {
-        if files::is_occupied(file) {
-            if !Self::is_in(file) {
-                return Err(InputError::in_file(file, "this is no lock file, so it is not replaced")
-                    .with_help("name another file"));
-            }
-            check_header(&files::read_toml(file, MAX_BYTES)?, file)?;
-        }
-        let text = self.to_string();
-        if text.len() as u64 > MAX_BYTES {
-            return Err(InputError::in_file(
-                file,
-                format!("the lock file would be larger than {} MiB, the limit", MAX_BYTES >> 20),
-            ));
-        }
-        files::replace(file, text.as_bytes())
-    }
 }
 
 /// Refuses another kind of file and another version. What is no TOML at all is left to the full reading.
-fn check_header(text: &str, file: &Path) -> Result<(), InputError> {
+pub(super) fn check_header(text: &str, file: &Path) -> Result<(), InputError> {
     #[derive(Deserialize)]
     struct Header {
         format: Option<String>,
@@ -144,68 +122,13 @@ fn add(packages: &mut BTreeMap<String, Package>, class: &str, line: &Line) -> Re
         _ => return Err("a line has a `loader` with a `source` or `one_of`, or else `visible = false`"),
     };
     let (package, simple_name) = class.rsplit_once('.').unwrap_or(("", class));
-    match (packages.entry(package.to_owned()).or_insert(Package::Split(BTreeMap::new())), simple_name) {
-        (whole, "*") if *whole == Package::Split(BTreeMap::new()) => *whole = Package::Whole(provenance),
-        (Package::Split(classes), name) if name != "*" => _ = classes.insert(name.to_owned(), provenance),
+    let package = packages.entry(package.to_owned()).or_insert(Package::Split(BTreeMap::new()));
+    match package {
+        Package::Split(classes) if simple_name != "*" => _ = classes.insert(simple_name.to_owned(), provenance),
+        Package::Split(classes) if classes.is_empty() => *package = Package::Whole(provenance),
         _ => return Err("a package is recorded either as a whole or class by class"),
     }
     Ok(())
-}
-
-impl fmt::Display for Lock {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "# Who loads what. `wholoads lock` writes this file, and `wholoads diff` compares it.")?;
-        writeln!(f, "# A package that a loader does not list is as its parent has it.")?;
-        writeln!(f, "format = \"{FORMAT}\"\nversion = {}", self.version)?;
-        writeln!(f, "java = {}\ncontainer = {}", self.java, quoted(&self.container))?;
-        if !self.rejected.is_empty() {
-            writeln!(f, "rejected = [")?;
-            self.rejected.iter().try_for_each(|file| writeln!(f, "    {},", quoted(file)))?;
-            writeln!(f, "]")?;
-        }
-        self.loaders.iter().try_for_each(|(name, loader)| write_loader(f, &quoted(name), loader))
-    }
-}
-
-fn write_loader(f: &mut fmt::Formatter<'_>, name: &str, loader: &LockedLoader) -> fmt::Result {
-    writeln!(f, "\n[loader.{name}]")?;
-    loader.parent.iter().try_for_each(|parent| writeln!(f, "parent = {}", quoted(parent)))?;
-    loader.policy.iter().try_for_each(|policy| writeln!(f, "policy = {}", quoted(policy)))?;
-    loader.delegate.iter().try_for_each(|delegate| writeln!(f, "delegate = {delegate}"))?;
-    if !loader.sources.is_empty() {
-        writeln!(f, "sources = [")?;
-        loader.sources.keys().try_for_each(|source| writeln!(f, "    {},", quoted(source)))?;
-        writeln!(f, "]")?;
-    }
-    for (source, version) in &loader.sources {
-        version.iter().try_for_each(|version| writeln!(f, "versions.{} = {}", quoted(source), quoted(version)))?;
-    }
-    for (source, checksum) in &loader.checksums {
-        writeln!(f, "checksums.{} = {}", quoted(source), quoted(checksum))?;
-    }
-    if !loader.packages.is_empty() {
-        writeln!(f, "\n[loader.{name}.classes]")?;
-    }
-    let mut line = |package: &str, class: &str, provenance: &Option<Provenance>| {
-        let class = quoted(&qualified(package, class));
-        let Some(Provenance { loader, sources }) = provenance else {
-            return writeln!(f, "{class} = {{ visible = false }}");
-        };
-        let (loader, sources) = (quoted(loader), sources.iter().map(|source| quoted(source)).collect::<Vec<_>>());
-        match &sources[..] {
-            [only] => writeln!(f, "{class} = {{ loader = {loader}, source = {only} }}"),
-            _ => writeln!(f, "{class} = {{ loader = {loader}, one_of = [{}] }}", sources.join(", ")),
-        }
-    };
-    loader.packages.iter().try_for_each(|(name, package)| match package {
-        Package::Whole(provenance) => line(name, "*", provenance),
-        Package::Split(classes) => classes.iter().try_for_each(|(class, provenance)| line(name, class, provenance)),
-    })
-}
-
-/// A string on one line, as a key must be.
-fn quoted(text: &str) -> String {
-    toml_writer::ToTomlKey::to_toml_key(&toml_writer::TomlKeyBuilder::new(text).as_basic())
 }
 
 fn no_lock_file(file: &Path) -> InputError {

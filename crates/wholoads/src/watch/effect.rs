@@ -37,11 +37,13 @@ impl<'a> Effect<'a> {
     }
 
     pub(crate) fn print(&self, out: &mut Output) {
-        let masked = ("cured, or only hidden by a new error", style::WARNING, &self.masks);
-        let open = ("no longer sure", style::WARNING, &self.leaves_open);
-        for (word, style, findings) in
-            [("cured", style::GOOD, &self.cures), open, masked, ("new", style::ERROR, &self.causes)]
-        {
+        let groups = [
+            ("cured", style::GOOD, &self.cures),
+            ("no longer sure", style::WARNING, &self.leaves_open),
+            ("cured, or only hidden by a new error", style::WARNING, &self.masks),
+            ("new", style::ERROR, &self.causes),
+        ];
+        for (word, style, findings) in groups {
             let label = Text::styled(style, word).then(": ");
             for finding in findings.iter().take(LISTED) {
                 let title = finding.title_with_webapp();
@@ -55,8 +57,10 @@ impl<'a> Effect<'a> {
 
     /// The line that parts one report from the next.
     pub(crate) fn print_changed(files: &[String], out: &mut Output) {
-        let more = (files.len() > LISTED).then(|| format!("and {} more", files.len() - LISTED));
-        let named: Vec<_> = files.iter().take(LISTED).cloned().chain(more).collect();
+        let mut named: Vec<_> = files.iter().take(LISTED).cloned().collect();
+        if files.len() > LISTED {
+            named.push(format!("and {} more", files.len() - LISTED));
+        }
         out.line("");
         out.listed(Text::styled(style::NOTE, "changed").then(": "), &named);
     }

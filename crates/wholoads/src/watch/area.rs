@@ -1,6 +1,9 @@
 //! Which files are watched, and what tells their states apart.
 
 use std::collections::BTreeMap;
+use std::fs::Metadata;
+#[cfg(unix)]
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -14,8 +17,26 @@ const SCRATCH_FOLDERS: &[&str] = &["logs", "work", "temp", "node_modules"];
 /// As deep as `conf/Catalina/localhost/shop.xml` and `webapps/shop/WEB-INF/web.xml`.
 const SERVER_DEPTH: usize = 4;
 
-/// A file's size and time, and where the system has it, the time of its inode, which no tool can set back.
-pub(super) type Stamp = (u64, Option<SystemTime>, (i64, i64));
+#[derive(Clone, PartialEq, Eq)]
+pub(super) struct Stamp {
+    size: u64,
+    modified: Option<SystemTime>,
+    /// The time of the inode, which no tool can set back.
+    #[cfg(unix)]
+    status_changed: (i64, i64),
+}
+
+impl Stamp {
+    fn of(metadata: &Metadata) -> Self {
+        Self {
+            size: metadata.len(),
+            modified: metadata.modified().ok(),
+            #[cfg(unix)]
+            status_changed: (metadata.ctime(), metadata.ctime_nsec()),
+        }
+    }
+}
+
 pub(super) type Stamps = BTreeMap<PathBuf, Stamp>;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,22 +62,17 @@ impl Area {
         let walk = WalkDir::new(path).follow_links(true).max_depth(depth).into_iter();
         let entries = walk.filter_entry(|entry| entry.depth() == 0 || self.covers(entry)).flatten();
         entries.filter(|entry| entry.file_type().is_file()).filter_map(|entry| {
-            let metadata = entry.metadata().ok()?;
-            #[cfg(unix)]
-            let touched = {
-                use std::os::unix::fs::MetadataExt;
-                (metadata.ctime(), metadata.ctime_nsec())
-            };
-            #[cfg(not(unix))]
-            let touched = (0, 0);
-            Some((entry.into_path(), (metadata.len(), metadata.modified().ok(), touched)))
+            let stamp = Stamp::of(&entry.metadata().ok()?);
+            Some((entry.into_path(), stamp))
         })
     }
 
     fn covers(&self, entry: &DirEntry) -> bool {
-        let (name, is_folder) = (entry.file_name().to_string_lossy(), entry.file_type().is_dir());
+        let name = entry.file_name().to_string_lossy();
+        let is_folder = entry.file_type().is_dir();
         let is = |kinds| has_extension(entry.path(), kinds);
         match self {
+            // Such as `.git`, and an editor's swap file.
             _ if name.starts_with('.') => false,
             Self::File(_) | Self::Whole(_) => is_folder || !is(LOGS),
             Self::Jars(_) => is(ARCHIVES),

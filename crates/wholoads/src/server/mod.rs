@@ -3,35 +3,30 @@
 mod guard;
 mod session;
 
-use std::convert::Infallible;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use http_body_util::{BodyExt, Full, Limited};
-use hyper::body::{Bytes, Incoming};
-use hyper::header::{self, HeaderValue};
-use hyper::server::conn::http1;
-use hyper::service::service_fn;
-use hyper::{Method, Request, StatusCode};
-use hyper_util::rt::{TokioIo, TokioTimer};
+use axum::Router;
+use axum::extract::{FromRequest, Request, State};
+use axum::http::{StatusCode, header};
+use axum::middleware::{from_fn_with_state, map_response_with_state};
+use axum::response::{Html, IntoResponse, Response};
+use axum::routing::{get, post};
 use serde::de::DeserializeOwned;
 use tokio::net::TcpListener;
 use tokio::sync::{oneshot, watch};
 
 pub(crate) use self::session::Session;
-use self::session::{Job, Question};
+use self::session::{ExplainRequest, Job, Question};
 use crate::explorer::Page;
+use crate::open::Trial;
 
 const LONGEST_BODY_MIB: usize = 16;
 /// How long a page that waits for a change is kept waiting before it has to ask again.
 const LONGEST_WAIT: Duration = Duration::from_secs(25);
-const PAUSE_AFTER_FAILED_ACCEPT: Duration = Duration::from_millis(200);
-
-type Response = hyper::Response<Full<Bytes>>;
 
 struct Server {
     page: Page,
-    allowed_hosts: Vec<String>,
     jobs: mpsc::Sender<Job>,
     revision: watch::Receiver<u64>,
 }
@@ -39,86 +34,84 @@ struct Server {
 /// Answers on the runtime's thread, while this one does the work. Returns only if the runtime ends.
 pub(crate) fn serve(listener: TcpListener, allowed_hosts: Vec<String>, session: Session) {
     let (jobs, queue) = mpsc::channel();
-    let server = Server { page: Page::live(), allowed_hosts, jobs, revision: session.revisions() };
-    tokio::spawn(accept(listener, Arc::new(server)));
+    let server = Arc::new(Server { page: Page::live(), jobs, revision: session.revisions() });
+    let router = Router::new()
+        .route("/", get(page))
+        .route("/view", post(view))
+        .route("/explain", post(explain))
+        .route("/revision", post(next_revision))
+        .fallback(not_found)
+        .method_not_allowed_fallback(not_found)
+        // A layer covers only what is added before it, so refusals get the headers too.
+        .layer(from_fn_with_state(Arc::from(allowed_hosts), guard::refuse_other_sites))
+        .layer(map_response_with_state(server.clone(), add_security_headers))
+        .with_state(server);
+    tokio::spawn(axum::serve(listener, router).into_future());
     session.work(&queue);
 }
 
-async fn accept(listener: TcpListener, server: Arc<Server>) {
-    loop {
-        let Ok((stream, _)) = listener.accept().await.inspect_err(|error| tracing::warn!("accepting: {error}")) else {
-            tokio::time::sleep(PAUSE_AFTER_FAILED_ACCEPT).await;
-            continue;
-        };
-        let server = server.clone();
-        tokio::spawn(async move {
-            let service = service_fn(|request| async { Ok::<_, Infallible>(server.respond(request).await) });
-            let served = http1::Builder::new().timer(TokioTimer::new()).serve_connection(TokioIo::new(stream), service);
-            _ = served.await.inspect_err(|error| tracing::debug!("a connection ended: {error}"));
-        });
-    }
+async fn page(State(server): State<Arc<Server>>) -> Html<String> {
+    Html(server.page.html.clone())
 }
 
-/// A request that is not answered, and why.
-struct Refusal(StatusCode, String);
+async fn view(State(server): State<Arc<Server>>, JsonBody(trial): JsonBody<Trial>) -> Response {
+    server.ask(Question::View(trial)).await
+}
+
+async fn explain(State(server): State<Arc<Server>>, JsonBody(request): JsonBody<ExplainRequest>) -> Response {
+    server.ask(Question::Explain(request)).await
+}
+
+/// Waits until the files are no longer those of the `known` revision.
+async fn next_revision(State(server): State<Arc<Server>>, JsonBody(known): JsonBody<u64>) -> impl IntoResponse {
+    let mut revision = server.revision.clone();
+    _ = tokio::time::timeout(LONGEST_WAIT, revision.wait_for(|&now| now != known)).await;
+    let now = *revision.borrow();
+    ([(header::CONTENT_TYPE, "application/json")], now.to_string())
+}
+
+async fn not_found() -> Response {
+    refusal(StatusCode::NOT_FOUND, "There is nothing here. The page is at /.")
+}
+
+async fn add_security_headers(State(server): State<Arc<Server>>, response: Response) -> impl IntoResponse {
+    let headers = [
+        ("content-security-policy", format!("{}; frame-ancestors 'none'", server.page.policy)),
+        ("cache-control", "no-store".to_owned()),
+        ("x-content-type-options", "nosniff".to_owned()),
+        ("cross-origin-resource-policy", "same-origin".to_owned()),
+    ];
+    (headers, response)
+}
 
 impl Server {
-    async fn respond(&self, request: Request<Incoming>) -> Response {
-        let mut response = self.route(request).await.unwrap_or_else(|Refusal(status, why)| {
-            let mut response = typed("text/plain; charset=utf-8", why + "\n");
-            *response.status_mut() = status;
-            response
-        });
-        let policy = format!("{}; frame-ancestors 'none'", self.page.policy);
-        let headers = response.headers_mut();
-        headers.insert(header::CONTENT_SECURITY_POLICY, policy.try_into().expect("the policy is ASCII"));
-        headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
-        headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-        headers.insert("cross-origin-resource-policy", HeaderValue::from_static("same-origin"));
-        response
-    }
-
-    async fn route(&self, request: Request<Incoming>) -> Result<Response, Refusal> {
-        if let Some(why) = guard::refusal(&request, &self.allowed_hosts) {
-            return Err(Refusal(StatusCode::FORBIDDEN, why.to_owned()));
-        }
-        match (request.method(), request.uri().path()) {
-            (&Method::GET | &Method::HEAD, "/") => Ok(typed("text/html; charset=utf-8", self.page.html.clone())),
-            (&Method::POST, "/view") => self.ask(Question::View(json_body(request).await?)).await,
-            (&Method::POST, "/explain") => self.ask(Question::Explain(json_body(request).await?)).await,
-            (&Method::POST, "/revision") => Ok(self.revision_after(json_body(request).await?).await),
-            _ => Err(Refusal(StatusCode::NOT_FOUND, "There is nothing here. The page is at /.".to_owned())),
-        }
-    }
-
-    async fn ask(&self, question: Question) -> Result<Response, Refusal> {
+    /// Hands the question to the [`Session`], and waits for its answer.
+    async fn ask(&self, question: Question) -> Response {
         let (reply, answer) = oneshot::channel();
+        // If the session has ended, the job is dropped, and with it `reply`.
         _ = self.jobs.send(Job { question, reply });
-        let stopping = |_| Refusal(StatusCode::SERVICE_UNAVAILABLE, "The server is stopping.".to_owned());
-        let mut response = typed("application/json", answer.await.map_err(stopping)?);
-        response.headers_mut().insert(header::CONTENT_ENCODING, HeaderValue::from_static("gzip"));
-        Ok(response)
-    }
-
-    /// Waits until the files are no longer those of the `known` revision.
-    async fn revision_after(&self, known: u64) -> Response {
-        let mut revision = self.revision.clone();
-        _ = tokio::time::timeout(LONGEST_WAIT, revision.wait_for(|&now| now != known)).await;
-        typed("application/json", self.revision.borrow().to_string())
+        let Ok(json) = answer.await else {
+            return refusal(StatusCode::SERVICE_UNAVAILABLE, "The server is stopping.");
+        };
+        ([(header::CONTENT_TYPE, "application/json"), (header::CONTENT_ENCODING, "gzip")], json).into_response()
     }
 }
 
-async fn json_body<T: DeserializeOwned>(request: Request<Incoming>) -> Result<T, Refusal> {
-    let too_long = |_| {
-        let why = format!("That is over {LONGEST_BODY_MIB} MiB. `wholoads explain --log FILE` reads longer logs.");
-        Refusal(StatusCode::PAYLOAD_TOO_LARGE, why)
-    };
-    let body = Limited::new(request.into_body(), LONGEST_BODY_MIB << 20).collect().await.map_err(too_long)?;
-    serde_json::from_slice(&body.to_bytes()).map_err(|error| Refusal(StatusCode::BAD_REQUEST, error.to_string()))
+/// Unlike axum's `Json`, it takes any content type, and answers all that it cannot read with 400.
+struct JsonBody<T>(T);
+
+impl<T: DeserializeOwned, S: Sync> FromRequest<S> for JsonBody<T> {
+    type Rejection = Response;
+
+    async fn from_request(request: Request, _state: &S) -> Result<Self, Response> {
+        let Ok(body) = axum::body::to_bytes(request.into_body(), LONGEST_BODY_MIB << 20).await else {
+            let why = format!("That is over {LONGEST_BODY_MIB} MiB. `wholoads explain --log FILE` reads longer logs.");
+            return Err(refusal(StatusCode::PAYLOAD_TOO_LARGE, &why));
+        };
+        serde_json::from_slice(&body).map(Self).map_err(|error| refusal(StatusCode::BAD_REQUEST, &error.to_string()))
+    }
 }
 
-fn typed(content_type: &'static str, body: impl Into<Bytes>) -> Response {
-    let mut response = Response::new(Full::new(body.into()));
-    response.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static(content_type));
-    response
+fn refusal(status: StatusCode, why: &str) -> Response {
+    (status, format!("{why}\n")).into_response()
 }

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::SystemTime;
 
+use axum::body::Bytes;
 use catalina::Tomcat;
 use deployment::InputError;
 use diagnose::{MovedClasses, Options, Report};
-use hyper::body::Bytes;
 use loader::{Jdk, Library};
 use serde::{Deserialize, Serialize};
 use tokio::sync::{oneshot, watch};
@@ -30,12 +30,12 @@ pub(super) struct Job {
 /// Each question brings its what-ifs, so that every tab of a browser has its own.
 pub(super) enum Question {
     View(Trial),
-    Explain(Pasted),
+    Explain(ExplainRequest),
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Pasted {
+pub(super) struct ExplainRequest {
     trial: Trial,
     log: String,
 }
@@ -81,23 +81,24 @@ impl Session {
     /// Bad input at the start is the command's error. Later it is only shown, until the files are mended.
     pub(crate) fn start(path: PathBuf, flags: DeploymentFlags, progress: Progress) -> Result<Self, InputError> {
         progress.stage("reading the deployment", 0);
-        let (library, mut watch) = (Library::new(), Watch::new(&path, &flags.overrides().against));
+        let library = Library::new();
+        let mut watch = Watch::new(&path, &flags.overrides().against);
         let opened = flags.open_in(&path, &library)?;
         watch.follow(Ok(&opened));
         // Starting from the clock lets an open page tell a restarted server from the one it knew.
-        let first = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as u64);
-        let (revision, changed, views) = (watch::Sender::new(first), Vec::new(), Vec::new());
+        let first_revision = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as u64);
+
         Ok(Self {
             path,
             flags,
             progress,
             library,
             watch,
-            revision,
-            changed,
+            revision: watch::Sender::new(first_revision),
+            changed: Vec::new(),
             on_disk: Ok(opened),
             findings: None,
-            views,
+            views: Vec::new(),
         })
     }
 
@@ -106,14 +107,20 @@ impl Session {
     }
 
     pub(super) fn work(mut self, jobs: &Receiver<Job>) {
+        // The first page then finds its answer ready.
         self.view(Trial::default());
         loop {
             self.progress.clear();
             match jobs.recv_timeout(self.watch.pause()) {
                 // The page has gone, or has asked something else since.
                 Ok(job) if job.reply.is_closed() => {}
-                Ok(Job { question: Question::View(trial), reply }) => _ = reply.send(self.view(trial)),
-                Ok(Job { question: Question::Explain(pasted), reply }) => _ = reply.send(self.explain(&pasted)),
+                Ok(job) => {
+                    let answer = match job.question {
+                        Question::View(trial) => self.view(trial),
+                        Question::Explain(request) => self.explain(&request),
+                    };
+                    _ = job.reply.send(answer);
+                }
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return,
             }
@@ -128,7 +135,9 @@ impl Session {
         self.progress.stage("reading the deployment", 0);
         self.on_disk = self.flags.open_in(&self.path, &self.library);
         self.watch.follow(self.on_disk.as_ref());
-        (self.changed, self.findings, self.views) = (changed, None, Vec::new());
+        self.changed = changed;
+        self.findings = None;
+        self.views = Vec::new();
         self.revision.send_modify(|revision| *revision += 1);
     }
 
@@ -138,7 +147,7 @@ impl Session {
         }
         let findings = self.findings.take().unwrap_or_else(|| self.check(self.on_disk()?));
         let view = findings.as_ref().map_err(Clone::clone).and_then(|findings| self.view_after(&trial, findings));
-        let view = view.unwrap_or_else(|error| self.packed(None, None, Some(&error)));
+        let view = view.unwrap_or_else(|error| self.gzipped_view(None, None, Some(&error)));
         self.findings = Some(findings);
         self.views.insert(0, (trial, view.clone()));
         self.views.truncate(KEPT_VIEWS);
@@ -147,16 +156,18 @@ impl Session {
 
     fn view_after(&self, trial: &Trial, before: &Report) -> Result<Bytes, InputError> {
         if *trial == Trial::default() {
-            return Contents::with(self.on_disk()?, before, &self.progress, |it| self.packed(Some(it), None, None));
+            return Contents::with(self.on_disk()?, before, &self.progress, |it| {
+                self.gzipped_view(Some(it), None, None)
+            });
         }
         let tried = trial.open(&self.flags, &self.path, &self.library)?;
         let after = self.check(&tried.opened)?;
         let outcome =
             Outcome { effect: Effect::between(before, &after), moved: tried.moved_classes()?, steps: &tried.steps };
-        Contents::with(&tried.opened, &after, &self.progress, |it| self.packed(Some(it), Some(outcome), None))
+        Contents::with(&tried.opened, &after, &self.progress, |it| self.gzipped_view(Some(it), Some(outcome), None))
     }
 
-    fn packed(&self, contents: Option<&Contents>, outcome: Option<Outcome>, error: Option<&InputError>) -> Bytes {
+    fn gzipped_view(&self, contents: Option<&Contents>, outcome: Option<Outcome>, error: Option<&InputError>) -> Bytes {
         let view = View {
             revision: *self.revision.borrow(),
             changed: &self.changed,
@@ -169,10 +180,10 @@ impl Session {
         gzipped(&view).into()
     }
 
-    fn explain(&self, pasted: &Pasted) -> Bytes {
-        let opened = pasted.trial.open(&self.flags, &self.path, &self.library).map(|tried| tried.opened);
+    fn explain(&self, request: &ExplainRequest) -> Bytes {
+        let opened = request.trial.open(&self.flags, &self.path, &self.library).map(|tried| tried.opened);
         let tell = self.progress.listener();
-        match opened.and_then(|opened| diagnose::explain(&opened, &[], &pasted.log, &Options::default(), &tell)) {
+        match opened.and_then(|opened| diagnose::explain(&opened, &[], &request.log, &Options::default(), &tell)) {
             Ok(explained) => gzipped(&explained).into(),
             Err(error) => gzipped(&ErrorReport::new(&error)).into(),
         }

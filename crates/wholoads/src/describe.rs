@@ -23,11 +23,10 @@ pub(crate) struct Description<'a> {
 
 impl Description<'_> {
     pub(crate) fn to_toml(&self) -> String {
-        let purpose = match self.is_overlay {
-            true => {
-                "This file overlays Tomcat's own configuration. What is commented out is what Tomcat's files say now."
-            }
-            false => "This file describes a deployment for wholoads. `wholoads schema wholoads-toml` lists every key.",
+        let purpose = if self.is_overlay {
+            "This file overlays Tomcat's own configuration. What is commented out is what Tomcat's files say now."
+        } else {
+            "This file describes a deployment for wholoads. `wholoads schema wholoads-toml` lists every key."
         };
         let place = "Paths are relative to the folder of this file, or to the folder above if that is conf/.";
         let mut sections = vec![format!("# {purpose}\n# {place}\nversion = 1\n"), self.jvm(), self.tomcat()];
@@ -46,15 +45,17 @@ impl Description<'_> {
                 format!("# The built-in index of this Java. For a real JDK: jdk = \"path\"\njava = {}\n", jdk.release())
             }
         };
-        let options = match self.jvm_options.is_empty() {
-            true => "# jvm_options = [\"--add-opens=java.base/java.time=ALL-UNNAMED\"]\n".to_owned(),
-            false => list("jvm_options", self.jvm_options.iter().map(|option| option.as_str().into())),
+        let options = if self.jvm_options.is_empty() {
+            "# jvm_options = [\"--add-opens=java.base/java.time=ALL-UNNAMED\"]\n".to_owned()
+        } else {
+            list("jvm_options", self.jvm_options.iter().map(|option| option.as_str().into()))
         };
         format!("{choice}\n# Options of the java launcher. A server's -D properties are never copied here.\n{options}")
     }
 
     fn tomcat(&self) -> String {
-        let (world, platform) = (&self.deployment.world, &self.deployment.platform);
+        let world = &self.deployment.world;
+        let platform = &self.deployment.platform;
         let line: Vec<_> = platform.version.split('.').take(2).collect();
         let version = format!("version = {}", Value::from(line.join(".")));
         let choice = match platform.home.as_ref().map(|home| self.path(&Location::new(home))) {
@@ -62,20 +63,25 @@ impl Description<'_> {
             None => format!("# The built-in index of this Tomcat. For a real one: home = \"path\"\n{version}\n"),
         };
         let own_lib = platform.home.as_ref().map(|home| home.join("lib"));
-        let lists = SHARED_LOADERS.into_iter().filter_map(|name| {
-            let sources = world.loader(world.loader_named(name)?).sources().iter();
-            let own = sources.filter(|source| self.deployment.is_users(source));
+        let mut lists = String::new();
+        for name in SHARED_LOADERS {
+            let Some(id) = world.loader_named(name) else { continue };
+            let own = world.loader(id).sources().iter().filter(|source| self.deployment.is_users(source));
             let own = own.filter(|source| Some(&source.location().path) != own_lib.as_ref());
             let paths: Vec<_> = own.map(|source| self.path(source.location())).collect();
-            (!paths.is_empty()).then(|| self.setting(list(name, paths.into_iter())))
-        });
-        let lists = Some(lists.collect::<String>()).filter(|lists| !lists.is_empty());
-        let lists = lists.unwrap_or_else(|| "# common = [\"lib/*.jar\"]\n".to_owned());
+            if !paths.is_empty() {
+                lists += &self.setting(list(name, paths.into_iter()));
+            }
+        }
+        if lists.is_empty() {
+            lists += "# common = [\"lib/*.jar\"]\n";
+        }
         format!("[tomcat]\n{choice}\n# What the shared loaders search, beside Tomcat's own jars.\n{lists}")
     }
 
     fn webapp(&self, application: &Application) -> String {
-        let (path, source) = (Value::from(application.path.as_str()), self.path(&application.location));
+        let path = Value::from(application.path.as_str());
+        let source = self.path(&application.location);
         let delegate = application.delegate.unwrap_or_default();
         self.setting(format!(
             "[[webapp]]\npath = {path}\nsource = {source}\ndelegate = {delegate}  # true asks the parent loader first\n"

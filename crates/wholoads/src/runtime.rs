@@ -17,6 +17,8 @@ const QUIET_START: Duration = Duration::from_millis(300);
 const REDRAW: Duration = Duration::from_millis(100);
 /// What shells report for a command that SIGINT ended.
 const INTERRUPTED: u8 = 130;
+/// Rust's own status after a panic.
+const PANICKED: u8 = 101;
 
 pub(crate) fn start_tracing(verbosity: u8) {
     let level = ["off", "info", "debug", "trace"][usize::from(verbosity.min(3))];
@@ -37,7 +39,9 @@ pub(crate) fn supervise(work: impl FnOnce(Progress) -> Status + Send + 'static) 
 fn try_supervise(work: impl FnOnce(Progress) -> Status + Send + 'static) -> io::Result<ExitCode> {
     rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global().map_err(io::Error::other)?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let (progress, handle, (sender, done)) = (Progress::new(), runtime.handle().clone(), oneshot::channel());
+    let progress = Progress::new();
+    let handle = runtime.handle().clone();
+    let (sender, done) = oneshot::channel();
     let reported = progress.clone();
     thread::Builder::new().name("work".to_owned()).stack_size(STACK_BYTES).spawn(move || {
         let _in_runtime = handle.enter();
@@ -46,7 +50,7 @@ fn try_supervise(work: impl FnOnce(Progress) -> Status + Send + 'static) -> io::
     let code = runtime.block_on(async {
         tokio::select! {
             // The sender is dropped only by a panic, which has printed its message.
-            status = done => status.map_or(ExitCode::from(101), ExitCode::from),
+            status = done => status.map_or(ExitCode::from(PANICKED), ExitCode::from),
             Ok(()) = tokio::signal::ctrl_c() => ExitCode::from(INTERRUPTED),
             never = keep_drawing(&progress) => never,
         }

@@ -34,8 +34,12 @@ fn list(items: &[&str]) -> Option<Located<Vec<Located<String>>>> {
 
 impl<'a> Expect<'a> {
     pub(super) fn new(server: &'a Server, webapp: &str, class: Option<&str>, resource: Option<&str>) -> Self {
-        let mut stated = Expectation::default();
-        (stated.webapp, stated.class, stated.resource) = (text(webapp), class.and_then(text), resource.and_then(text));
+        let stated = Expectation {
+            webapp: text(webapp),
+            class: class.and_then(text),
+            resource: resource.and_then(text),
+            ..Expectation::default()
+        };
         Self { server, stated }
     }
 

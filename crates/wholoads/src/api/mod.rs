@@ -38,7 +38,8 @@ impl Server {
 
     pub(crate) fn with_flags(path: PathBuf, flags: DeploymentFlags, library: Library) -> Result<Self, Error> {
         let opened = flags.open_in(&path, &library)?;
-        Ok(Self { deployment: opened.loaders_to_judge()?, path, flags, library, opened })
+        let deployment = opened.loaders_to_judge()?;
+        Ok(Self { path, flags, library, opened, deployment })
     }
 
     /// Who loads a class for a webapp.

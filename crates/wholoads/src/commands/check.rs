@@ -150,7 +150,7 @@ impl Args {
         };
         let (mut last, mut status) = check(&mut watch, out)?;
         out.aside("watching for changes until Ctrl-C");
-        while out.is_heard() {
+        while out.has_reader() {
             let changed = watch.wait();
             if is_text {
                 Effect::print_changed(&changed, out);

@@ -47,7 +47,7 @@ impl Run for Args {
             address.set_ip(Ipv4Addr::LOCALHOST.into());
         }
         out.line(format!("Serving at http://{address}/ until Ctrl-C."));
-        out.is_heard();
+        out.has_reader();
         serve(listener, self.allow_host.clone(), session);
         Ok(Status::Fine)
     }

@@ -62,7 +62,8 @@ impl Page {
             let lines = files.iter().flat_map(|file| file.lines()).filter(|line| !line.starts_with("import "));
             lines.flat_map(|line| [line, "\n"]).collect::<String>()
         };
-        let (style, script) = (joined(STYLES), joined(MODULES));
+        let style = joined(STYLES);
+        let script = joined(MODULES);
         let allowed = |text: &str| format!("'sha256-{}'", BASE64_STANDARD.encode(Sha256::digest(text)));
         let policy = format!(
             "default-src 'none'; script-src {}; style-src {}; img-src data:; connect-src {connections}; \

@@ -28,6 +28,7 @@ impl Output {
 fn rendered(error: &InputError) -> String {
     let here = std::env::current_dir().unwrap_or_default();
     let file = error.place.as_ref().map(|place| escape(&place.file.relative_to(&here)).into_owned());
+    // The renderer needs a span that lies within the text, between characters.
     let excerpt = error.excerpt.as_deref().filter(|(text, span)| !text.is_empty() && text.get(span.clone()).is_some());
     let line = error.place.as_ref().and_then(|place| place.line).map(|line| format!(":{line}")).unwrap_or_default();
     let title = match (&file, excerpt) {
@@ -37,7 +38,9 @@ fn rendered(error: &InputError) -> String {
     let snippet = excerpt.map(|(text, span)| {
         Snippet::source(text.as_str()).path(file.as_deref()).annotation(AnnotationKind::Primary.span(span.clone()))
     });
-    let report = Renderer::styled().render(&[Level::ERROR.primary_title(escape(&title)).elements(snippet)]);
-    let help = error.help.iter().map(|help| format!("\n  {0}help{0:#}: {1}", style::NOTE, escape(help)));
-    report + &help.collect::<String>()
+    let mut report = Renderer::styled().render(&[Level::ERROR.primary_title(escape(&title)).elements(snippet)]);
+    if let Some(help) = &error.help {
+        report += &format!("\n  {0}help{0:#}: {1}", style::NOTE, escape(help));
+    }
+    report
 }

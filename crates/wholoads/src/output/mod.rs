@@ -89,9 +89,11 @@ impl Output {
         let width_of = |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0);
         let widths: Vec<_> = (0..COLUMNS - 1).map(width_of).collect();
         for row in &rows {
-            let cells = row.iter().zip(&widths).filter(|&(_, &width)| width > 0);
-            let start = Text::new().padded(indent);
-            let label = cells.fold(start, |line, (cell, width)| line.then(cell.clone().padded(width + 2)));
+            let mut label = Text::new().padded(indent);
+            // A column that is empty in every row takes no space.
+            for (cell, width) in row.iter().zip(&widths).filter(|&(_, &width)| width > 0) {
+                label = label.then(cell.clone().padded(width + 2));
+            }
             self.wrapped(label, row[COLUMNS - 1].clone());
         }
     }
@@ -115,7 +117,7 @@ impl Output {
     }
 
     /// Flushes, for a command that goes on running, and says whether anyone still reads.
-    pub(crate) fn is_heard(&mut self) -> bool {
+    pub(crate) fn has_reader(&mut self) -> bool {
         self.attempt(Write::flush);
         self.written.is_ok()
     }

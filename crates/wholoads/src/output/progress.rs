@@ -32,7 +32,9 @@ impl Progress {
         if state.stage != Some(what) {
             tracing::info!("{what}");
         }
-        (state.stage, state.done, state.total) = (Some(what), done, total);
+        state.stage = Some(what);
+        state.done = done;
+        state.total = total;
     }
 
     /// What a diagnosis tells how far it is.

@@ -35,21 +35,22 @@ impl Report {
                 label(style::GOOD, "exits").then(format!("with status {}", self.exit_status.unwrap_or_default())),
             ),
         }
-        self.route
-            .iter()
-            .rev()
-            .take(MOST_FRAMES)
-            .for_each(|frame| out.line(label(style::FAINT, "  at").then(frame.clone())));
-        self.caused_by.iter().for_each(|cause| out.wrapped(label(style::FAINT, "  caused by"), cause.clone()));
-        self.missing_option
-            .iter()
-            .for_each(|option| out.line(label(style::GOOD, "  fix").then(format!("add {option}"))));
+        for frame in self.route.iter().rev().take(MOST_FRAMES) {
+            out.line(label(style::FAINT, "  at").then(frame));
+        }
+        if let Some(cause) = &self.caused_by {
+            out.wrapped(label(style::FAINT, "  caused by"), cause);
+        }
+        if let Some(option) = &self.missing_option {
+            out.line(label(style::GOOD, "  fix").then(format!("add {option}")));
+        }
     }
 }
 
 fn print_output(text: &str, out: &mut Output) {
-    text.lines()
-        .for_each(|line| out.line(Text::styled(style::NOTE, "prints").padded(LABEL_WIDTH).then(line.to_owned())));
+    for line in text.lines() {
+        out.line(Text::styled(style::NOTE, "prints").padded(LABEL_WIDTH).then(line));
+    }
 }
 
 impl Event {

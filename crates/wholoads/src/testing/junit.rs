@@ -31,18 +31,20 @@ impl Suite {
     }
 
     fn status(&self, result: &TestResult) -> TestCaseStatus {
-        let mut status = match result.verdict {
+        let kind = match result.verdict {
             Verdict::Passed => return TestCaseStatus::success(),
-            Verdict::Skipped => TestCaseStatus::skipped(),
-            _ => TestCaseStatus::non_success(NonSuccessKind::Failure),
+            Verdict::Skipped => {
+                let mut status = TestCaseStatus::skipped();
+                status.set_message(&result.actual);
+                return status;
+            }
+            Verdict::Failed => "failed",
+            Verdict::Undecided => "undecided",
         };
-        if result.verdict.is_failure() {
-            status.set_type(if result.verdict == Verdict::Undecided { "undecided" } else { "failed" });
-            status.set_message(format!("expected: {}; actual: {}", result.expected, result.actual));
-            status.set_description(Output::capture(|out| print_details(result, &self.root, true, out)));
-        } else {
-            status.set_message(&result.actual);
-        }
+        let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+        status.set_type(kind);
+        status.set_message(format!("expected: {}; actual: {}", result.expected, result.actual));
+        status.set_description(Output::capture(|out| print_details(result, &self.root, true, out)));
         status
     }
 }

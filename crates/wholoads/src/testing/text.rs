@@ -26,10 +26,14 @@ impl TestRun {
                 out.line("");
             }
         }
-        let mut counts = vec![format!("{} passed", self.count(Verdict::Passed))];
-        counts.push(format!("{} failed", self.count(Verdict::Failed)));
-        let rare = [(self.count(Verdict::Undecided), "undecided"), (self.count(Verdict::Skipped), "skipped")];
-        counts.extend(rare.iter().filter(|(count, _)| *count > 0).map(|(count, word)| format!("{count} {word}")));
+        let mut counts =
+            vec![format!("{} passed", self.count(Verdict::Passed)), format!("{} failed", self.count(Verdict::Failed))];
+        for (rare, word) in [(Verdict::Undecided, "undecided"), (Verdict::Skipped, "skipped")] {
+            let count = self.count(rare);
+            if count > 0 {
+                counts.push(format!("{count} {word}"));
+            }
+        }
         let overall = verdict(if self.has_failed() { Verdict::Failed } else { Verdict::Passed });
         out.line(Text::from("test result: ").then(overall).then(". ").then(counts.join("; ")));
     }
@@ -56,7 +60,7 @@ fn verdict(verdict: Verdict) -> Text {
         Verdict::Passed => Text::styled(style::GOOD, "ok"),
         Verdict::Skipped => Text::styled(style::WARNING, "skipped"),
         Verdict::Undecided => Text::styled(style::ERROR, "UNDECIDED"),
-        _ => Text::styled(style::ERROR, "FAILED"),
+        Verdict::Failed => Text::styled(style::ERROR, "FAILED"),
     }
 }
 
@@ -83,6 +87,7 @@ pub(crate) fn print_details(result: &TestResult, root: &Path, all: bool, out: &m
 /// The first of `names`, and how many more there are.
 pub(crate) fn shortened(names: &[String], all: bool) -> Vec<String> {
     match names.split_at_checked(LISTED) {
+        // One more name is shorter than "and 1 more".
         Some((first, rest)) if !all && rest.len() > 1 => {
             [first, &[format!("and {} more (--all lists them)", rest.len())]].concat()
         }

@@ -74,7 +74,7 @@ impl Report {
         self.basis.print(out);
         self.problems.iter().for_each(|problem| problem.print(out));
         out.line("");
-        self.children(None).for_each(|root| self.print_loader(root, ["", ""], all, out));
+        self.children(None).for_each(|root| self.print_loader(root, "", "", all, out));
     }
 
     fn children(&self, parent: Option<usize>) -> impl Iterator<Item = usize> {
@@ -82,8 +82,9 @@ impl Report {
     }
 
     /// `branch` starts the loader's own line, and `trunk` the lines below it.
-    fn print_loader(&self, index: usize, [branch, trunk]: [&str; 2], all: bool, out: &mut Output) {
-        let (loader, children): (_, Vec<_>) = (&self.loaders[index], self.children(Some(index)).collect());
+    fn print_loader(&self, index: usize, branch: &str, trunk: &str, all: bool, out: &mut Output) {
+        let loader = &self.loaders[index];
+        let children: Vec<_> = self.children(Some(index)).collect();
         let name = Text::from(branch).then(Text::styled(style::STRONG, &loader.name));
         out.line(name.then("  ").then(Text::styled(style::FAINT, loader.behaviour())));
         for line in loader.source_lines(all) {
@@ -92,14 +93,15 @@ impl Report {
         for &child in &children {
             let (branch, below) =
                 if children.last() == Some(&child) { ("└─ ", "   ") } else { ("├─ ", "│  ") };
-            self.print_loader(child, [&format!("{trunk}{branch}"), &format!("{trunk}{below}")], all, out);
+            self.print_loader(child, &format!("{trunk}{branch}"), &format!("{trunk}{below}"), all, out);
         }
     }
 }
 
 impl LoaderReport {
     fn new(deployment: &Deployment, id: LoaderId, loader: &Loader) -> Self {
-        let (world, root) = (&deployment.world, &deployment.root);
+        let world = &deployment.world;
+        let root = &deployment.root;
         let application = deployment.application_with_loader(id);
         let describe = |(index, source): (usize, &Source)| {
             let run = loader.unordered.iter().find(|run| run.sources.len() > 1 && run.sources.contains(&index));
@@ -134,7 +136,8 @@ impl LoaderReport {
     fn source_lines(&self, all: bool) -> Vec<String> {
         let mut lines = Vec::new();
         for run in self.sources.chunk_by(|a, b| (a.owner, a.order) == (b.owner, b.order)) {
-            let (owner, order) = (run[0].owner, run[0].order.filter(|_| run.len() > 1));
+            let owner = run[0].owner;
+            let order = run[0].order.filter(|_| run.len() > 1);
             if !all && owner != Owner::Deployment {
                 let is_modules = run[0].source.starts_with("jrt:");
                 let whose = if owner == Owner::Jdk { "JDK" } else { "container" };

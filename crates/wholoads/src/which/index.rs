@@ -9,7 +9,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::answer::{Action, Answer, Answerer};
+use super::answer::{Action, Answer};
+use super::answerer::Answerer;
 
 /// How many packages are searched at once, which bounds the answers that wait to be merged.
 const BATCH: usize = 256;
@@ -62,7 +63,9 @@ struct BareStep<'a> {
 impl<'a> ClassIndex<'a> {
     pub(crate) fn new(deployment: &'a Deployment, answerer: &'a Answerer<'a>, asked: &[LoaderId]) -> Self {
         let world = &deployment.world;
-        let (mut rows, mut answers, mut searches) = (Table::new(), Table::new(), Table::new());
+        let mut rows = Table::new();
+        let mut answers = Table::new();
+        let mut searches = Table::new();
         let mut groups = Vec::new();
         for batch in classes_by_package(world).chunks(BATCH) {
             let alike = batch.par_iter().flat_map_iter(|classes| searched_alike(world, classes));
@@ -99,9 +102,14 @@ impl<'a> ClassIndex<'a> {
 }
 
 fn contents_of(deployment: &Deployment, class: Name) -> BTreeMap<String, usize> {
-    let Circumstances { copies, twins, .. } = Circumstances::of(&deployment.world, class);
-    let readable = copies.iter().zip(twins).filter(|((_, source), _)| source.has_code());
-    readable.filter_map(|((_, source), twin)| Some((source.location().relative_to(&deployment.root), twin?))).collect()
+    let SearchInputs { copies, first_identical, .. } = SearchInputs::of(&deployment.world, class);
+    let mut contents = BTreeMap::new();
+    for ((_, source), first) in copies.iter().zip(first_identical) {
+        if source.has_code() {
+            contents.insert(source.location().relative_to(&deployment.root), first);
+        }
+    }
+    contents
 }
 
 fn take_steps<'a>(answer: &mut Answer<'a>) -> Vec<BareStep<'a>> {
@@ -134,17 +142,18 @@ fn classes_by_package(world: &World) -> Vec<Vec<Name>> {
 
 /// All that the answers about a class depend on.
 #[derive(PartialEq)]
-struct Circumstances<'a> {
+struct SearchInputs<'a> {
     copies: Vec<(LoaderId, &'a Source)>,
-    /// For each copy, the first that has the same bytes.
-    twins: Vec<Option<usize>>,
+    /// For each copy, the first that has the same bytes. Empty if there is only one copy.
+    first_identical: Vec<usize>,
     /// A policy may single out one class of a package.
     steps: Vec<Steps>,
 }
 
-impl<'a> Circumstances<'a> {
+impl<'a> SearchInputs<'a> {
     fn of(world: &'a World, class: Name) -> Self {
-        let (mut copies, mut steps) = (Vec::new(), Vec::new());
+        let mut copies = Vec::new();
+        let mut steps = Vec::new();
         for (id, loader) in world.loaders() {
             copies.extend(loader.sources_with_class(class).map(|source| (id, source)));
             let mut own = Steps::default();
@@ -152,21 +161,24 @@ impl<'a> Circumstances<'a> {
             steps.push(own);
         }
         let rivals = if copies.len() > 1 { &copies[..] } else { &[] };
-        let print = |source: &Source| source.has_code().then(|| source.fingerprint(&format!("{class}.class")));
-        let prints: Vec<_> = rivals.iter().map(|(_, source)| print(source)).collect();
-        let twins = prints.iter().map(|own| prints.iter().position(|other| other == own)).collect();
-        Self { copies, twins, steps }
+        // An index has no bytes to compare.
+        let fingerprint =
+            |source: &Source| if source.has_code() { source.fingerprint(&format!("{class}.class")) } else { None };
+        let fingerprints: Vec<_> = rivals.iter().map(|(_, source)| (source.has_code(), fingerprint(source))).collect();
+        let first_equal = |own| fingerprints.iter().position(|other| other == own);
+        let first_identical = fingerprints.iter().filter_map(first_equal).collect();
+        Self { copies, first_identical, steps }
     }
 }
 
 /// Splits the classes of a package into those that get the same answers.
 fn searched_alike(world: &World, classes: &[Name]) -> Vec<Vec<Name>> {
-    let mut groups: Vec<(Circumstances, Vec<Name>)> = Vec::new();
+    let mut groups: Vec<(SearchInputs, Vec<Name>)> = Vec::new();
     for &class in classes {
-        let circumstances = Circumstances::of(world, class);
-        match groups.iter_mut().find(|(known, _)| *known == circumstances) {
+        let inputs = SearchInputs::of(world, class);
+        match groups.iter_mut().find(|(known, _)| *known == inputs) {
             Some((_, group)) => group.push(class),
-            None => groups.push((circumstances, vec![class])),
+            None => groups.push((inputs, vec![class])),
         }
     }
     groups.into_iter().map(|(_, group)| group).collect()

@@ -13,6 +13,7 @@ pub(crate) fn class_named(world: &World, typed: &str) -> Name {
         return literal;
     }
     let plain = plain_name(typed);
+    // `a.Outer.Inner` may be `a/Outer$Inner`.
     let nested = |name: &String| name.rsplit_once('/').map(|(outer, inner)| format!("{outer}${inner}"));
     let mut readings = std::iter::successors(Some(plain.clone()), nested).take(16).map(|name| Name::new(&name));
     readings.find(exists).unwrap_or_else(|| Name::new(&plain))
@@ -21,7 +22,8 @@ pub(crate) fn class_named(world: &World, typed: &str) -> Name {
 /// The internal name in a file's path or a descriptor.
 fn plain_name(typed: &str) -> String {
     let path = typed.trim().replace('\\', "/");
-    let name = path.rsplit_once("WEB-INF/classes/").or_else(|| path.rsplit_once("!/")).map_or(&*path, |it| it.1);
+    let container_and_entry = path.rsplit_once("WEB-INF/classes/").or_else(|| path.rsplit_once("!/"));
+    let name = container_and_entry.map_or(&*path, |(_, entry)| entry);
     let name = name.strip_prefix('L').and_then(|name| name.strip_suffix(';')).unwrap_or(name);
     let name = name.strip_suffix(".class").or_else(|| name.strip_suffix(".java")).unwrap_or(name);
     name.trim_start_matches('/').replace('.', "/")
@@ -47,14 +49,14 @@ pub(super) fn similar_resources(world: &World, wanted: &str) -> Vec<String> {
 
 fn closest<'a>(wanted: &str, known: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
     let (folder, last) = wanted.rsplit_once('/').unwrap_or(("", wanted));
-    let rank = |name: &'a str| {
+    let most_typos = last.len().div_ceil(4);
+    let is_similar = |name: &str| {
         let (its_folder, its_last) = name.rsplit_once('/').unwrap_or(("", name));
-        let slips = last.len().div_ceil(4);
-        let is_near = its_folder == folder && last.len().abs_diff(its_last.len()) <= slips;
-        let misspelt = || is_near && strsim::osa_distance(last, its_last) <= slips;
-        (its_last.eq_ignore_ascii_case(last) || misspelt()).then(|| (strsim::osa_distance(wanted, name), name))
+        let is_near = its_folder == folder && last.len().abs_diff(its_last.len()) <= most_typos;
+        its_last.eq_ignore_ascii_case(last) || (is_near && strsim::osa_distance(last, its_last) <= most_typos)
     };
-    let mut ranked: Vec<_> = known.filter(|&name| name != wanted).filter_map(rank).collect();
+    let similar = known.filter(|&name| name != wanted && is_similar(name));
+    let mut ranked: Vec<_> = similar.map(|name| (strsim::osa_distance(wanted, name), name)).collect();
     ranked.sort_unstable();
     ranked.dedup();
     ranked.into_iter().take(SUGGESTED).map(|(_, name)| name).collect()

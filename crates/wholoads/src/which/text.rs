@@ -73,6 +73,7 @@ fn step_row(answer: &Answer, step: &Step, next: Option<&Step>) -> [Text; 3] {
         Action::Probe => format!("probes {}", step.target),
     };
     let result = match &step.found {
+        // A delegation has its result in the steps below it.
         _ if next.is_some_and(|next| next.depth > step.depth) => Text::new(),
         Some(_) if answer.order == Some(JarOrder::Unknown) => Text::styled(style::GOOD, "found more than once"),
         Some(_) => Text::styled(style::GOOD, "found"),

@@ -3,7 +3,7 @@
 use catalina::{Overrides, Tomcat};
 use deployment::Container;
 use loader::Library;
-use servlet::{Namespace, WebApp};
+use servlet::{Namespace, ScanConfig};
 use settings::Settings;
 use standalone::launcher::CommandLine;
 
@@ -47,7 +47,7 @@ pub fn properties(input: &[u8]) {
 fn scan(files: &[(&str, &[u8])], jar: &[(&str, &[u8])]) {
     let jar = in_memory(jar);
     let (world, loader) = world_with(vec![jar.clone()]);
-    let mut app = WebApp::new(in_memory(files), loader, loader::LoaderId::SYSTEM, Namespace::Jakarta);
+    let mut app = ScanConfig::new(in_memory(files), loader, loader::LoaderId::SYSTEM, Namespace::Jakarta);
     (app.jars, app.scans_class_path) = (vec![jar], false);
     servlet::scan(&world, &app);
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use deployment::InputError;
 use loader::Location;
-use servlet::host::ContextName;
+use servlet::deployer::ContextName;
 
 use crate::element::{Element, Parsed};
 use crate::files::ConfigFiles;

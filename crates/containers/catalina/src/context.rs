@@ -1,7 +1,7 @@
 //! One webapp's `<Context>`, merged from every file that has a say: `ContextConfig.contextConfig`.
 
 use deployment::problem::{fatal, skipped, throwing, unchecked};
-use deployment::{InputError, Place, Problem};
+use deployment::{Delegate, InputError, Place, Problem};
 use loader::Source;
 
 use crate::conf::{Descriptor, Host};
@@ -68,9 +68,9 @@ impl Context {
     }
 
     /// Whether the parent is asked first, and where that is said.
-    pub(crate) fn delegate(&self, problems: &mut Vec<Problem>) -> (bool, Option<Place>) {
+    pub(crate) fn delegate(&self, problems: &mut Vec<Problem>) -> Delegate {
         let on_context = self.setting("delegate");
-        let Some(element) = self.last("Loader").or(on_context) else { return (false, None) };
+        let Some(element) = self.last("Loader").or(on_context) else { return Delegate::CHILD_FIRST };
         let delegate = element.flag("delegate").unwrap_or(false);
         match element.get("delegate") {
             Some(value) if !delegate && !value.eq_ignore_ascii_case("false") => {
@@ -82,7 +82,7 @@ impl Context {
             }
             _ => {}
         }
-        (delegate, element.place())
+        Delegate { parent_first: delegate, set_at: element.place() }
     }
 }
 

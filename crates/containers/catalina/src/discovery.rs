@@ -6,8 +6,8 @@ use deployment::Problem;
 use deployment::files::{canonical, modified, name_of, place_of, unlistable};
 use deployment::problem::{not_understood, skipped, unchecked};
 use regex::Regex;
-use servlet::host::ContextName;
-use servlet::host::webapps_in;
+use servlet::deployer::plan::webapps_in;
+use servlet::deployer::{ContextName, Planned};
 
 use crate::conf::{Descriptor, Host};
 use crate::element::{Element, is_unexpanded};
@@ -23,24 +23,30 @@ pub(crate) enum Declaration {
     Itself,
 }
 
+/// Where on the server a webapp is deployed, and what declares it there.
 #[derive(Clone, Debug)]
-pub(crate) struct Candidate {
+pub(crate) struct Placement {
+    /// An index into the server's hosts.
+    pub(crate) host: usize,
     pub(crate) name: ContextName,
     pub(crate) declaration: Declaration,
-    /// The WAR or folder.
-    pub(crate) doc_base: PathBuf,
-    /// The folder that `doc_base` would be unpacked to, if it is a WAR.
+    /// The folder that the webapp would be unpacked to, if it is a WAR.
     pub(crate) unpacked: Option<PathBuf>,
     /// Whether it is in `legacyAppBase`, and so converted to the jakarta namespace.
     pub(crate) legacy: bool,
 }
 
-impl Candidate {
-    /// A webapp from outside the host, with what the host says of that name.
-    pub(crate) fn placed_on(host: &Host, name: ContextName, doc_base: PathBuf) -> Self {
-        let declared = declarations(host).find(|(declared, _)| *declared == name);
+impl Placement {
+    /// That of a webapp from outside the host, with what the host says of that name.
+    pub(crate) fn on(hosts: &[Host], host: usize, name: ContextName) -> Self {
+        let declared = declarations(&hosts[host]).find(|(declared, _)| *declared == name);
         let declaration = declared.map_or(Declaration::Itself, |(_, declaration)| declaration);
-        Self { name, declaration, doc_base, unpacked: None, legacy: false }
+        Self { host, name, declaration, unpacked: None, legacy: false }
+    }
+
+    /// The WAR or folder at `doc_base`, to be deployed here.
+    pub(crate) fn plan(self, doc_base: PathBuf) -> Planned<Self> {
+        Planned::found(self.name.path(), doc_base, self)
     }
 }
 
@@ -61,13 +67,19 @@ fn deploys_by_itself(host: &Host) -> bool {
     ["deployOnStartup", "autoDeploy"].iter().any(|attribute| host.element.flag(attribute) != Some(false))
 }
 
-/// The webapps of `host`: those of server.xml, then descriptors, WARs and folders, each kind by name.
-pub(crate) fn discover(host: &Host, rules: &Rules, problems: &mut Vec<Problem>) -> Vec<Candidate> {
-    let mut found: Vec<Candidate> = Vec::new();
+/// The webapps of one host: those of server.xml, then descriptors, WARs and folders, each kind by name.
+pub(crate) fn discover(
+    hosts: &[Host],
+    index: usize,
+    rules: &Rules,
+    problems: &mut Vec<Problem>,
+) -> Vec<Planned<Placement>> {
+    let host = &hosts[index];
+    let mut found: Vec<Planned<Placement>> = Vec::new();
     let mut claim = |name: ContextName, declaration, doc_base, legacy| {
-        if found.iter().all(|candidate| candidate.name != name) {
+        if found.iter().all(|earlier| earlier.declaration.name != name) {
             let unpacked = Some(host.app_base.join(name.base_name()));
-            found.push(Candidate { name, declaration, doc_base, unpacked, legacy });
+            found.push(Placement { host: index, name, declaration, unpacked, legacy }.plan(doc_base));
         }
     };
     problems.extend(unlistable(&host.descriptor_folder));

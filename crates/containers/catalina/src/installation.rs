@@ -141,14 +141,13 @@ impl Installation {
     }
 
     pub(crate) fn platform(&self) -> Platform {
-        platform(self.rules, &self.version, self.home().map(Path::to_owned))
+        platform(&self.version, self.home().map(Path::to_owned))
     }
 }
 
-pub(crate) fn platform(rules: &Rules, version: &str, home: Option<PathBuf>) -> Platform {
+pub(crate) fn platform(version: &str, home: Option<PathBuf>) -> Platform {
     let mut platform = Platform::new("Tomcat", version);
     platform.home = home;
-    platform.servlet_namespace = Some(rules.namespace.as_str());
     platform
 }
 

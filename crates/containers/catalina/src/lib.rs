@@ -1,13 +1,13 @@
 //! Tomcat's configuration, loader tree and deployment.
 //!
-//! [`Tomcat::open`] reads the server (its JVM, shared loaders and conf/), plans which webapps it deploys, and reads
-//! each. Deploying then only arranges what was read, so that a what-if is cheap.
+//! Start at `container`, which plugs the server into the deploy sequence of [`servlet::deployer`]. `version` is the table
+//! of versions, and `policy` is how a webapp's loader delegates.
 
 mod built_in;
 mod cleanup;
 mod conf;
+mod container;
 mod context;
-mod deploy;
 mod discovery;
 mod element;
 mod entries;
@@ -19,12 +19,13 @@ mod policy;
 mod properties;
 mod repositories;
 mod resources;
+mod scan;
 mod server;
 mod setenv;
 mod snapshot;
+mod standard_context;
 mod tomcat;
 mod version;
-mod webapp;
 mod what_if;
 
 pub use built_in::javax_apis;

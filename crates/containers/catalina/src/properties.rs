@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use deployment::java::{read_properties, replace_references};
+use deployment::java::{self, read_properties};
 use deployment::{InputError, Place};
 use loader::{JvmOptions, Location};
 
@@ -106,25 +106,12 @@ impl Properties {
 
     /// As `Bootstrap.replace` expands a loader's list: once, with no defaults.
     pub(crate) fn expand_once(&self, text: &str) -> String {
-        replace_references(text, |name| self.get(name))
+        java::expand_once(text, |name| self.get(name))
     }
 
     /// As `IntrospectionUtils.replaceProperties` expands an attribute: again and again, with `${name:-default}`.
     pub(crate) fn expand(&self, text: &str) -> String {
-        const MAX_ROUNDS: usize = 20;
-        const MAX_BYTES: usize = 1 << 12;
-        let mut text = text.to_owned();
-        for _ in 0..MAX_ROUNDS {
-            let expanded = replace_references(&text, |name| {
-                let with_default = || name.split_once(":-").map(|(name, default)| self.get(name).unwrap_or(default));
-                self.get(name).or_else(with_default)
-            });
-            if expanded == text || expanded.len() > MAX_BYTES {
-                return expanded;
-            }
-            text = expanded;
-        }
-        text
+        java::expand(text, |name| self.get(name))
     }
 }
 

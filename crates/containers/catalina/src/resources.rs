@@ -128,7 +128,7 @@ pub(crate) fn report_hidden(folder: &Path, follow_links: bool, problems: &mut Ve
                     (entry.path(), "it is a symbolic link, and <Resources> lacks allowLinking=\"true\"".to_owned())
                 }
                 Ok(_) => continue,
-                // `servlet::host::layout` reports this, as an error.
+                // The deployer reports this, as an error.
                 Err(error) if error.io_error().is_some_and(|it| it.kind() == ErrorKind::PermissionDenied) => continue,
                 Err(error) => {
                     let why = error.io_error().map_or("it links to a folder above it".to_owned(), ToString::to_string);

@@ -7,9 +7,9 @@ use deployment::Repositories;
 use deployment::files::canonical;
 use deployment::files::unlistable;
 use deployment::problem::fatal;
-use deployment::{Change, InputError, Platform, Problem};
-use loader::{Jdk, JvmOptions, Library, Source};
-use settings::{Located, Overrides, Settings};
+use deployment::{Change, InputError, JavaCommand, Jvm, Problem};
+use loader::{Library, LoaderId, Source};
+use settings::{Located, Overrides, Settings, TomcatSettings};
 
 use crate::conf::Conf;
 use crate::files::ConfigFiles;
@@ -24,19 +24,26 @@ use crate::version::Rules;
 #[derive(Debug)]
 pub(crate) struct Server {
     pub(crate) rules: &'static Rules,
-    pub(crate) platform: Platform,
+    pub(crate) jvm: Jvm,
     pub(crate) base: PathBuf,
-    pub(crate) jdk: Jdk,
-    pub(crate) options: JvmOptions,
+    /// The `[tomcat]` section of wholoads.toml.
+    pub(crate) described: TomcatSettings,
     pub(crate) properties: Properties,
     pub(crate) loaders: SharedLoaders,
-    pub(crate) provided: Vec<Source>,
     pub(crate) conf: Conf,
     /// Set if the server's disk is not this machine's: all that is known of the resource sets there.
     pub(crate) stored_sets: Option<StoredSets>,
     /// The webapps that the server had when a snapshot of it was taken.
     pub(crate) known_webapps: Vec<KnownWebapp>,
-    pub(crate) problems: Vec<Problem>,
+}
+
+/// The loaders above the webapps in one deployment. Where Tomcat makes none, its parent stands in.
+#[derive(Clone, Copy)]
+pub(crate) struct Parents {
+    pub(crate) server: LoaderId,
+    pub(crate) shared: LoaderId,
+    /// The one that defines Tomcat's own classes.
+    pub(crate) container: LoaderId,
 }
 
 /// Where Tomcat makes no loader, its parent stands in.
@@ -70,7 +77,7 @@ impl SharedLoaders {
         optional.chain([&mut self.system]).for_each(|loader| *loader = loader.after(&changes));
     }
 
-    fn sources(&self) -> impl Iterator<Item = &Source> {
+    pub(crate) fn sources(&self) -> impl Iterator<Item = &Source> {
         let optional = [&self.common, &self.server, &self.shared].into_iter().flatten();
         [&self.system].into_iter().chain(optional).flat_map(|loader| &loader.sources)
     }
@@ -89,6 +96,7 @@ impl Server {
             || Installation::choose(base, settings, overrides, library),
         );
         let (jdk, installation) = (jdk?, installation?);
+        let has_server_xml = base.is_some_and(|base| base.join("conf/server.xml").exists());
         let real_base = base.or(installation.home());
         let files = if real_base.is_some() { ConfigFiles::OnDisk } else { ConfigFiles::Stored(BTreeMap::new()) };
         let stored_sets = real_base.is_none().then(StoredSets::default);
@@ -120,16 +128,21 @@ impl Server {
             problems,
         };
         let (loaders, provided) = reader.read_all(&installation, launch.class_path)?;
+        let jvm = Jvm {
+            command: JavaCommand::new(jdk, launch.options, base.to_owned(), loaders.system.clone(), library),
+            platform: installation.platform(),
+            root: settings.root().to_owned(),
+            provided,
+            options_known: has_server_xml,
+            problems: reader.problems,
+        };
         Ok(Self {
             rules: installation.rules,
-            platform: installation.platform(),
+            jvm,
             base: base.to_owned(),
-            problems: reader.problems,
-            jdk,
-            options: launch.options,
+            described: settings.tomcat.clone(),
             properties,
             loaders,
-            provided,
             conf,
             stored_sets,
             known_webapps: Vec::new(),

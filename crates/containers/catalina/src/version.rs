@@ -1,13 +1,13 @@
 //! What differs between the lines of Tomcat.
 
-use servlet::{Namespace, Reflection};
+use servlet::{ContainerVersion, Namespace, Reflection, StartupRules};
 use settings::TomcatVersion;
 
 /// The class loading rules of one line of Tomcat.
 #[derive(Debug)]
 pub(crate) struct Rules {
     pub(crate) version: TomcatVersion,
-    pub(crate) namespace: Namespace,
+    pub(crate) container: ContainerVersion,
     pub(crate) oldest_java: u16,
     /// The API packages for which a webapp asks its parent first, beside Tomcat's own.
     pub(crate) api_packages: &'static [&'static str],
@@ -20,7 +20,6 @@ pub(crate) struct Rules {
     pub(crate) converts_javax: bool,
     /// Whether it enforces the `Extension-List` of manifests.
     pub(crate) validates_extensions: bool,
-    pub(crate) reflection: Reflection,
     /// The first update that refuses two fragments with different `<login-config>`s. Earlier ones only log it.
     pub(crate) refuses_differing_logins_since: Option<u16>,
     /// The jar with Log4j's initializer, which is scanned although `log4j*.jar` is not.
@@ -35,9 +34,26 @@ pub(crate) const ALWAYS_OPENED: &[&str] = &[
     "java.rmi/sun.rmi.transport",
 ];
 
+const JAVAX: ContainerVersion = ContainerVersion {
+    namespace: Namespace::Javax,
+    webapp_loader_class: "org.apache.catalina.loader.ParallelWebappClassLoader",
+    enforces_sealing: false,
+    scans_class_path: true,
+    startup: StartupRules {
+        ignores_prefixed_elements: true,
+        blocks_external_entities: true,
+        vets_descriptors: true,
+        scans_shared_as_own: true,
+        parses_every_class: true,
+        ..StartupRules::SPECIFICATION
+    },
+};
+
+const JAKARTA: ContainerVersion = ContainerVersion { namespace: Namespace::Jakarta, ..JAVAX };
+
 const V8_5: Rules = Rules {
     version: TomcatVersion::V8_5,
-    namespace: Namespace::Javax,
+    container: JAVAX,
     oldest_java: 7,
     api_packages: &[
         "javax/annotation/",
@@ -51,7 +67,6 @@ const V8_5: Rules = Rules {
     has_endorsed_folder: true,
     converts_javax: false,
     validates_extensions: true,
-    reflection: Reflection::ForAnnotations,
     refuses_differing_logins_since: None,
     log4j_web_jar: "log4j-web*.jar",
 };
@@ -66,7 +81,7 @@ const V9: Rules = Rules {
 
 const V10_1: Rules = Rules {
     version: TomcatVersion::V10_1,
-    namespace: Namespace::Jakarta,
+    container: JAKARTA,
     oldest_java: 11,
     api_packages: &[
         "jakarta/annotation/",
@@ -81,7 +96,6 @@ const V10_1: Rules = Rules {
     has_endorsed_folder: false,
     converts_javax: true,
     validates_extensions: false,
-    reflection: Reflection::ForAnnotations,
     refuses_differing_logins_since: Some(58),
     log4j_web_jar: "log4j-jakarta-web*.jar",
 };
@@ -89,7 +103,10 @@ const V10_1: Rules = Rules {
 const V11: Rules = Rules {
     version: TomcatVersion::V11,
     oldest_java: 17,
-    reflection: Reflection::AlwaysOnCreation,
+    container: ContainerVersion {
+        startup: StartupRules { reflection: Reflection::AlwaysOnCreation, ..JAKARTA.startup },
+        ..JAKARTA
+    },
     refuses_differing_logins_since: Some(25),
     ..V10_1
 };

@@ -143,6 +143,11 @@ impl Application {
             problems: Vec::new(),
         }
     }
+
+    /// Whether the container refuses to start it, before any of its code runs.
+    pub fn is_refused(&self) -> bool {
+        self.problems.iter().any(|problem| problem.kind == ProblemKind::Fatal)
+    }
 }
 
 /// Something that a stopped application has left behind, and that a container can clear.
@@ -166,13 +171,6 @@ pub struct Parameters {
     pub values: BTreeMap<String, String>,
     /// Whether it is known that there are no others.
     pub complete: bool,
-}
-
-impl Parameters {
-    /// Some of the parameters.
-    pub fn new(getter: (Name, Name), values: BTreeMap<String, String>) -> Self {
-        Self { getter, values, complete: false }
-    }
 }
 
 /// Something wrong that the container meets while it reads files, and that leaves the rest to analyse.

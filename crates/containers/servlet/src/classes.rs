@@ -9,7 +9,7 @@ use deployment::{Call, Place};
 use loader::{ClassSummary, LoaderId, Member, Name, Source, World, summarise_all};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::WebApp;
+use crate::ScanConfig;
 use crate::annotations::{Annotation, Details, Slot};
 
 /// One well-formed class file.
@@ -65,13 +65,13 @@ impl Method {
 /// Look-ups through the application's loader.
 pub(crate) struct Classes<'a> {
     world: &'a World,
-    app: &'a WebApp,
+    app: &'a ScanConfig,
     located: RefCell<FxHashMap<Name, Option<Class>>>,
     details: RefCell<FxHashMap<(Source, Name), Rc<Details>>>,
 }
 
 impl<'a> Classes<'a> {
-    pub(crate) fn new(world: &'a World, app: &'a WebApp) -> Self {
+    pub(crate) fn new(world: &'a World, app: &'a ScanConfig) -> Self {
         Self { world, app, located: RefCell::default(), details: RefCell::default() }
     }
 

@@ -134,7 +134,7 @@ impl Scanner<'_> {
             self.app.classes.iter().find_map(|source| File::find(source, path))
         };
         let in_jars = || {
-            let is_served = self.app.habits.scans_shared_as_own && self.app.scans_class_path;
+            let is_served = self.app.rules.scans_shared_as_own && self.app.scans_class_path;
             let mut shared = if is_served { self.classes.shared_sources() } else { Vec::new() };
             shared.retain(|source| self.app.pluggability_filter.accepts(source.location().file_name()));
             let path = format!("META-INF/resources/{path}");

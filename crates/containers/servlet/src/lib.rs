@@ -1,23 +1,27 @@
-//! Finds the entry points of a web application: the classes that a servlet container or a framework loads by name,
-//! and the calls that it makes on them.
+//! The one model of a servlet container.
+//!
+//! [`deployer`] has the sequence in which any container deploys its webapps, and the trait by which Tomcat, Jetty and
+//! WebLogic plug into it. Its last step is [`scan`], which finds a webapp's entry points: the classes that the container
+//! or a framework loads by name, and the calls that it makes on them.
 
 mod annotations;
+pub mod archive;
 mod classes;
-mod container;
+pub mod deployer;
 mod descriptor;
 mod files;
 mod frameworks;
-mod habits;
-pub mod host;
 mod jsp;
+mod scan_config;
 mod scanner;
-mod webapp;
+mod startup;
+mod version;
 
 use deployment::{Entry, Parameters, Problem, Registration};
 use loader::{Name, World};
 
-pub use habits::{Habits, Reflection};
-pub use webapp::{JarFilter, Namespace, WebApp};
+pub use scan_config::{JarFilter, ScanConfig};
+pub use version::{ContainerVersion, Namespace, Reflection, StartupRules};
 
 /// What [`scan`] finds.
 #[derive(Clone, Default, Debug)]
@@ -30,10 +34,11 @@ pub struct Scan {
 }
 
 /// Finds the entry points of `app`, whose loaders are in `world`.
-pub fn scan(world: &World, app: &WebApp) -> Scan {
+pub fn scan(world: &World, app: &ScanConfig) -> Scan {
     let mut scanner = scanner::Scanner::new(world, app);
-    scanner.deploy();
+    scanner.start_context();
     let getter = (scanner.api("servlet/ServletContext"), Name::new("getInitParameter"));
     let values = scanner.context_parameters.iter().map(|(name, value)| (name.clone(), scanner.expand(value))).collect();
-    Scan { parameters: Some(Parameters::new(getter, values)), ..scanner.found }
+    let parameters = Parameters { getter, values, complete: !app.has_other_parameters };
+    Scan { parameters: Some(parameters), ..scanner.found }
 }

@@ -6,14 +6,13 @@ use loader::{Cause, Exception, Failure, Name, World};
 use crate::classes::{Catalogue, Classes};
 use crate::descriptor::Parameters;
 use crate::frameworks::Started;
-use crate::{Scan, WebApp};
-use deployment::java::replace_references;
+use crate::{Scan, ScanConfig};
 
 pub(crate) const ILLEGAL_ARGUMENT: &str = "java.lang.IllegalArgumentException";
 
 pub(crate) struct Scanner<'a> {
     pub(crate) world: &'a World,
-    pub(crate) app: &'a WebApp,
+    pub(crate) app: &'a ScanConfig,
     pub(crate) classes: Classes<'a>,
     /// The classes that the container scans.
     pub(crate) catalogue: Catalogue,
@@ -93,7 +92,7 @@ impl Subject {
 }
 
 impl<'a> Scanner<'a> {
-    pub(crate) fn new(world: &'a World, app: &'a WebApp) -> Self {
+    pub(crate) fn new(world: &'a World, app: &'a ScanConfig) -> Self {
         Self {
             world,
             app,
@@ -161,10 +160,7 @@ impl<'a> Scanner<'a> {
 
     /// `text` with each `${name}` and `${name:-default}` replaced by the system property, as far as it is known.
     pub(crate) fn expand(&self, text: &str) -> String {
-        replace_references(text, |reference| match reference.split_once(":-") {
-            Some((name, default)) => self.property(name).or(Some(default)),
-            None => self.property(reference),
-        })
+        deployment::java::expand(text, |name| self.property(name))
     }
 
     pub(crate) fn property(&self, name: &str) -> Option<&'a str> {

@@ -21,7 +21,7 @@ mod value;
 mod webapp;
 mod weblogic;
 
-pub use class_path::{listed_paths, open_host};
+pub use class_path::{ClassPath, listed_paths};
 pub use deployment::did_you_mean;
 pub use expectation::{Expectation, Operation};
 pub use file::Settings;

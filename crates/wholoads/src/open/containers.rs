@@ -5,8 +5,7 @@ use std::path::Path;
 use catalina::{Tomcat, javax_apis};
 use deployment::{Container, InputError};
 use loader::Library;
-use servers::jetty::Jetty;
-use servers::weblogic::WebLogic;
+use servers::{jetty, weblogic};
 use settings::{Overrides, Settings};
 use standalone::custom::{Extended, PlainJvm};
 
@@ -20,12 +19,8 @@ const CONTAINERS: &[(&str, Opener)] = &[
     ("tomcat", |path, settings, overrides, library| {
         Ok(Box::new(Tomcat::with_settings(path, settings.clone(), overrides, library)?))
     }),
-    ("jetty", |path, settings, overrides, library| {
-        Ok(Box::new(Jetty::open(path, settings, overrides, library, javax_apis)?))
-    }),
-    ("weblogic", |path, settings, overrides, library| {
-        Ok(Box::new(WebLogic::open(path, settings, overrides, library, javax_apis)?))
-    }),
+    ("jetty", |path, settings, overrides, library| jetty::open(path, settings, overrides, library, javax_apis)),
+    ("weblogic", |path, settings, overrides, library| weblogic::open(path, settings, overrides, library, javax_apis)),
     ("osgi", |_, settings, overrides, library| {
         Ok(Box::new(standalone::osgi::Framework::open(settings, overrides, library)?))
     }),

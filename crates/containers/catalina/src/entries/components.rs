@@ -4,8 +4,8 @@ use deployment::{Action, Call, Entry, OnFailure, Phase};
 use loader::{LoaderId, Name};
 
 use crate::conf::Conf;
-use crate::deploy::Parents;
 use crate::element::Element;
+use crate::server::Parents;
 
 const LEAK_LISTENER: &str = "org.apache.catalina.core.JreMemoryLeakPreventionListener";
 const LIFECYCLE: &[&str] = &["initInternal", "startInternal"];

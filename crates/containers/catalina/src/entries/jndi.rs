@@ -5,10 +5,9 @@ use std::collections::BTreeSet;
 use deployment::{Action, Argument, Call, Entry, Guard, OnFailure, Phase, Recipe, Step};
 use loader::{LoaderId, Name};
 
-use crate::Tomcat;
-use crate::deploy::Parents;
 use crate::element::Element;
-use crate::webapp::Webapp;
+use crate::server::{Parents, Server};
+use crate::standard_context::TomcatWebapp;
 
 const BEAN_FACTORY: &str = "org.apache.naming.factory.BeanFactory";
 const DBCP_FACTORY: &str = "org.apache.tomcat.dbcp.dbcp2.BasicDataSourceFactory";
@@ -27,19 +26,19 @@ struct Moments {
 }
 
 /// The entries of a webapp's own resources, and of the global ones that it links to.
-pub(super) fn webapp_entries(tomcat: &Tomcat, webapp: &Webapp, loader: LoaderId, parents: Parents) -> Vec<Entry> {
+pub(super) fn webapp_entries(server: &Server, webapp: &TomcatWebapp, loader: LoaderId, parents: Parents) -> Vec<Entry> {
     let mut names = BTreeSet::new();
-    let declared = webapp.context.all("Resource").chain(webapp.context.all("ResourceLink"));
+    let declared = webapp.context.xml.all("Resource").chain(webapp.context.xml.all("ResourceLink"));
     let declared: Vec<(&str, &Element)> = declared.filter_map(|it| Some((it.get("name")?, it))).collect();
     let mut entries = Vec::new();
     // The first declaration of a name stands.
     for &(name, element) in declared.iter().filter(|(name, _)| names.insert(*name)) {
         let (resource, made) = match element.name == "Resource" {
             true => (Some(element), loader),
-            false => (linked_resource(tomcat, element), parents.server),
+            false => (linked_resource(server, element), parents.server),
         };
         let Some(resource) = resource else { continue };
-        let mentioned = webapp.mentioned_resources.get_or_init(|| mentioned(webapp, &declared));
+        let mentioned = webapp.context.mentioned_resources.get_or_init(|| mentioned(webapp, &declared));
         let guard = (!mentioned.contains(name)).then(|| Guard(format!("the webapp uses {name}")));
         let mut made = resource_entries(resource, Moments { made, used: loader }, parents, guard);
         for maker in made.iter_mut().filter(|entry| [BEAN_ROLE, FACTORY_ROLE].contains(&entry.role.as_str())) {
@@ -52,18 +51,18 @@ pub(super) fn webapp_entries(tomcat: &Tomcat, webapp: &Webapp, loader: LoaderId,
 }
 
 /// The entries of the global resources that no webapp links to.
-pub(super) fn unlinked_global_entries(tomcat: &Tomcat, parents: Parents) -> Vec<Entry> {
-    let links = tomcat.webapps.iter().flat_map(|webapp| webapp.context.all("ResourceLink"));
+pub(super) fn unlinked_global_entries(server: &Server, webapps: &[TomcatWebapp], parents: Parents) -> Vec<Entry> {
+    let links = webapps.iter().flat_map(|webapp| webapp.context.xml.all("ResourceLink"));
     let linked: BTreeSet<&str> = links.filter_map(|link| link.get("global")).collect();
-    let named = tomcat.server.conf.global_resources().filter_map(|resource| Some((resource.get("name")?, resource)));
+    let named = server.conf.global_resources().filter_map(|resource| Some((resource.get("name")?, resource)));
     let moments = Moments { made: parents.server, used: parents.server };
     let entries =
         |(name, resource)| resource_entries(resource, moments, parents, Some(Guard(format!("something uses {name}"))));
     named.filter(|(name, _)| !linked.contains(name)).flat_map(entries).collect()
 }
 
-fn linked_resource<'a>(tomcat: &'a Tomcat, link: &Element) -> Option<&'a Element> {
-    tomcat.server.conf.global_resources().find(|resource| resource.get("name") == link.get("global"))
+fn linked_resource<'a>(server: &'a Server, link: &Element) -> Option<&'a Element> {
+    server.conf.global_resources().find(|resource| resource.get("name") == link.get("global"))
 }
 
 /// A broken resource never stops a webapp: Tomcat logs it, and the look-up or the connection fails.
@@ -124,9 +123,9 @@ fn resource_entries(resource: &Element, moments: Moments, parents: Parents, guar
 }
 
 /// The resources whose names are in the webapp's own classes, pages or configuration, and so are surely used.
-fn mentioned(webapp: &Webapp, declared: &[(&str, &Element)]) -> BTreeSet<String> {
+fn mentioned(webapp: &TomcatWebapp, declared: &[(&str, &Element)]) -> BTreeSet<String> {
     let mut found = BTreeSet::new();
-    let Some(root) = &webapp.main.root else { return found };
+    let Some(root) = &webapp.root else { return found };
     let may_name = |path: &&str| {
         *path != "META-INF/context.xml" && FILES_THAT_NAME_RESOURCES.iter().any(|ending| path.ends_with(ending))
     };

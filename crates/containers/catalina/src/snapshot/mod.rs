@@ -10,4 +10,5 @@ mod webapps;
 
 pub(crate) use format::KnownWebapp;
 pub(crate) use restore::restore;
-pub(crate) use webapps::{placement, webapps_under};
+pub(crate) use take::take;
+pub(crate) use webapps::{name_and_host, webapps_under};

@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use super::values::Discretion;
 use crate::element::{Element, same_attribute};
-use crate::entries::STRICT_COMPLIANCE;
 use crate::properties::{JARS_TO_SCAN, JARS_TO_SKIP};
+use crate::scan::STRICT_COMPLIANCE;
 
 /// The attributes that are kept of each element of server.xml and of context descriptors, beside `className`.
 const ATTRIBUTES: &[(&str, &[&str])] = &[

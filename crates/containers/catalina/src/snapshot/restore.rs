@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use deployment::Repositories;
 use deployment::files::{place_of, read_limited};
 use deployment::problem::not_understood;
-use deployment::{InputError, Problem};
+use deployment::{InputError, JavaCommand, Jvm, Problem};
 use loader::{Index, JvmOptions, Library, Location, Source, SourceKind, Unordered, WITHHELD};
 use settings::{Overrides, Settings};
 
@@ -52,7 +52,7 @@ pub(crate) fn restore(
     let stored_sets = sets.collect::<Option<StoredSets>>().ok_or_else(|| damaged(file))?;
 
     let mut rules = Rules::of(description.tomcat.parse().map_err(InputError::new)?);
-    let mut platform = platform(rules, &description.tomcat_version, None);
+    let mut platform = platform(&description.tomcat_version, None);
     if overrides.home.is_some() || overrides.tomcat.is_some() {
         let other = Installation::choose(None, settings, overrides, library)?;
         loaders.remove(&provided);
@@ -78,19 +78,17 @@ pub(crate) fn restore(
     if description.lacks_contents {
         problems.extend(sources.configuration_known_by_name(&provided, file));
     }
+    let command = JavaCommand::new(jdk, options, base.clone(), loaders.system.clone(), library);
     Ok(Server {
         rules,
-        platform,
+        jvm: Jvm { command, platform, root: settings.root().to_owned(), provided, options_known: true, problems },
         base,
-        jdk,
-        options,
+        described: settings.tomcat.clone(),
         properties,
         loaders,
-        provided,
         conf,
         stored_sets: Some(stored_sets),
         known_webapps: description.webapps,
-        problems,
     })
 }
 

@@ -4,22 +4,25 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use deployment::files::place_of;
+use deployment::java::referenced_properties;
 use deployment::problem::broken_archive;
 use deployment::problem::not_understood;
 use deployment::xml;
 use deployment::{Container, InputError, Place, Problem, ProblemKind, files};
 use loader::{IndexWriter, Keep, LoaderId, Name, Source, SourceKind, World};
+use servlet::deployer::{Deployer, LOADER_PREFIX};
 
 use super::format::{self, Description, FaultRecord, KnownWebapp, LoaderRecord, SetRecord, SourceNumber};
 use super::values::{self, Discretion};
 use super::{contents, redact};
-use crate::Tomcat;
 use crate::conf::{Descriptor, Host};
 use crate::context::EMBEDDED;
-use crate::discovery::Candidate;
+use crate::discovery::Placement;
 use crate::element::Element;
 use crate::launch::opened_by_catalina_sh;
 use crate::resources::{JarOrder, ResourceSet};
+use crate::server::Server;
+use crate::standard_context::{StandardContext, TomcatWebapp};
 
 /// Options whose jars a snapshot has in its loaders instead.
 const REPLACED_OPTIONS: [&str; 2] = ["-javaagent:", "-Xbootclasspath/a:"];
@@ -34,24 +37,32 @@ const LOST_OPTIONS: [&str; 7] = [
     "-Xbootclasspath:",
 ];
 
-impl Tomcat {
-    /// Writes what [`Overrides::against`](settings::Overrides::against) needs of this server to `file`, which is
-    /// replaced whole or not at all, and only if it is a snapshot.
-    /// Returns what is wrong with the server, or missing from the snapshot.
-    pub fn write_snapshot(&self, file: &Path) -> Result<Vec<Problem>, InputError> {
-        if format::is_another_file(file) {
-            let error = InputError::new("this is no snapshot, so it is not replaced").at(place_of(file));
-            return Err(error.with_help("name another file"));
+/// Writes a snapshot to `file`. Returns what is wrong with the server, or missing from the snapshot.
+pub(crate) fn take(deployer: &Deployer<Server>, file: &Path) -> Result<Vec<Problem>, InputError> {
+    if format::is_another_file(file) {
+        let error = InputError::new("this is no snapshot, so it is not replaced").at(place_of(file));
+        return Err(error.with_help("name another file"));
+    }
+    let mut problems = deployer.container().jvm.problems.clone();
+    // A WAR that is checked against the snapshot does not depend on finding the server's other webapps.
+    for mut problem in deployer.discovery_problems().iter().cloned() {
+        if problem.kind == ProblemKind::Unchecked {
+            problem.kind = ProblemKind::NotUnderstood;
         }
-        let deployment = self.deploy_loaders(&[])?;
-        let (world, server) = (&deployment.world, &self.server);
-        let mut problems = server.problems.clone();
-        // A WAR that is checked against the snapshot does not depend on finding the server's other webapps.
-        for problem in &mut problems[self.problems_of_discovery.clone()] {
-            if problem.kind == ProblemKind::Unchecked {
-                problem.kind = ProblemKind::NotUnderstood;
-            }
-        }
+        problems.push(problem);
+    }
+    let world = deployer.deploy_loaders(&[])?.world;
+    Writer { server: deployer.container(), webapps: deployer.webapps() }.write(&world, file, problems)
+}
+
+struct Writer<'a> {
+    server: &'a Server,
+    webapps: &'a [TomcatWebapp],
+}
+
+impl Writer<'_> {
+    fn write(&self, world: &World, file: &Path, mut problems: Vec<Problem>) -> Result<Vec<Problem>, InputError> {
+        let server = self.server;
         let mut sources = Sources::default();
         let referenced = self.properties_in_own_descriptors();
         let keeps = |name: &str, value: &str| {
@@ -62,7 +73,7 @@ impl Tomcat {
         let all_sources = world.loaders().flat_map(|(_, loader)| loader.sources());
         let discretion = Discretion::new(all_sources.filter(|it| it.kind() == SourceKind::Folder && !it.is_jdk()));
         // To leave a property out would say that it is not set.
-        let left_out = server.options.properties().filter(|(name, value)| !keeps(name, value));
+        let left_out = server.jvm.command.options.properties().filter(|(name, value)| !keeps(name, value));
         let left_out = left_out.filter(|(name, _)| !LOST_OPTIONS.contains(&&*format!("-D{name}")));
         let own = server.properties.own.iter().map(|(name, value)| (name.as_str(), value.as_str()));
         let properties =
@@ -72,30 +83,30 @@ impl Tomcat {
             (name.to_owned(), kept.into_owned())
         });
         let properties = properties.collect();
-        let sets = self.webapps.iter().flat_map(|webapp| &webapp.added_sets);
+        let sets = self.webapps.iter().flat_map(|webapp| &webapp.context.added_sets);
         let description = Description {
             lacks_contents: false,
             tomcat: server.rules.version.to_string(),
-            tomcat_version: server.platform.version.clone(),
+            tomcat_version: server.jvm.platform.version.clone(),
             base: server.base.clone(),
             jvm_options: self.kept_options(keeps, &mut problems),
             properties,
             files: self.redacted_files(&discretion)?,
             faults: self.descriptor_faults(),
             loaders: self.loader_records(world, &mut sources),
-            tomcats_own: server.provided.iter().map(|source| sources.number(source)).collect(),
+            tomcats_own: server.jvm.provided.iter().map(|source| sources.number(source)).collect(),
             resource_sets: sets
-                .map(|(key, set)| (key.clone(), sources.set_record(set, server.jdk.release())))
+                .map(|(key, set)| (key.clone(), sources.set_record(set, server.jvm.release())))
                 .collect(),
             webapps: self.known_webapps(),
             problems: problems.iter().map(Into::into).collect(),
         };
 
         let mut index = IndexWriter::new();
-        index.add_jdk(&server.jdk)?;
+        index.add_jdk(&server.jvm.command.jdk)?;
         for source in &sources.0 {
             let redacted = |path: &str| contents::kept(source, path, &discretion);
-            let is_provided = server.provided.contains(source);
+            let is_provided = server.jvm.provided.contains(source);
             let keep = if is_provided { Keep::Signatures(&redact::names_classes) } else { Keep::CodeWith(&redacted) };
             index.add(&source.location().to_string(), source, keep)?;
         }
@@ -104,8 +115,8 @@ impl Tomcat {
     }
 
     fn kept_options(&self, keeps_property: impl Fn(&str, &str) -> bool, problems: &mut Vec<Problem>) -> Vec<String> {
-        let mut options = self.server.options.arguments().to_vec();
-        let implied = opened_by_catalina_sh(self.server.rules, self.server.jdk.release());
+        let mut options = self.server.jvm.command.options.arguments().to_vec();
+        let implied = opened_by_catalina_sh(self.server.rules, self.server.jvm.release());
         options.retain(|option| {
             if let Some(name) = LOST_OPTIONS.iter().find(|name| option.starts_with(**name)) {
                 problems.push(not_understood(format!("the snapshot leaves out the JVM's option {name}"), None));
@@ -123,7 +134,7 @@ impl Tomcat {
     fn properties_in_own_descriptors(&self) -> BTreeSet<String> {
         let read = |root: &Source| xml::parse(&root.read(EMBEDDED).ok()??, root.location()).ok();
         let mut texts = Vec::new();
-        for descriptor in self.webapps.iter().filter_map(|webapp| read(webapp.main.root.as_ref()?)) {
+        for descriptor in self.webapps.iter().filter_map(|webapp| read(webapp.root.as_ref()?)) {
             for element in descriptor.descendants() {
                 let kept = element.attributes().filter(|(name, _)| redact::keeps_attribute(element.name(), name));
                 texts.extend(kept.map(|(_, value)| value.to_owned()));
@@ -131,7 +142,7 @@ impl Tomcat {
         }
         let mut names = BTreeSet::new();
         while let Some(text) = texts.pop() {
-            let references = text.split("${").skip(1).filter_map(|rest| rest.split('}').next()?.split(":-").next());
+            let references = referenced_properties(&text);
             let new = references.filter(|name| names.insert(name.to_string()));
             texts.extend(new.filter_map(|name| self.server.properties.get(name)).map(str::to_owned));
         }
@@ -167,9 +178,10 @@ impl Tomcat {
     }
 
     fn loader_records(&self, world: &World, sources: &mut Sources) -> BTreeMap<String, LoaderRecord> {
-        let of_jdk = self.server.jdk.sources();
+        let of_jdk = self.server.jvm.command.jdk.sources();
         let is_stored = |source: &&Source| !source.is_jdk() && !of_jdk.contains(source);
-        let shared = world.loaders().filter(|(id, it)| *id != LoaderId::PLATFORM && !it.name.starts_with("webapp:"));
+        let shared =
+            world.loaders().filter(|(id, it)| *id != LoaderId::PLATFORM && !it.name.starts_with(LOADER_PREFIX));
         let record = |(_, loader): (_, &loader::Loader)| {
             let sources = loader.sources().iter().filter(is_stored).map(|source| sources.number(source)).collect();
             let unordered = loader.unordered.iter().map(|run| (run.sources.start, run.sources.end)).collect();
@@ -180,17 +192,17 @@ impl Tomcat {
 
     fn known_webapps(&self) -> Vec<KnownWebapp> {
         let known = self.webapps.iter().map(|webapp| {
-            let is_known =
-                webapp.main.order == JarOrder::Observed || webapp.main.pinned == webapp.main.jars.len().max(1);
-            let Candidate { name, doc_base, legacy, .. } = &webapp.candidate;
+            let StandardContext { placement, doc_base, main, .. } = &webapp.context;
+            let is_known = main.order == JarOrder::Observed || main.pinned == main.jars.len().max(1);
+            let Placement { name, host, legacy, .. } = placement;
             KnownWebapp {
                 base_name: name.base_name().to_owned(),
                 doc_base: Some(doc_base.strip_prefix(&self.server.base).unwrap_or(doc_base).to_owned()),
                 missing: !doc_base.exists(),
                 legacy: *legacy,
                 file_name: webapp.location.file_name().to_owned(),
-                host: webapp.host,
-                jar_order: is_known.then(|| webapp.main.jars.iter().map(|(name, _)| name.clone()).collect()),
+                host: *host,
+                jar_order: is_known.then(|| main.jars.iter().map(|(name, _)| name.clone()).collect()),
             }
         });
         known.collect()

@@ -4,45 +4,44 @@ use std::collections::BTreeMap;
 
 use deployment::problem::{fatal, not_understood, throwing};
 use deployment::xml::Element;
-use deployment::{Place, Problem};
+use deployment::{Delegate, Place, Problem};
 use loader::Location;
 
-use crate::jetty::patterns::Patterns;
+use super::patterns::Patterns;
+use super::version::Version;
 
 /// The values of `<Property>` and `<SystemProperty>`.
-pub(crate) type Properties = BTreeMap<String, String>;
+pub(super) type Properties = BTreeMap<String, String>;
 
 /// The settings of a `WebAppContext` that bear on class loading.
 #[derive(Clone, Debug)]
-pub(crate) struct Context {
-    pub(crate) path: Option<String>,
-    pub(crate) war: Option<String>,
-    pub(crate) resource_base: Option<String>,
-    pub(crate) extra_class_path: Option<(String, Place)>,
-    pub(crate) parent_loader_priority: (bool, Option<Place>),
-    pub(crate) system: Patterns,
-    pub(crate) server: Patterns,
-    pub(crate) problems: Vec<Problem>,
+pub(super) struct Context {
+    pub(super) path: Option<String>,
+    pub(super) war: Option<String>,
+    pub(super) resource_base: Option<String>,
+    pub(super) extra_class_path: Option<(String, Place)>,
+    pub(super) parent_loader_priority: Delegate,
+    pub(super) system: Patterns,
+    pub(super) server: Patterns,
+    pub(super) problems: Vec<Problem>,
 }
 
-impl Default for Context {
-    fn default() -> Self {
+impl Context {
+    pub(super) fn new(version: &Version) -> Self {
         Self {
             path: None,
             war: None,
             resource_base: None,
             extra_class_path: None,
-            parent_loader_priority: (false, None),
-            system: Patterns::system(),
-            server: Patterns::server(),
+            parent_loader_priority: Delegate::CHILD_FIRST,
+            system: Patterns::of(version.system_classes),
+            server: Patterns::of(version.server_classes),
             problems: Vec::new(),
         }
     }
-}
 
-impl Context {
     /// Takes in the children of a `<Configure>`.
-    pub(crate) fn configure(&mut self, root: &Element, file: &Location, properties: &Properties) {
+    pub(super) fn configure(&mut self, root: &Element, file: &Location, properties: &Properties) {
         for element in root.children() {
             let place = element.place(file);
             if let Err(reason) = self.apply(element, &place, properties) {
@@ -67,7 +66,8 @@ impl Context {
             "setResourceBase" => self.resource_base = Some(first()?),
             "setExtraClasspath" => self.extra_class_path = Some((first()?, place.clone())),
             "setParentLoaderPriority" => {
-                self.parent_loader_priority = (first()?.eq_ignore_ascii_case("true"), Some(place.clone()));
+                let parent_first = first()?.eq_ignore_ascii_case("true");
+                self.parent_loader_priority = Delegate { parent_first, set_at: Some(place.clone()) };
             }
             "setSystemClasses" | "setServerClasses" => {
                 *patterns = extended(&Patterns::default(), &arguments, properties)?
@@ -93,7 +93,7 @@ impl Context {
 }
 
 /// Jetty validates its XML, and has nothing to validate against in a file with no `DOCTYPE`.
-pub(crate) fn refusal_of(bytes: &[u8], file: &Location) -> Option<Problem> {
+pub(super) fn refusal_of(bytes: &[u8], file: &Location) -> Option<Problem> {
     let summary = format!("Jetty refuses {}, because it has no <!DOCTYPE Configure ...>", file.file_name());
     let problem = fatal(summary, Some(Place::new(file.clone(), None)));
     let message = "cvc-elt.1.a: Cannot find the declaration of element 'Configure'.";

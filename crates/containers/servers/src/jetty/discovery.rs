@@ -8,22 +8,22 @@ use deployment::files::{
 use deployment::problem::{fatal, unchecked};
 use deployment::{InputError, Problem};
 use loader::Location;
-use servlet::host::Planned;
+use servlet::deployer::Planned;
 
-use crate::jetty::context::{Context, Properties, refusal_of};
+use super::context::{Context, Properties, refusal_of};
 
 /// A webapp with what its context file says, if it has one.
-pub(crate) type Candidate<'a> = Planned<'a, Option<Context>>;
+pub(super) type Candidate = Planned<Option<Context>>;
 
-pub(crate) struct Deployer<'a> {
-    pub(crate) base: &'a Path,
-    pub(crate) defaults: &'a Context,
-    pub(crate) properties: &'a Properties,
+pub(super) struct WebAppProvider<'a> {
+    pub(super) base: &'a Path,
+    pub(super) defaults: &'a Context,
+    pub(super) properties: &'a Properties,
 }
 
-impl Deployer<'_> {
+impl WebAppProvider<'_> {
     /// By name. A context file hides the WAR and the folder of its name, and a WAR hides the folder.
-    pub(crate) fn discover<'s>(&self, problems: &mut Vec<Problem>) -> Vec<Candidate<'s>> {
+    pub(super) fn discover(&self, problems: &mut Vec<Problem>) -> Vec<Candidate> {
         let folder = self.base.join("webapps");
         problems.extend(unlistable(&folder));
         let mut names = list_in_disk_order(&folder);
@@ -32,7 +32,7 @@ impl Deployer<'_> {
         let has = |stem: &str, extension: &str| {
             [extension.to_owned(), extension.to_uppercase()].iter().any(|it| names.contains(&format!("{stem}.{it}")))
         };
-        let mut found: Vec<Candidate<'_>> = Vec::new();
+        let mut found: Vec<Candidate> = Vec::new();
         for name in &names {
             let (file, lower) = (folder.join(name), name.to_lowercase());
             let mut candidate = if file.is_dir() {
@@ -59,7 +59,7 @@ impl Deployer<'_> {
     }
 
     /// `None` for a context that is no webapp, such as one that serves static files.
-    fn by_context_file<'s>(&self, file: &Path) -> Result<Option<Candidate<'s>>, Problem> {
+    fn by_context_file(&self, file: &Path) -> Result<Option<Candidate>, Problem> {
         let location = Location::new(file);
         let bytes = read_limited(file, MAX_CONFIGURATION_BYTES).map_err(|error| InputError::new(error.to_string()));
         let refusal = bytes.as_ref().ok().and_then(|bytes| refusal_of(bytes, &location));
@@ -79,26 +79,26 @@ impl Deployer<'_> {
             return Err(problem);
         };
         let path = format!("/{}", context.path.as_deref().unwrap_or_default().trim_end_matches("/*").trim_matches('/'));
-        Ok(Some(Planned { path, file: file_at(self.base, source), context: Some(context), described: None }))
+        Ok(Some(Planned::found(path, file_at(self.base, source), Some(context))))
     }
 }
 
 /// The WAR or folder, at the context path that its name gives.
-pub(crate) fn by_name<'s>(file: PathBuf) -> Candidate<'s> {
+pub(super) fn by_name(file: PathBuf) -> Candidate {
     let name = name_of(&file);
     let name = if file.is_dir() { &name } else { stem(&name) };
     let is_root = name.eq_ignore_ascii_case("root") || name.to_lowercase().starts_with("root-");
-    Planned { path: format!("/{}", if is_root { "" } else { name }), file, context: None, described: None }
+    Planned::found(format!("/{}", if is_root { "" } else { name }), file, None)
 }
 
 /// What Jetty runs for `war`: the folder of the same name, unless the WAR is newer and would be unpacked over it.
-pub(crate) fn in_use(war: &Path) -> PathBuf {
+pub(super) fn in_use(war: &Path) -> PathBuf {
     let folder = war.with_extension("");
     if war.is_file() && folder.is_dir() && modified(war) <= modified(&folder) { folder } else { war.to_owned() }
 }
 
 /// A path or `file:` URL in Jetty's XML. The server's working folder is taken to be its base.
-pub(crate) fn file_at(base: &Path, text: &str) -> PathBuf {
+pub(super) fn file_at(base: &Path, text: &str) -> PathBuf {
     base.join(text.strip_prefix("file://").or(text.strip_prefix("file:")).unwrap_or(text)).components().collect()
 }
 

@@ -7,23 +7,31 @@ use deployment::{InputError, Platform};
 use loader::Library;
 use settings::{Overrides, Settings};
 
-const LINE: &str = "9.4";
+use super::version::{VERSIONS, Version};
+
 /// Folders of jars are no deeper than this, and links may lead in a circle.
 const DEEPEST: usize = 4;
 
-/// The Jetty that the flags or the file name, or that the base is itself, and its own jars.
-pub(crate) fn choose(
+/// The Jetty that is emulated.
+pub(super) struct Installation {
+    pub(super) version: &'static Version,
+    pub(super) platform: Platform,
+    pub(super) own_jars: Vec<PathBuf>,
+}
+
+/// The Jetty that the flags or the file name, or that the base is itself.
+pub(super) fn choose(
     settings: &Settings,
     overrides: &Overrides,
     library: &Library,
-) -> Result<(Platform, Vec<PathBuf>), InputError> {
-    let mut platform = Platform::new("Jetty", LINE);
-    platform.servlet_namespace = Some("javax");
+) -> Result<Installation, InputError> {
+    let mut version = &VERSIONS[0];
+    let mut platform = Platform::new("Jetty", version.line);
     let described = settings.jetty.home.as_ref().filter(|_| overrides.home.is_none());
     let itself = Some(settings.root().to_owned()).filter(|base| webapp_jar(base).is_some());
     let Some(home) = overrides.home.clone().or(described.map(|home| settings.resolve(&**home))).or(itself) else {
         platform.stand_in = Some("no --home: the APIs in the index of Tomcat 9 stand in for its jars".to_owned());
-        return Ok((platform, Vec::new()));
+        return Ok(Installation { version, platform, own_jars: Vec::new() });
     };
     let home = canonical(&home);
     let refuse = |message: String| match described {
@@ -31,19 +39,22 @@ pub(crate) fn choose(
         None => InputError::new(message).at(place_of(&home)),
     };
     let jar = webapp_jar(&home).ok_or_else(|| refuse("this is not a Jetty: it has no lib/jetty-webapp*.jar".into()))?;
-    if let Some(version) = library.archive(&jar)?.manifest().and_then(|it| it.get("Implementation-Version")) {
-        if !version.starts_with(&format!("{LINE}.")) {
-            return Err(refuse(format!("this is Jetty {version}, and wholoads knows how Jetty {LINE} loads classes")));
-        }
-        platform.version = version.split(".v").next().unwrap_or(version).to_owned();
+    if let Some(number) = library.archive(&jar)?.manifest().and_then(|it| it.get("Implementation-Version")) {
+        let Some(known) = VERSIONS.iter().find(|known| number.starts_with(&format!("{}.", known.line))) else {
+            let lines = VERSIONS.iter().map(|known| known.line).collect::<Vec<_>>().join(" or ");
+            return Err(refuse(format!("this is Jetty {number}, and wholoads knows how Jetty {lines} loads classes")));
+        };
+        version = known;
+        // `9.4.57.v20241219`
+        platform.version = number.split(".v").next().unwrap_or(number).to_owned();
     }
-    let jars = jars_below(&home.join("lib"), DEEPEST);
+    let own_jars = jars_below(&home.join("lib"), DEEPEST);
     platform.home = Some(home);
-    Ok((platform, jars))
+    Ok(Installation { version, platform, own_jars })
 }
 
 /// What the modules `resources` and `ext` put before Jetty's jars.
-pub(crate) fn added_by_user(base: &Path) -> Vec<PathBuf> {
+pub(super) fn added_by_user(base: &Path) -> Vec<PathBuf> {
     let resources = Some(base.join("resources")).filter(|folder| folder.is_dir());
     resources.into_iter().chain(jars_below(&base.join("lib/ext"), DEEPEST)).collect()
 }

@@ -6,5 +6,7 @@ mod installation;
 mod patterns;
 mod policy;
 mod server;
+mod version;
+mod webapp;
 
-pub use server::Jetty;
+pub use server::open;

@@ -2,13 +2,13 @@
 
 use loader::{LoaderId, Lookup, Policy, Steps};
 
-use crate::jetty::patterns::Patterns;
+use super::patterns::Patterns;
 
 #[derive(Debug)]
-pub(crate) struct WebappPolicy {
-    pub(crate) parent_loader_priority: bool,
-    pub(crate) system: Patterns,
-    pub(crate) server: Patterns,
+pub(super) struct WebappPolicy {
+    pub(super) parent_loader_priority: bool,
+    pub(super) system: Patterns,
+    pub(super) server: Patterns,
 }
 
 impl Policy for WebappPolicy {

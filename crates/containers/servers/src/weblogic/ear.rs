@@ -1,35 +1,32 @@
 //! An enterprise application: its libraries and EJB modules in one loader, and its web modules below that.
 
 use deployment::Repositories;
-use deployment::changes::remaining;
 use deployment::problem::fatal;
+use deployment::what_if::remaining;
 use deployment::xml::Element;
 use deployment::{Application, Change, Deployment, Place, Problem};
 use loader::{LoaderId, Location, Source};
-use servlet::host::class_path_in;
-use servlet::host::jars_of;
-use servlet::host::path_beside;
-use servlet::host::read_descriptor;
+use servlet::archive::{class_path_in, jars_of, path_beside, read_descriptor};
 
-use crate::weblogic::filter::{Filter, unmodelled};
-use crate::weblogic::policy::FilteringPolicy;
-use crate::weblogic::web_module::{WebModule, context_path};
+use super::filter::{Filter, unmodelled};
+use super::policy::FilteringPolicy;
+use super::web_module::{WebModule, context_path};
 
 /// What tells an unpacked EAR from another folder.
-pub(crate) const MARKERS: [&str; 3] = ["META-INF/application.xml", "META-INF/weblogic-application.xml", "APP-INF"];
+pub(super) const MARKERS: [&str; 3] = ["META-INF/application.xml", "META-INF/weblogic-application.xml", "APP-INF"];
 const LOADER_CLASS: &str = "weblogic.utils.classloaders.GenericClassLoader";
 const BEAN_ANNOTATIONS: [&str; 4] =
     ["javax/ejb/Stateless", "javax/ejb/Stateful", "javax/ejb/Singleton", "javax/ejb/MessageDriven"];
 
 #[derive(Debug)]
-pub(crate) struct Ear {
+pub(super) struct Ear {
     /// The name of its loader.
-    pub(crate) name: String,
+    pub(super) name: String,
     location: Location,
     repositories: Repositories,
-    filter: Filter,
-    pub(crate) web_modules: Vec<WebModule>,
-    problems: Vec<Problem>,
+    pub(super) filter: Filter,
+    has_web_modules: bool,
+    pub(super) problems: Vec<Problem>,
 }
 
 /// The paths in an EAR of what it deploys.
@@ -42,11 +39,13 @@ struct Contents {
 }
 
 impl Ear {
-    pub(crate) fn read(name: &str, tree: &Source, release: u16) -> Self {
+    /// The EAR, and its web modules with their context paths.
+    pub(super) fn read(name: &str, tree: &Source, release: u16) -> (Self, Vec<(String, WebModule)>) {
         let mut problems = Vec::new();
         let mut descriptor =
             |path| read_descriptor(tree, path).map_err(|problem| problems.push(problem)).ok().flatten();
-        let (standard, own) = (descriptor(MARKERS[0]), descriptor(MARKERS[1]));
+        let standard = descriptor("META-INF/application.xml");
+        let own = descriptor("META-INF/weblogic-application.xml");
         problems.extend(own.iter().flat_map(|(root, file)| unmodelled(root, file)));
         let contents = match &standard {
             Some((root, file)) => Contents::declared(root, file, tree, &mut problems),
@@ -58,36 +57,31 @@ impl Ear {
         paths.extend(jars_of(tree, "APP-INF/lib", &[".jar"]));
         paths.extend(contents.ejbs);
         let sources = class_path_in(tree, paths, release, &mut problems);
-        Self {
+        let ear = Self {
             name: format!("ear:{name}"),
             location: tree.location().clone(),
             repositories: Repositories { sources, unordered: Vec::new() },
             filter: own.map(|(root, _)| Filter::read(&root)).unwrap_or_default(),
-            web_modules: contents
-                .wars
-                .iter()
-                .map(|(uri, root)| web_module(tree, uri, root.as_deref(), release))
-                .collect(),
+            has_web_modules: !contents.wars.is_empty(),
             problems,
-        }
+        };
+        let modules =
+            contents.wars.into_iter().map(|(uri, context_root)| web_module(tree, &uri, context_root, release));
+        (ear, modules.collect())
     }
 
-    pub(crate) fn deploy(&self, deployment: &mut Deployment, domain: LoaderId, changes: &[Change]) {
+    pub(super) fn add_loader(&self, deployment: &mut Deployment, domain: LoaderId, changes: &[Change]) -> LoaderId {
         let policy = FilteringPolicy { domain, application: None, filter: self.filter.clone(), prefers_web_inf: false };
         let mut loader = self.repositories.loader(&self.name, domain, policy);
         loader.java_class = LOADER_CLASS.to_owned();
         let loader = deployment.world.add_loader(Change::apply_to_loader(changes, loader));
-        let first = deployment.applications.len();
-        for module in &self.web_modules {
-            module.deploy(deployment, domain, Some((loader, self.filter.clone())), changes);
+        // With no webapp to report on, the EAR is an application itself.
+        if !self.has_web_modules {
+            let mut application = Application::new(&self.name, loader, self.location.clone());
+            application.problems = remaining(&self.problems, changes);
+            deployment.applications.push(application);
         }
-        if self.web_modules.is_empty() {
-            deployment.applications.push(Application::new(&self.name, loader, self.location.clone()));
-        }
-        // An EAR is deployed as a whole.
-        for application in &mut deployment.applications[first..] {
-            application.problems.extend(remaining(&self.problems, changes));
-        }
+        loader
     }
 }
 
@@ -132,13 +126,14 @@ fn open_module(tree: &Source, path: &str) -> Result<Source, Problem> {
     })
 }
 
-fn web_module(tree: &Source, uri: &str, context_root: Option<&str>, release: u16) -> WebModule {
-    let by_name = context_path(uri.strip_suffix(".war").unwrap_or(uri));
-    let mut module = WebModule::read(by_name, tree.location_of(uri), open_module(tree, uri), release);
-    let webapp = &mut module.webapp;
-    context_root.into_iter().for_each(|path| path.clone_into(&mut webapp.path));
-    let listed = webapp.root.as_ref().and_then(Source::manifest).and_then(|manifest| manifest.get("Class-Path"));
+/// The module at `uri` and its context path, which comes from application.xml, weblogic.xml, or else its name.
+fn web_module(tree: &Source, uri: &str, context_root: Option<String>, release: u16) -> (String, WebModule) {
+    let root = open_module(tree, uri);
+    let listed = root.as_ref().ok().and_then(Source::manifest).and_then(|manifest| manifest.get("Class-Path"));
     let paths = listed.unwrap_or_default().split_ascii_whitespace().filter_map(|url| path_beside(uri, url)).collect();
-    webapp.repositories.sources.extend(class_path_in(tree, paths, release, &mut webapp.problems));
-    module
+    let mut module = WebModule::open(tree.location_of(uri), root);
+    module.from_ear = class_path_in(tree, paths, release, &mut module.problems);
+
+    let by_name = || context_path(uri.strip_suffix(".war").unwrap_or(uri));
+    (context_root.or_else(|| module.context_root()).unwrap_or_else(by_name), module)
 }

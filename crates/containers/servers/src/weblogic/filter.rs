@@ -8,7 +8,7 @@ use loader::Location;
 
 /// `prefer-application-packages` and `prefer-application-resources`.
 #[derive(Clone, Default, Debug)]
-pub(crate) struct Filter {
+pub(super) struct Filter {
     packages: Packages,
     /// Paths, or with a final `*` the starts of paths.
     resources: Vec<String>,
@@ -16,7 +16,7 @@ pub(crate) struct Filter {
 
 impl Filter {
     /// The filter among the children of `parent`.
-    pub(crate) fn read(parent: &Element) -> Self {
+    pub(super) fn read(parent: &Element) -> Self {
         let items =
             |list, item| parent.children_named(list).flat_map(move |it| it.children_named(item)).map(Element::text);
         Self {
@@ -25,22 +25,22 @@ impl Filter {
         }
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.packages.is_empty() && self.resources.is_empty()
     }
 
     /// No filter can keep `java.*` from a loader, which could then define nothing.
-    pub(crate) fn blocks_class(&self, class: &str) -> bool {
+    pub(super) fn blocks_class(&self, class: &str) -> bool {
         self.packages.contains(class) && !class.starts_with("java/")
     }
 
-    pub(crate) fn blocks_resource(&self, path: &str) -> bool {
+    pub(super) fn blocks_resource(&self, path: &str) -> bool {
         self.resources.iter().any(|it| it.strip_suffix('*').map_or(it == path, |start| path.starts_with(start)))
     }
 }
 
 /// The parts of a descriptor that change class loading in ways that are not modelled.
-pub(crate) fn unmodelled(root: &Element, file: &Location) -> Vec<Problem> {
+pub(super) fn unmodelled(root: &Element, file: &Location) -> Vec<Problem> {
     let describe = |element: &Element| {
         let summary = match element.name() {
             "library-ref" => {

@@ -2,10 +2,11 @@
 //!
 //! It follows published descriptions, and has not been held against a real server.
 
+mod discovery;
 mod ear;
 mod filter;
 mod policy;
 mod server;
 mod web_module;
 
-pub use server::WebLogic;
+pub use server::open;

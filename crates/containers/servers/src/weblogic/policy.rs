@@ -2,18 +2,18 @@
 
 use loader::{LoaderId, Lookup, Policy, Steps};
 
-use crate::weblogic::filter::Filter;
+use super::filter::Filter;
 
 /// What `prefer-web-inf-classes` cannot replace, beside the JDK.
 const SERVER_PACKAGES: [&str; 2] = ["javax/servlet/", "weblogic/"];
 
 #[derive(Debug)]
-pub(crate) struct FilteringPolicy {
-    pub(crate) domain: LoaderId,
+pub(super) struct FilteringPolicy {
+    pub(super) domain: LoaderId,
     /// For a module of an EAR, the application's loader and its filter.
-    pub(crate) application: Option<(LoaderId, Filter)>,
-    pub(crate) filter: Filter,
-    pub(crate) prefers_web_inf: bool,
+    pub(super) application: Option<(LoaderId, Filter)>,
+    pub(super) filter: Filter,
+    pub(super) prefers_web_inf: bool,
 }
 
 impl FilteringPolicy {

@@ -41,7 +41,7 @@ impl Scanner<'_> {
 
     fn vet_patterns(&self, class: &Class, annotation: &Annotation, kind: &str) -> Result<(), Box<Problem>> {
         let has = |element| annotation.texts(element).next().is_some();
-        if !self.app.habits.vets_descriptors || !has("value") || !has("urlPatterns") {
+        if !self.app.rules.vets_descriptors || !has("value") || !has("urlPatterns") {
             return Ok(());
         }
         let name = class.name.dotted();

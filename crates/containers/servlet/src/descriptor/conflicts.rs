@@ -73,7 +73,7 @@ impl Parser<'_, '_> {
                 vec![Setting { paths, ..setting(subject, Value::NeverEqual) }]
             }
             "login-config" => {
-                let is_compared = self.scanner.app.habits.refuses_differing_logins;
+                let is_compared = self.scanner.app.rules.refuses_differing_logins;
                 let value = if is_compared { self.contents(element) } else { Value::AlwaysEqual };
                 let pages = [("Form login page", "form-login-page"), ("Form error page", "form-error-page")];
                 let form = element.child("form-login-config");

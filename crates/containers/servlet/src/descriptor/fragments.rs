@@ -52,7 +52,7 @@ impl Scanner<'_> {
         }
         // Tomcat passes over a fragment in one of Common's jars, but not over one in its folders.
         let mut of_container = Vec::new();
-        for folder in containers.iter().filter(|it| app.habits.scans_shared_as_own && it.kind() == SourceKind::Folder) {
+        for folder in containers.iter().filter(|it| app.rules.scans_shared_as_own && it.kind() == SourceKind::Folder) {
             let mut fragment = self.fragment(folder)?;
             fragment.descriptor.metadata_complete = true;
             of_container.push(fragment);
@@ -80,7 +80,7 @@ impl Scanner<'_> {
 
     /// The sources of the application's parents that the container's own classes cannot see: Tomcat's `shared.loader`.
     fn shared_as_own(&self) -> Vec<Source> {
-        if !self.app.habits.scans_shared_as_own {
+        if !self.app.rules.scans_shared_as_own {
             return Vec::new();
         }
         let lineage = |id: LoaderId| std::iter::successors(Some(id), |&id| self.world.loader(id).parent);

@@ -153,7 +153,7 @@ impl Scanner<'_> {
         // Without the container's own file, a mapping may name a servlet that only it declares.
         let knows_defaults = !self.app.default_descriptors.is_empty();
         main.check_mappings(knows_defaults)?;
-        if self.app.habits.vets_descriptors {
+        if self.app.rules.vets_descriptors {
             main.vet_merged(knows_defaults)?;
         }
         Ok(Effective { descriptor: main, scanned })
@@ -170,7 +170,7 @@ impl Scanner<'_> {
         root: &str,
     ) -> Result<Descriptor, Box<Problem>> {
         let mut element = parsed.map_err(|error| self.refusal_of(error))?;
-        if self.app.habits.ignores_prefixed_elements {
+        if self.app.rules.ignores_prefixed_elements {
             element.forget_namespaces();
         }
         if element.name() == root {
@@ -182,7 +182,7 @@ impl Scanner<'_> {
     }
 
     fn refusal_of(&self, error: InputError) -> Problem {
-        if self.app.habits.blocks_external_entities && xml::needs_other_file(&error) {
+        if self.app.rules.blocks_external_entities && xml::needs_other_file(&error) {
             let message = "an entity stands for another file, which the container will not read".to_owned();
             return thrown(ProblemKind::Fatal, mistakes::FILE_NOT_FOUND, message, error.place.map(|place| *place));
         }

@@ -33,9 +33,9 @@ pub(super) fn descriptor(
     root: &Element,
     file: &Location,
 ) -> Result<Descriptor, Box<Problem>> {
-    let habits = scanner.app.habits;
+    let rules = scanner.app.rules;
     let mut parser = Parser { scanner, file, referenced: FxHashSet::default() };
-    let may_be_servlet_2_2 = if habits.vets_descriptors {
+    let may_be_servlet_2_2 = if rules.vets_descriptors {
         root.dtd().is_some_and(|dtd| dtd.public.as_deref() == Some(SERVLET_2_2))
     } else {
         root.attribute("version").is_none() && root.namespace().is_empty()
@@ -46,10 +46,10 @@ pub(super) fn descriptor(
         parameters: parser.parameters(root, "context-param"),
         ..Descriptor::default()
     };
-    if habits.blocks_external_entities {
+    if rules.blocks_external_entities {
         parser.vet_dtd(root)?;
     }
-    if habits.vets_descriptors {
+    if rules.vets_descriptors {
         parser.vet(root, &mut descriptor)?;
         for setting in root.children().iter().flat_map(|element| parser.settings(element)) {
             descriptor.settings.put(setting.subject.clone(), setting);

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use deployment::changes;
 use deployment::problem::skipped;
+use deployment::what_if;
 use deployment::{Change, Container, Deployment, InputError};
 use loader::{LayerId, Library, LoaderId};
 use settings::{Located, Settings, did_you_mean};
@@ -81,7 +81,7 @@ impl Extended {
         changes: &[Change],
         wants_entries: bool,
     ) -> Result<Deployment, InputError> {
-        let (settings, changes) = (&self.settings, &changes::for_release(changes, self.release));
+        let (settings, changes) = (&self.settings, &what_if::for_release(changes, self.release));
         let (layers, unmade) = Default::default();
         let mut builder = Builder { deployment, settings, changes, wants_entries, layers, unmade };
         for Part { name, needs, kind } in &self.parts {

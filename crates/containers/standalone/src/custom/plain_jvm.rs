@@ -1,11 +1,11 @@
 //! A JVM with no servlet container.
 
-use deployment::Host;
-use deployment::changes;
+use deployment::Jvm;
 use deployment::problem::skipped;
+use deployment::what_if;
 use deployment::{Application, Change, Container, Deployment, InputError, Platform};
 use loader::{Library, LoaderId, Location};
-use settings::listed_paths;
+use settings::{ClassPath, listed_paths};
 use settings::{Overrides, Settings};
 
 use crate::custom::entries::NamedEntry;
@@ -13,20 +13,22 @@ use crate::custom::entries::NamedEntry;
 /// A JVM with the class path and the entries of `[jvm]`.
 #[derive(Debug)]
 pub struct PlainJvm {
-    host: Host,
+    jvm: Jvm,
     entries: Vec<NamedEntry>,
 }
 
 impl PlainJvm {
     /// Opens the class path that `settings` describes.
     pub fn open(settings: &Settings, overrides: &Overrides, library: &Library) -> Result<Self, InputError> {
-        let (platform, class_path) = (Platform::new("No container", ""), listed_paths(settings, &settings.jvm.system)?);
-        let mut host = settings::open_host(platform, [&class_path, &[]], Vec::new(), settings, overrides, library)?;
+        let class_path = ClassPath { added: listed_paths(settings, &settings.jvm.system)?, ..ClassPath::default() };
+        let mut jvm = settings.open_jvm(Platform::new("No container", ""), class_path, overrides, library)?;
+        // The TOML is all there is to say what the JVM starts with.
+        jvm.options_known = true;
         if let Some(webapp) = settings.webapps.first() {
             let summary = "the webapps are left out, since there is no servlet container";
-            host.problems.push(skipped(summary, settings.place(&webapp.path)));
+            jvm.problems.push(skipped(summary, settings.place(&webapp.path)));
         }
-        Ok(Self { host, entries: NamedEntry::read_all(settings, &settings.jvm.entries, None)? })
+        Ok(Self { jvm, entries: NamedEntry::read_all(settings, &settings.jvm.entries, None)? })
     }
 
     /// Whether `settings`, which name no container, describe only loaders, with no server or webapp beside them.
@@ -40,16 +42,14 @@ impl PlainJvm {
 
 impl Container for PlainJvm {
     fn deploy(&self, changes: &[Change]) -> Result<Deployment, InputError> {
-        let changes = &changes::for_release(changes, self.host.release());
-        let mut deployment = self.host.start(changes)?;
-        // The TOML is all there is to say what the JVM starts with.
-        deployment.options_known = true;
+        let changes = &what_if::for_release(changes, self.jvm.release());
+        let mut deployment = self.jvm.start(changes)?;
         if !self.entries.is_empty() {
             let mut program = Application::new("system", LoaderId::SYSTEM, Location::new(&deployment.root));
             self.entries.iter().for_each(|entry| entry.add_to(&mut program, LoaderId::SYSTEM, &deployment.world));
             deployment.applications.push(program);
         }
-        changes::check_targets(changes, &deployment)?;
+        what_if::check_targets(changes, &deployment)?;
         Ok(deployment)
     }
 }

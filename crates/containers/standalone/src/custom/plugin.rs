@@ -2,8 +2,8 @@
 
 use deployment::Packages;
 use deployment::Repositories;
-use deployment::changes::{delegate_of, remaining};
-use deployment::{Application, Change, InputError, Place, Problem};
+use deployment::what_if::remaining;
+use deployment::{Application, Change, Delegate, InputError, Problem};
 use loader::{Library, LoaderId, Location, SourceKind};
 use settings::listed_paths;
 use settings::{LoaderSettings, Located, Settings};
@@ -17,7 +17,7 @@ use crate::custom::policy::{FilteringPolicy, Filters};
 pub(crate) struct Plugin {
     described: LoaderSettings,
     repositories: Repositories,
-    delegate: (bool, Option<Place>),
+    delegate: Delegate,
     filters: Filters,
     /// The packages of each of the described imports.
     imported: Vec<Packages>,
@@ -36,7 +36,7 @@ impl Plugin {
         let packages = |list: &[Located<String>]| packages(settings, list);
         Ok(Self {
             repositories: Repositories::open(&paths, release, library, &mut problems),
-            delegate: described.delegate.as_ref().map_or((true, None), |flag| (flag.0, settings.place(flag))),
+            delegate: described.delegate.as_ref().map_or(Delegate::PARENT_FIRST, |flag| settings.delegate(flag)),
             filters: Filters {
                 parent_first: packages(&described.parent_first)?,
                 child_first: packages(&described.child_first)?,
@@ -55,7 +55,7 @@ impl Plugin {
         let parent = self.described.parent.as_ref().map_or(Ok(LoaderId::SYSTEM), |parent| builder.loader(parent))?;
         let exporters = self.described.imports.iter().map(|import| builder.loader(&import.from));
         let imports = self.imported.iter().cloned().zip(exporters.collect::<Result<Vec<_>, _>>()?).collect();
-        let (delegate, delegate_set_at) = delegate_of(name, &self.delegate, changes);
+        let Delegate { parent_first: delegate, set_at } = self.delegate.after(changes, name);
         let policy = FilteringPolicy { parent, delegate, filters: self.filters.clone(), imports };
 
         let world = &mut builder.deployment.world;
@@ -65,7 +65,8 @@ impl Plugin {
         let sources = loader.sources().to_vec();
         let location = sources.first().map_or(Location::new(builder.settings.root()), |it| it.location().clone());
         let mut application = Application::new(name, world.add_loader(loader), location);
-        (application.delegate, application.delegate_set_at) = (Some(delegate), delegate_set_at);
+        application.delegate = Some(delegate);
+        application.delegate_set_at = set_at;
         application.own_code = sources.into_iter().filter(|source| source.kind() == SourceKind::Folder).collect();
         application.problems = remaining(&self.problems, changes);
         if builder.wants_entries {

@@ -6,21 +6,12 @@ use loader::{Source, SourceKind};
 use deployment::files::unlistable;
 use deployment::problem::unchecked;
 
-/// What a WAR or folder is taken for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Meant {
-    /// It is a WAR, or the user has named it.
-    AsWebapp,
-    /// The container has come across a folder, which may hold only static pages.
-    Unknown,
-}
-
-pub fn has_web_inf(root: &Source) -> bool {
+pub(super) fn has_web_inf(root: &Source) -> bool {
     root.entries().any(|path| path.starts_with("WEB-INF/"))
 }
 
 /// What keeps the code under `root`, a document root, from being checked.
-pub fn problems(root: &Source, meant: Meant) -> Vec<Problem> {
+pub(super) fn problems(root: &Source, must_hold_code: bool) -> Vec<Problem> {
     let refusal = |summary: String| vec![unchecked(summary, Some(Place::new(root.location().clone(), None)))];
     let name = root.location().file_name();
     let hidden = unlistable_folders(root);
@@ -29,28 +20,18 @@ pub fn problems(root: &Source, meant: Meant) -> Vec<Problem> {
     }
     if has_web_inf(root) {
         let is_empty = root.entries().all(|path| path.ends_with('/') || path.starts_with("META-INF/"));
-        if is_empty && meant == Meant::AsWebapp && root.location().path.is_file() {
+        if is_empty && must_hold_code && root.location().path.is_file() {
             return refusal(format!("{name} has no classes, jars or pages, so there is nothing to check"));
         }
         return Vec::new();
     }
-    match (misplaced_code(root), meant) {
+    match (misplaced_code(root), must_hold_code) {
         (Some(found), _) => {
             refusal(format!("{name} has no WEB-INF at its top, so none of its code runs: it has {found}"))
         }
-        (None, Meant::AsWebapp) => refusal(format!("{name} has no WEB-INF, so there is no webapp in it to check")),
-        (None, Meant::Unknown) => Vec::new(),
+        (None, true) => refusal(format!("{name} has no WEB-INF, so there is no webapp in it to check")),
+        (None, false) => Vec::new(),
     }
-}
-
-/// The problem with a server whose `roots` are all folders of static pages.
-pub fn only_static_pages<'a>(roots: impl IntoIterator<Item = (Option<&'a Source>, &'a [Problem])>) -> Option<Problem> {
-    let mut roots = roots.into_iter().peekable();
-    roots.peek()?;
-    let is_static = |(root, problems): (Option<&Source>, &[Problem])| {
-        problems.is_empty() && root.is_some_and(|root| !has_web_inf(root))
-    };
-    roots.all(is_static).then(|| unchecked("no webapp has a WEB-INF, so there is nothing to check", None))
 }
 
 fn unlistable_folders(root: &Source) -> Vec<Problem> {

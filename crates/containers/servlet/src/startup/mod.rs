@@ -1,4 +1,4 @@
-//! What a servlet container does with an application's classes, in Tomcat's order.
+//! What a container calls in a webapp as it starts it, in the order of Tomcat's `StandardContext.startInternal`.
 
 mod archives;
 mod calls;
@@ -19,7 +19,7 @@ use crate::scanner::{Scanner, Subject, When};
 use deployment::java::hash_map_bucket;
 
 impl Scanner<'_> {
-    pub(crate) fn deploy(&mut self) {
+    pub(crate) fn start_context(&mut self) {
         let effective = match self.configure() {
             Ok(effective) => effective,
             Err(refusal) => return self.keep(*refusal),
@@ -29,14 +29,14 @@ impl Scanner<'_> {
         let (filters, servlets) = (in_hash_order(&descriptor.filters), in_hash_order(&descriptor.servlets));
 
         let initializers = self.create_initializers(&effective.scanned);
-        if self.app.habits.parses_every_class
+        if self.app.rules.parses_every_class
             && self.needs_hierarchies(&initializers)
             && self.meets_cycle(&effective.scanned)
         {
             return;
         }
         self.load_referenced_types(descriptor);
-        if !descriptor.metadata_complete && self.app.habits.reflection != Reflection::Never {
+        if !descriptor.metadata_complete && self.app.rules.reflection != Reflection::Never {
             self.reflect_over("listener", descriptor.listeners.iter());
             self.reflect_over("filter", filters.iter().copied());
             let at_start = servlets.iter().copied().filter(|it| !it.class.is_some_and(|it| self.fails_only_above(it)));
@@ -66,7 +66,7 @@ impl Scanner<'_> {
     fn configure(&mut self) -> Result<Effective, Box<Problem>> {
         self.open_archives()?;
         let effective = self.effective_descriptor()?;
-        if self.app.habits.parses_every_class {
+        if self.app.rules.parses_every_class {
             self.read_scanned_jars(&effective.scanned)?;
         }
         Ok(effective)

@@ -37,7 +37,7 @@ impl Scanner<'_> {
     }
 
     fn is_streamed(&self, jar: &Source) -> bool {
-        self.app.habits.streams_nested_jars && jar.location().inner.is_some()
+        self.app.rules.streams_nested_jars && jar.location().inner.is_some()
     }
 
     fn read(&self, archive: &Source, reading: Reading) -> Result<(), Box<Problem>> {

@@ -1,44 +1,13 @@
 //! What a container says of a web application, for [`scan`](crate::scan).
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::sync::Arc;
 
-use loader::{LoaderId, Location, Name, Source};
+use loader::{LoaderId, Location, Source};
 use settings::Framework;
 use wildmatch::WildMatch;
 
-use crate::Habits;
-
-/// The root package of a servlet API.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Namespace {
-    /// Java EE: Tomcat 9 and earlier.
-    Javax,
-    /// Jakarta EE 9 and later: Tomcat 10 and later.
-    Jakarta,
-}
-
-impl Namespace {
-    /// `javax` or `jakarta`.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Javax => "javax",
-            Self::Jakarta => "jakarta",
-        }
-    }
-
-    /// The class at `path` below the root package, such as `servlet/Filter`.
-    pub fn class(self, path: &str) -> Name {
-        Name::new(&format!("{self}/{path}"))
-    }
-}
-
-impl fmt::Display for Namespace {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.as_str())
-    }
-}
+use crate::{Namespace, StartupRules};
 
 /// Which jars a scan reads, by file name. Patterns have `*` and `?`.
 #[derive(Clone, Debug)]
@@ -69,10 +38,10 @@ impl JarFilter {
 
 /// A web application as its container has set it up. Set its fields, then [`scan`](crate::scan) it.
 #[derive(Clone, Debug)]
-pub struct WebApp {
+pub struct ScanConfig {
     /// What the container calls it in messages.
     pub name: String,
-    pub habits: Habits,
+    pub rules: StartupRules,
     /// The document root, and any other tree that is mounted at `/`, in the order of search.
     pub roots: Vec<Source>,
     /// What stands for `WEB-INF/classes`, in the order of search.
@@ -101,16 +70,18 @@ pub struct WebApp {
     pub privileged: bool,
     /// The system properties that the container sets, for `${name}` in descriptors.
     pub properties: BTreeMap<String, String>,
+    /// Whether the container may give the application context parameters beside those of its descriptors.
+    pub has_other_parameters: bool,
     /// The user's rules, which add to the built-in ones.
     pub frameworks: Vec<Framework>,
 }
 
-impl WebApp {
+impl ScanConfig {
     /// An application with no classes yet, and Tomcat's defaults.
     pub fn new(root: Source, loader: LoaderId, container_loader: LoaderId, namespace: Namespace) -> Self {
         Self {
             name: String::new(),
-            habits: Habits::default(),
+            rules: StartupRules::SPECIFICATION,
             roots: vec![root],
             classes: Vec::new(),
             jars: Vec::new(),
@@ -126,6 +97,7 @@ impl WebApp {
             fails_if_servlet_fails: false,
             privileged: false,
             properties: BTreeMap::new(),
+            has_other_parameters: true,
             frameworks: Vec::new(),
         }
     }

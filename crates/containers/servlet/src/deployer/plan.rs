@@ -8,16 +8,24 @@ use settings::{Settings, WebappSettings, did_you_mean};
 use super::ContextName;
 use deployment::files::{canonical, list_in_disk_order, name_of, place_of};
 
-/// An application that is yet to be read.
+/// A webapp that is yet to be read.
 #[derive(Debug)]
-pub struct Planned<'a, T> {
-    /// The context path.
+pub struct Planned<D> {
+    /// The context path, which is unique in the server.
     pub path: String,
     /// The archive or folder.
     pub file: PathBuf,
-    /// What else the container knows of it.
-    pub context: T,
-    pub described: Option<&'a WebappSettings>,
+    /// What the container has learnt in finding it.
+    pub declaration: D,
+    /// Its `[[webapp]]` section.
+    pub described: Option<WebappSettings>,
+}
+
+impl<D> Planned<D> {
+    /// One that no `[[webapp]]` describes.
+    pub fn found(path: String, file: PathBuf, declaration: D) -> Self {
+        Self { path, file, declaration, described: None }
+    }
 }
 
 /// The WARs, and then the folders.
@@ -63,10 +71,10 @@ pub fn single_application(
 pub fn source_of(settings: &Settings, described: &WebappSettings) -> Result<Option<PathBuf>, InputError> {
     let Some(source) = &described.source else { return Ok(None) };
     let file = settings.resolve(&**source);
-    match file.exists() {
-        true => Ok(Some(file)),
-        false => Err(settings.error(source, format!("there is no WAR or folder at {}", file.display()))),
+    if !file.exists() {
+        return Err(settings.error(source, format!("there is no WAR or folder at {}", file.display())));
     }
+    Ok(Some(file))
 }
 
 /// The error for a `[[webapp]]` that has no source, and whose path is none of those `deployed`.
@@ -80,26 +88,39 @@ pub fn not_deployed<'a>(
     settings.error(&described.path, format!("nothing is deployed at {path}")).with_help(help)
 }
 
-/// What the container has `found`, with the `[[webapp]]` sections on top. As soon as one of those has a source, only
-/// they are deployed.
-pub fn overlay<'a, T: Default>(
-    mut found: Vec<Planned<'a, T>>,
-    settings: &'a Settings,
-) -> Result<Vec<Planned<'a, T>>, InputError> {
+/// Lays the `[[webapp]]` sections over what the container has found. For a section whose source is news to the
+/// container, `declare` gets the webapp's name and the declaration that it had under that name, if any.
+pub fn overlay<D>(
+    planned: &mut Vec<Planned<D>>,
+    settings: &Settings,
+    declare: impl Fn(ContextName, Option<&D>) -> D,
+) -> Result<(), InputError> {
     for described in &settings.webapps {
-        let path = ContextName::new(&described.context_path()).path();
-        match (found.iter().position(|planned| planned.path == path), source_of(settings, described)?) {
-            (Some(at), source) => {
-                found[at].described = Some(described);
-                source.into_iter().for_each(|file| found[at].file = file);
+        let name = ContextName::new(&described.context_path());
+        let path = name.path();
+        let found = planned.iter_mut().find(|webapp| webapp.path == path);
+        match (found, source_of(settings, described)?) {
+            (Some(webapp), source) => {
+                webapp.described = Some(described.clone());
+                if let Some(file) = source.filter(|file| *file != webapp.file) {
+                    webapp.file = file;
+                    webapp.declaration = declare(name, Some(&webapp.declaration));
+                }
             }
-            (None, Some(file)) => found.push(Planned { path, file, context: T::default(), described: Some(described) }),
-            (None, None) => return Err(not_deployed(settings, described, found.iter().map(|it| it.path.as_str()))),
+            (None, Some(file)) => {
+                let declaration = declare(name, None);
+                planned.push(Planned { path, file, declaration, described: Some(described.clone()) });
+            }
+            (None, None) => return Err(not_deployed(settings, described, planned.iter().map(|it| it.path.as_str()))),
         }
     }
+    Ok(())
+}
+
+/// As soon as one `[[webapp]]` has a source, keeps only the described webapps, in the order of the file.
+pub fn keep_only_described<D>(planned: &mut Vec<Planned<D>>, settings: &Settings) {
     if settings.webapps.iter().any(|described| described.source.is_some()) {
-        found.retain(|planned| planned.described.is_some());
-        found.sort_by_key(|planned| planned.described.and_then(|described| described.path.span()).map(|it| it.start));
+        planned.retain(|webapp| webapp.described.is_some());
+        planned.sort_by_key(|webapp| Some(webapp.described.as_ref()?.path.span()?.start));
     }
-    Ok(found)
 }

@@ -1,10 +1,8 @@
 //! The parts of a what-if that every container applies alike.
 
 use crate::did_you_mean;
-use crate::{Change, Deployment, InputError, JarFolder, Layout, Listing, Place, Problem};
-use loader::{Loader, Source, SourceKind};
-
-const LIB: &str = "WEB-INF/lib";
+use crate::{Change, Deployment, InputError, Place, Problem};
+use loader::{Loader, Source};
 
 /// `changes`, with each added jar as Java `release` sees it.
 pub fn for_release(changes: &[Change], release: u16) -> Vec<Change> {
@@ -15,22 +13,6 @@ pub fn for_release(changes: &[Change], release: u16) -> Vec<Change> {
         }
     }
     changes
-}
-
-/// The loader of the webapp in `root` after `changes`. Unless its jars are unordered, they are in the order of names.
-pub fn apply_to_webapp(changes: &[Change], loader: Loader, root: Option<&Source>) -> Loader {
-    let folder = root.map(|root| {
-        let location = root.location_of(LIB);
-        if let Some(run) = loader.unordered.first() {
-            return JarFolder::new(location, run.sources.clone(), Listing::Unknown);
-        }
-        let is_in_lib = |jar: &Source| {
-            jar.kind() == SourceKind::Jar && *jar.location() == location.join(jar.location().file_name())
-        };
-        let jars = JarFolder::span(&loader, is_in_lib, loader.sources().len());
-        JarFolder::new(location, jars, Listing::ByName)
-    });
-    Layout::new(folder).apply(changes, loader)
 }
 
 /// The problems, but for those of files that `changes` removes.
@@ -47,13 +29,29 @@ pub fn drop_overwritten(problems: &mut Vec<Problem>, changes: &[Change], loader:
     problems.retain(|problem| problem.place.as_ref().is_none_or(|place| !copied.contains(&&place.file)));
 }
 
-/// Whether the application at `path` asks its parent first after `changes`, and where that is set.
-pub fn delegate_of(path: &str, configured: &(bool, Option<Place>), changes: &[Change]) -> (bool, Option<Place>) {
-    let changed = changes.iter().rev().find_map(|change| match change {
-        Change::Delegate { application, delegate } if application == path => Some((*delegate, None)),
-        _ => None,
-    });
-    changed.unwrap_or_else(|| configured.clone())
+/// An application's `delegate` setting.
+#[derive(Clone, Debug)]
+pub struct Delegate {
+    pub parent_first: bool,
+    /// `None` for the container's default.
+    pub set_at: Option<Place>,
+}
+
+impl Delegate {
+    pub const PARENT_FIRST: Self = Self { parent_first: true, set_at: None };
+    pub const CHILD_FIRST: Self = Self { parent_first: false, set_at: None };
+
+    /// The setting of the application at `path` after `changes`.
+    pub fn after(&self, changes: &[Change], path: &str) -> Self {
+        let changed = changes.iter().rev().find_map(|change| match change {
+            Change::Delegate { application, delegate } if application == path => Some(*delegate),
+            _ => None,
+        });
+        match changed {
+            Some(parent_first) => Self { parent_first, set_at: None },
+            None => self.clone(),
+        }
+    }
 }
 
 /// Refuses a change to a loader or application that `deployment` does not have.

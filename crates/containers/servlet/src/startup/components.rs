@@ -55,7 +55,7 @@ impl Scanner<'_> {
             return;
         }
         self.call(object, Vec::new(), when);
-        let reflects = match self.app.habits.reflection {
+        let reflects = match self.app.rules.reflection {
             Reflection::ForAnnotations => !descriptor.metadata_complete,
             Reflection::AlwaysOnCreation => true,
             Reflection::Never => false,
@@ -241,7 +241,7 @@ impl Scanner<'_> {
         let values = || declared.parameters.iter().map(|(name, value)| (name.clone(), self.expand(value))).collect();
         let getter = |owner| (self.api(&format!("servlet/{owner}")), Name::new("getInitParameter"));
         let owners = ["ServletConfig", "FilterConfig", "GenericServlet", "GenericFilter"];
-        owners.map(|owner| deployment::Parameters::new(getter(owner), values())).into()
+        owners.map(|owner| deployment::Parameters { getter: getter(owner), values: values(), complete: false }).into()
     }
 
     fn live(

@@ -1,0 +1,115 @@
+//! One webapp, read from disk as `WebAppContext` has it.
+
+use std::path::{Path, PathBuf};
+
+use deployment::files::{canonical, list_in_disk_order};
+use deployment::problem::{broken_archive, skipped};
+use deployment::{Delegate, Place, Problem, Repositories};
+use loader::{Library, Source};
+use servlet::archive::{class_path_in, jars_of, open_tree, read_descriptor};
+use servlet::deployer::Webapp;
+
+use super::context::{Context, Properties, refusal_of};
+use super::discovery::{Candidate, file_at, in_use};
+
+const ARCHIVES: [&str; 2] = [".jar", ".zip"];
+/// Only the first of these that a webapp has is read.
+const OWN_XML: [&str; 3] = ["WEB-INF/jetty8-web.xml", "WEB-INF/jetty-web.xml", "WEB-INF/web-jetty.xml"];
+
+pub(super) struct Reader<'a> {
+    pub(super) base: &'a Path,
+    pub(super) properties: &'a Properties,
+    pub(super) release: u16,
+    pub(super) library: &'a Library,
+}
+
+impl Reader<'_> {
+    /// `context` is what the server and the webapp's context file have set.
+    pub(super) fn read(&self, planned: &Candidate, context: Context) -> Webapp<Context> {
+        let file = in_use(&planned.file);
+        let mut webapp = Webapp::new(planned, open_tree(&file, self.library), Delegate::CHILD_FIRST, context);
+        let Webapp { root, repositories, context, problems, .. } = &mut webapp;
+        if let Some(root) = root {
+            let extra = match context.extra_class_path.take() {
+                Some((list, place)) => self.extra_class_path(&list, &place, problems),
+                None => Vec::new(),
+            };
+            *repositories = self.class_path(extra, root, file.is_dir(), problems);
+            if let Some(path) = OWN_XML.iter().find(|path| root.has_entry(path)) {
+                self.configure(context, root, path);
+            }
+            if let Some((_, place)) = context.extra_class_path.take() {
+                let summary =
+                    "Jetty ignores extraClasspath here, since the loader exists already: set it in a context file";
+                problems.push(skipped(summary, Some(place)));
+            }
+        }
+        problems.append(&mut context.problems);
+        webapp.delegate = context.parent_loader_priority.clone();
+        webapp
+    }
+
+    fn configure(&self, context: &mut Context, root: &Source, path: &str) {
+        match read_descriptor(root, path) {
+            Ok(Some((element, file))) => {
+                context.problems.extend(root.read(path).ok().flatten().and_then(|bytes| refusal_of(&bytes, &file)));
+                context.configure(&element, &file, self.properties);
+            }
+            Ok(None) => {}
+            Err(problem) => context.problems.push(problem),
+        }
+    }
+
+    /// `extra`, then WEB-INF/classes, then the jars by name.
+    fn class_path(
+        &self,
+        mut extra: Vec<PathBuf>,
+        root: &Source,
+        is_folder: bool,
+        problems: &mut Vec<Problem>,
+    ) -> Repositories {
+        let mut own = jars_of(root, "WEB-INF/lib", &ARCHIVES);
+        // Jetty opens each jar to look for fragments, and a loader's way of skipping a broken one comes too late.
+        own.retain(|path| match root.nested_archive(path) {
+            Err(error) if root.subfolder(path).is_none() && path.to_lowercase().ends_with(".jar") => {
+                problems.push(broken_archive(&error, self.release));
+                false
+            }
+            _ => true,
+        });
+        own.insert(0, "WEB-INF/classes".to_owned());
+        // On disk, a manifest's Class-Path may lead out of the webapp.
+        if is_folder {
+            extra.extend(own.drain(..).map(|path| root.location_of(&path).path));
+        }
+        let mut repositories = Repositories::open(&[extra], self.release, self.library, problems);
+        repositories.unordered.clear();
+        repositories.sources.extend(class_path_in(root, own, self.release, problems));
+        repositories
+    }
+
+    fn extra_class_path(&self, list: &str, place: &Place, problems: &mut Vec<Problem>) -> Vec<PathBuf> {
+        let mut paths = Vec::new();
+        let mut items: Vec<_> = list.split([',', ';']).map(str::trim).filter(|item| !item.is_empty()).collect();
+        let end = items.iter().position(|item| item.ends_with('*')).map_or(items.len(), |wildcard| wildcard + 1);
+        for ignored in items.split_off(end) {
+            let summary = format!("Jetty ignores `{ignored}`, since it stops reading extraClasspath after a `*`");
+            problems.push(skipped(summary, Some(place.clone())));
+        }
+        for item in items {
+            let path = file_at(self.base, item.strip_suffix('*').unwrap_or(item));
+            if !path.exists() {
+                problems
+                    .push(skipped(format!("`{item}` is in extraClasspath, but does not exist"), Some(place.clone())));
+            } else if item.ends_with('*') {
+                let mut names = list_in_disk_order(&path);
+                names.retain(|name| ARCHIVES.iter().any(|extension| name.to_lowercase().ends_with(extension)));
+                names.sort();
+                paths.extend(names.iter().map(|name| canonical(&path.join(name))));
+            } else {
+                paths.push(canonical(&path));
+            }
+        }
+        paths
+    }
+}

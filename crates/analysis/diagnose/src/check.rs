@@ -56,21 +56,21 @@ pub fn check(
     for application in &deployment.applications {
         findings.extend(problems::findings(&survey, Some(&application.path), &application.problems));
     }
-    let troubles = incidents::troubles(&survey, &simulation.incidents);
-    let mut reached: Vec<_> = troubles.iter().map(|trouble| trouble.finding(&survey)).collect();
-    accept::note_occurrences(&survey, &simulation.incidents, &troubles, &mut reached);
+    let faults = incidents::faults(&survey, &simulation.incidents);
+    let mut reached: Vec<_> = faults.iter().map(|fault| fault.finding(&survey)).collect();
+    accept::note_occurrences(&survey, &simulation.incidents, &faults, &mut reached);
     let mut trials = Trials::new(container, changes, report.classes, progress);
     if options.try_fixes {
-        fixes::offer(&survey, &mut trials, &troubles, &mut reached);
-        fixes::offer_for_rejected_jars(&survey, &mut trials, &troubles, &mut findings);
+        fixes::offer(&survey, &mut trials, &faults, &mut reached);
+        fixes::offer_for_rejected_jars(&survey, &mut trials, &faults, &mut findings);
         trials.renew();
     }
     let in_other_orders =
-        order::try_other_orders(&survey, (&simulation, &overlaps), &mut trials, &troubles, &mut reached);
+        order::try_other_orders(&survey, (&simulation, &overlaps), &mut trials, &faults, &mut reached);
     drop_reached(&mut notes, reached.iter().chain(&in_other_orders));
     mark_caught(&survey, &simulation, &mut notes);
 
-    findings.extend(folding::fold_kindred(&troubles, reached));
+    findings.extend(folding::fold_related(&faults, reached));
     findings.extend(in_other_orders);
     findings.extend(hazards::find(&survey, &simulation, &overlaps));
     findings.extend(leaks::findings(&survey, &simulation.holds));

@@ -6,15 +6,15 @@ use loader::Cause;
 use rustc_hash::FxHashMap;
 
 use crate::failure::family;
-use crate::incidents::Trouble;
+use crate::incidents::Fault;
 use crate::words::{counted, listed};
 use crate::{Finding, Severity};
 
 const MOST_ERRORS_OF_ONE_CAUSE: usize = 3;
 
-/// What makes two errors of one webapp kin.
+/// What makes two errors of one webapp related.
 #[derive(PartialEq, Eq, Hash)]
-enum Bond {
+enum Relation {
     Subject(String),
     /// They are about one project's classes.
     Project(Option<&'static str>),
@@ -23,17 +23,21 @@ enum Bond {
     Fix(String),
 }
 
-/// Folds errors into the first of their kin, once three of that kin are shown. `findings` go with `troubles`.
-pub(crate) fn fold_kindred(troubles: &[Trouble], findings: Vec<Finding>) -> Vec<Finding> {
+/// Folds errors into the first related one, once three related ones are shown. `findings` go with `faults`.
+pub(crate) fn fold_related(faults: &[Fault], findings: Vec<Finding>) -> Vec<Finding> {
     let mut shown: Vec<(Finding, Vec<Finding>)> = Vec::new();
-    let mut shown_by_bond = FxHashMap::<_, Vec<usize>>::default();
-    for (trouble, finding) in troubles.iter().zip(findings) {
-        let bonds: Vec<_> = bonds(trouble, &finding).into_iter().map(|bond| (trouble.application(), bond)).collect();
-        let kin: BTreeSet<_> = bonds.iter().filter_map(|bond| shown_by_bond.get(bond)).flatten().copied().collect();
-        match kin.first() {
-            Some(&first) if kin.len() >= MOST_ERRORS_OF_ONE_CAUSE => shown[first].1.push(finding),
+    let mut shown_by_relation = FxHashMap::<_, Vec<usize>>::default();
+    for (fault, finding) in faults.iter().zip(findings) {
+        let relations: Vec<_> =
+            relations(fault, &finding).into_iter().map(|relation| (fault.application(), relation)).collect();
+        let related: BTreeSet<_> =
+            relations.iter().filter_map(|relation| shown_by_relation.get(relation)).flatten().copied().collect();
+        match related.first() {
+            Some(&first) if related.len() >= MOST_ERRORS_OF_ONE_CAUSE => shown[first].1.push(finding),
             _ => {
-                bonds.into_iter().for_each(|bond| shown_by_bond.entry(bond).or_default().push(shown.len()));
+                relations
+                    .into_iter()
+                    .for_each(|relation| shown_by_relation.entry(relation).or_default().push(shown.len()));
                 shown.push((finding, Vec::new()));
             }
         }
@@ -45,17 +49,17 @@ pub(crate) fn fold_kindred(troubles: &[Trouble], findings: Vec<Finding>) -> Vec<
     shown.into_iter().map(finish).collect()
 }
 
-fn bonds(trouble: &Trouble, finding: &Finding) -> Vec<Bond> {
+fn relations(fault: &Fault, finding: &Finding) -> Vec<Relation> {
     if finding.severity != Severity::Error {
         return Vec::new();
     }
-    let project = trouble.items[0].class.map(family).map(|it| if it.starts_with("javax/") { "javax" } else { it });
-    let origin = match trouble.root().cause {
-        Cause::Version { .. } => Bond::ClassVersion,
-        _ => Bond::Project(project),
+    let project = fault.items[0].class.map(family).map(|it| if it.starts_with("javax/") { "javax" } else { it });
+    let origin = match fault.root().cause {
+        Cause::Version { .. } => Relation::ClassVersion,
+        _ => Relation::Project(project),
     };
-    let fix = finding.fixes.first().map(|fix| Bond::Fix(fix.title.clone()));
-    [origin, Bond::Subject(trouble.key.subject.clone())].into_iter().chain(fix).collect()
+    let fix = finding.fixes.first().map(|fix| Relation::Fix(fix.title.clone()));
+    [origin, Relation::Subject(fault.key.subject.clone())].into_iter().chain(fix).collect()
 }
 
 impl Finding {

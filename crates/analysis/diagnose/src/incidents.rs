@@ -11,7 +11,7 @@ use crate::survey::Survey;
 use crate::{Finding, Severity};
 
 /// The incidents of one application that have one cause.
-pub(crate) struct Trouble {
+pub(crate) struct Fault {
     pub(crate) key: Key,
     /// The first that is an error, or else the first.
     pub(crate) incident: Incident,
@@ -19,7 +19,7 @@ pub(crate) struct Trouble {
     pub(crate) items: Vec<Item>,
 }
 
-impl Trouble {
+impl Fault {
     pub(crate) fn application(&self) -> Option<usize> {
         self.incident.application
     }
@@ -65,12 +65,12 @@ pub(crate) fn root(incident: &Incident) -> &Failure {
 }
 
 /// The causes of `incidents`: the errors in the order in which they happen, the sure ones first, then the warnings.
-pub(crate) fn troubles(survey: &Survey, incidents: &[Incident]) -> Vec<Trouble> {
+pub(crate) fn faults(survey: &Survey, incidents: &[Incident]) -> Vec<Fault> {
     let (mut errors, warnings): (Vec<_>, Vec<_>) = incidents.iter().partition(|incident| incident.depends_on.is_none());
     // A library's branch may not be taken, so a failure on a sure path is more likely the one in the log.
     let is_librarys = |doubt: &Doubt| doubt.at.class.source.as_ref().is_some_and(deployment::is_published);
     errors.sort_by_cached_key(|incident| (incident.entry.phase, incident.escape.doubts.iter().any(is_librarys)));
-    let mut troubles: Vec<Trouble> = Vec::new();
+    let mut faults: Vec<Fault> = Vec::new();
     let (mut by_key, mut broken, mut seen) = (FxHashMap::default(), FxHashSet::default(), FxHashSet::default());
     for incident in errors.into_iter().chain(warnings) {
         let (application, failure) = (incident.application, root(incident));
@@ -80,15 +80,15 @@ pub(crate) fn troubles(survey: &Survey, incidents: &[Incident]) -> Vec<Trouble> 
         }
         let key = Key::of(survey, failure);
         let index = *by_key.entry((application, key.clone())).or_insert_with(|| {
-            troubles.push(Trouble { key, incident: incident.clone(), items: Vec::new() });
-            troubles.len() - 1
+            faults.push(Fault { key, incident: incident.clone(), items: Vec::new() });
+            faults.len() - 1
         });
         if seen.insert((index, Item::of(failure))) {
-            troubles[index].items.push(Item::of(failure));
+            faults[index].items.push(Item::of(failure));
         }
         for frame in incident.escape.route.iter().filter(|frame| &*frame.method == "<clinit>") {
             broken.insert((application, &frame.class));
         }
     }
-    troubles
+    faults
 }

@@ -39,6 +39,6 @@ pub use finding::{
 pub use fixes::{Edit, Fix, MovedClasses, Provenance, missing_option, moved_classes};
 pub use report::{Basis, Report, Suppressed};
 pub use rules::Rule;
-pub use simulation::{Performance, Stage};
+pub use simulation::{EntryResults, RunningServer};
 pub use unchecked::require_readable;
 pub use verdict::{Outcome, WebappVerdict};

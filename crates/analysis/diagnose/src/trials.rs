@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Progress;
-use crate::incidents::{Trouble, troubles};
+use crate::incidents::{Fault, faults};
 use crate::simulation::{Incident, Scope, Simulation, simulate};
 use crate::survey::{Survey, same_class};
 
@@ -24,7 +24,7 @@ const BATCH: usize = 4;
 /// What happens after some changes.
 pub(crate) struct Outcome {
     pub(crate) deployment: Deployment,
-    pub(crate) troubles: Vec<Trouble>,
+    pub(crate) faults: Vec<Fault>,
     /// How many jars a jar that is added disagrees with, where the disk will decide between them.
     pub(crate) left_to_disk: usize,
     /// Whether the step limit kept an entry point from being followed to its end.
@@ -109,9 +109,9 @@ impl<'a> Trials<'a> {
             runs.push(self.simulate(&self.container.deploy(&reordered).ok()?));
         }
         let incidents: Vec<_> = runs.iter().flat_map(|run| &run.incidents).cloned().collect();
-        let troubles = troubles(&survey, &incidents);
+        let faults = faults(&survey, &incidents);
         Some(Arc::new(Outcome {
-            troubles,
+            faults,
             left_to_disk: runs.len() - 1,
             is_unfinished: runs.iter().flat_map(|run| &run.unfinished).any(|(_, entries)| !entries.is_empty()),
             loaded: runs.iter().map(|run| run.vm.classes().len()).sum(),

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Finding;
 use crate::failure::{Item, Key, parties};
-use crate::incidents::{Trouble, root};
+use crate::incidents::{Fault, root};
 use crate::simulation::Incident;
 use crate::survey::{Survey, without_version};
 
@@ -47,17 +47,12 @@ fn lasting_part(word: &str) -> Option<&str> {
     Some(if word.contains(".jar") || word.contains(".war") { without_version(word) } else { word })
 }
 
-/// Gives each of `findings`, which go with `troubles`, those of the `incidents` that are as grave as it is.
-pub(crate) fn note_occurrences(
-    survey: &Survey,
-    incidents: &[Incident],
-    troubles: &[Trouble],
-    findings: &mut [Finding],
-) {
-    let by_cause: FxHashMap<_, usize> = troubles.iter().map(|it| (it.application(), it.key.clone())).zip(0..).collect();
+/// Gives each of `findings`, which go with `faults`, those of the `incidents` that are as grave as it is.
+pub(crate) fn note_occurrences(survey: &Survey, incidents: &[Incident], faults: &[Fault], findings: &mut [Finding]) {
+    let by_cause: FxHashMap<_, usize> = faults.iter().map(|it| (it.application(), it.key.clone())).zip(0..).collect();
     for incident in incidents {
         let Some(&index) = by_cause.get(&(incident.application, Key::of(survey, root(incident)))) else { continue };
-        if troubles[index].is_error() == incident.depends_on.is_none() {
+        if faults[index].is_error() == incident.depends_on.is_none() {
             findings[index].occurrences.push(Occurrence::of_incident(incident));
         }
     }

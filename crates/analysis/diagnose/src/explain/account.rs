@@ -2,11 +2,11 @@
 
 use deployment::{Problem, ProblemKind};
 use loader::Name;
+use logs::{Symptom, Trace, context};
 
 use super::Verdict;
-use super::log::{Trace, context};
+use super::matching::is_same;
 use super::replay::Replay;
-use super::symptom::{Symptom, is_same};
 use crate::problems;
 use crate::simulation::Incident;
 use crate::survey::{Survey, without_version};

@@ -4,12 +4,11 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use loader::{LoaderId, ModuleRef, Name, Vm};
+use logs::{Symptom, possible_classes};
 use regex::Regex;
 
-use super::pattern;
 use super::replay::Replay;
 use super::stack::Stack;
-use super::symptom::{Symptom, possible_classes};
 use crate::survey::Survey;
 
 /// The errors that follow from the class files alone. Others may come from agents, generated classes or races.
@@ -87,7 +86,8 @@ fn missing_class(survey: &Survey, replay: Replay, stack: &Stack, class: &str) ->
 
 /// Two loaders of webapps meet only through what the server did earlier.
 fn has_two_webapp_loaders(message: &str) -> bool {
-    static WEBAPP_LOADER: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)WebappClassLoader @[0-9a-f]+"));
+    static WEBAPP_LOADER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?i)WebappClassLoader @[0-9a-f]+").expect("the pattern is valid"));
     WEBAPP_LOADER.find_iter(message).map(|found| found.as_str()).collect::<BTreeSet<_>>().len() > 1
 }
 

@@ -1,81 +1,45 @@
 //! Holds the lines of `-verbose:class` and `-Xlog:class+load` against the deployment.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
 use loader::{LoaderId, Name, Source};
+use logs::{Loads, context};
 use percent_encoding::percent_decode_str;
-use regex::Regex;
-use rustc_hash::FxHashMap;
 
-use super::log::context;
-use super::{ClassLoads, DefinedTwice, Definition, LoadDifference, pattern};
+use super::{ClassLoads, DefinedTwice, Definition, LoadDifference};
 use crate::survey::Survey;
 
 const WEB_INF: &str = "WEB-INF";
 
-/// The definitions in a log.
-#[derive(Default)]
-pub(super) struct Loads {
-    definitions: u64,
-    /// How often each class came from each jar or folder.
-    from_files: FxHashMap<String, FxHashMap<String, u64>>,
-}
-
-impl Loads {
-    /// Says whether the line is a definition.
-    pub(super) fn take(&mut self, line: &str) -> bool {
-        static LOADED: LazyLock<Regex> =
-            LazyLock::new(|| pattern(r"\[Loaded (\S+) from (.*)\]|([\w$]+[./][^\s\]]+) source: (.*)"));
-        if !line.contains("[Loaded ") && !line.contains(" source: ") {
-            return false;
-        }
-        let Some(found) = LOADED.captures(line) else { return false };
-        let (_, [class, source]) = found.extract();
-        let source = source.trim().split(" klass: ").next().unwrap_or_default();
-        let is_file = ["file:", "jar:", "war:"].iter().any(|scheme| source.starts_with(scheme));
-        // Any logger may write "source:", and the JVM's sources are URLs, classes or a few set phrases.
-        let is_phrase = ["shared objects file", "instance of "].iter().any(|words| source.starts_with(words));
-        if !is_file && !is_phrase && source.contains(' ') && !line.contains("[Loaded ") {
-            return false;
-        }
-        self.definitions += 1;
-        // Proxies and lambdas give the jar of the class that they were made for.
-        if is_file && !class.contains('/') && !class.contains("$$Lambda") {
-            *self.from_files.entry(source.to_owned()).or_default().entry(class.to_owned()).or_default() += 1;
-        }
-        true
-    }
-
-    pub(super) fn compare(&self, survey: &Survey) -> Option<ClassLoads> {
-        let deployed = Deployed::all(survey);
-        let mut copies = BTreeMap::<&str, Vec<(String, Option<LoaderId>, u64)>>::new();
-        let (mut differences, mut as_predicted) = (BTreeMap::<_, Vec<String>>::new(), 0);
-        for (real, classes) in &self.from_files {
-            let places = places_of(survey, &deployed, real);
-            for (class, &times) in classes {
-                let shown = places.first().map_or_else(|| real.clone(), |place| survey.path(place.source));
-                copies.entry(class).or_default().push((shown, places.first().map(|place| place.loader), times));
-                match difference(survey, &places, real, Name::from_dotted(class)) {
-                    Some(difference) => differences.entry((real, difference)).or_default().push(class.clone()),
-                    None => as_predicted += times,
-                }
+/// `None` if the log has no definitions.
+pub(super) fn compare(loads: &Loads, survey: &Survey) -> Option<ClassLoads> {
+    let deployed = Deployed::all(survey);
+    let mut copies = BTreeMap::<&str, Vec<(String, Option<LoaderId>, u64)>>::new();
+    let (mut differences, mut as_predicted) = (BTreeMap::<_, Vec<String>>::new(), 0);
+    for (real, classes) in &loads.from_files {
+        let places = places_of(survey, &deployed, real);
+        for (class, &times) in classes {
+            let shown = places.first().map_or_else(|| real.clone(), |place| survey.path(place.source));
+            copies.entry(class).or_default().push((shown, places.first().map(|place| place.loader), times));
+            match difference(survey, &places, real, Name::from_dotted(class)) {
+                Some(difference) => differences.entry((real, difference)).or_default().push(class.clone()),
+                None => as_predicted += times,
             }
         }
-        let mut twice = BTreeMap::<_, Vec<String>>::new();
-        for (class, mut copies) in copies.into_iter().filter(|(_, it)| it.len() > 1 || it[0].2 > 1) {
-            copies.sort();
-            twice.entry(copies).or_default().push(class.to_owned());
-        }
-        let mut defined_twice: Vec<_> = twice.into_iter().map(|it| defined_twice(survey, it.0, it.1)).collect();
-        defined_twice.sort_by_key(|group| !group.can_meet);
-        let differences = differences.into_iter().map(|((real, (predicted, reason)), mut classes)| {
-            classes.sort();
-            LoadDifference { classes, real: real.clone(), predicted, reason: reason.to_owned() }
-        });
-        let (definitions, differences) = (self.definitions, differences.collect());
-        (definitions > 0).then_some(ClassLoads { definitions, as_predicted, defined_twice, differences })
     }
+    let mut twice = BTreeMap::<_, Vec<String>>::new();
+    for (class, mut copies) in copies.into_iter().filter(|(_, it)| it.len() > 1 || it[0].2 > 1) {
+        copies.sort();
+        twice.entry(copies).or_default().push(class.to_owned());
+    }
+    let mut defined_twice: Vec<_> = twice.into_iter().map(|it| defined_twice(survey, it.0, it.1)).collect();
+    defined_twice.sort_by_key(|group| !group.can_meet);
+    let differences = differences.into_iter().map(|((real, (predicted, reason)), mut classes)| {
+        classes.sort();
+        LoadDifference { classes, real: real.clone(), predicted, reason: reason.to_owned() }
+    });
+    let (definitions, differences) = (loads.definitions, differences.collect());
+    (definitions > 0).then_some(ClassLoads { definitions, as_predicted, defined_twice, differences })
 }
 
 fn defined_twice(survey: &Survey, copies: Vec<(String, Option<LoaderId>, u64)>, classes: Vec<String>) -> DefinedTwice {

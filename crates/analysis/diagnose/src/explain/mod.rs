@@ -3,30 +3,28 @@
 mod account;
 mod cured;
 mod loads;
-mod log;
+mod matching;
 mod mentions;
 mod model;
 mod probes;
 mod repeats;
 mod replay;
 mod stack;
-mod symptom;
 mod unaccounted;
 
 use std::io::Read;
 
 use deployment::{Change, Container, InputError};
+use logs::{Log, Throwable, Trace};
 pub use model::{ClassLoads, DefinedTwice, Definition, Explained, Explanation, LoadDifference, Logged, Verdict};
 use rayon::prelude::*;
-use regex::Regex;
 
-use crate::incidents::troubles;
+use crate::incidents::faults;
 use crate::simulation::{Incident, Scope, simulate};
 use crate::survey::Survey;
 use crate::trials::Trials;
 use crate::{Finding, Options, Progress, Report, Severity, fixes, problems, rules};
 use account::{Account, Ground, absent_webapp, account, own_exception, suspects, telling};
-use log::{Log, Throwable, Trace};
 use replay::{Replay, Retrial};
 
 /// How many other orders of jars are tried for the traces that this disk's order does not account for.
@@ -76,7 +74,7 @@ pub fn explain_stream(
         explanations: repeats::merge(failures),
         passed_over,
         left_out: log.left_out,
-        class_loads: log.loads.compare(&survey),
+        class_loads: loads::compare(&log.loads, &survey),
     })
 }
 
@@ -139,7 +137,7 @@ impl Inquiry<'_> {
             retrials.extend((*verdict == Verdict::Replayed).then(|| Retrial::new(survey, account.replay, incident)));
         }
         // The log's own come first, so that they are first to have their fixes tried.
-        let all = troubles(survey, &[&incidents, reached].concat());
+        let all = faults(survey, &[&incidents, reached].concat());
         let replay = |after: &Survey| retrials.iter().flat_map(|retrial| retrial.incidents(after)).collect();
         let mut trials = Trials::new(self.container, self.changes, Report::new(survey).classes, self.progress);
         trials.also_run = Some(&replay);
@@ -151,8 +149,8 @@ impl Inquiry<'_> {
                 fixes::offer_for_rejected_jars(survey, &mut trials, &all, std::slice::from_mut(finding));
                 continue;
             };
-            let own = troubles(survey, std::slice::from_ref(incident));
-            if let Some((_, offer)) = all.iter().zip(&offers).find(|(trouble, _)| trouble.is_same(&own[0])) {
+            let own = faults(survey, std::slice::from_ref(incident));
+            if let Some((_, offer)) = all.iter().zip(&offers).find(|(fault, _)| fault.is_same(&own[0])) {
                 finding.fixes = offer.fixes.clone();
                 finding.details.extend(offer.details.iter().cloned());
             }
@@ -196,7 +194,7 @@ fn finding(survey: &Survey, account: &Account) -> Finding {
             problems::findings(survey, webapp, std::slice::from_ref(problem)).remove(0)
         }
         Ground::Incident(incident, verdict) => {
-            let mut finding = troubles(survey, std::slice::from_ref(incident))[0].finding(survey);
+            let mut finding = faults(survey, std::slice::from_ref(incident))[0].finding(survey);
             if *verdict == Verdict::Replayed {
                 finding.route = Some(survey.route(None, &incident.escape.route)).filter(|it| !it.frames.is_empty());
             }
@@ -231,8 +229,4 @@ fn blank(survey: &Survey, replay: Replay) -> Explanation {
         sides: Vec::new(),
         details: Vec::from_iter(renamed.map(|(there, here)| format!("The log's {there} is taken to be {here}."))),
     }
-}
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
 }

@@ -1,10 +1,9 @@
 //! Asks the JVM for what a message names, where no bytecode does: after reflection, or with a value from a setting.
 
 use loader::{Cause, ClassId, Exception, Failure, LoaderId, MemberRef, ModuleRef, Name, Origin, ResolvedMethod, Vm};
+use logs::{Symptom, Throwable, possible_classes, words};
 
-use super::log::Throwable;
 use super::stack::Stack;
-use super::symptom::{Symptom, possible_classes, words};
 use crate::survey::Survey;
 
 pub(super) struct Probe<'a> {

@@ -3,9 +3,9 @@
 //! Tomcat logs a servlet's failure bare and again wrapped, a framework logs it before it throws it on, and a class
 //! whose initialiser has failed is reported on each later use as "Could not initialize class".
 
+use logs::{Symptom, Throwable, Trace, stable_words};
+
 use super::Explanation;
-use super::log::{Throwable, Trace};
-use super::symptom::{Symptom, stable_words};
 
 /// One explanation for each failure, in the order of the log.
 pub(super) fn merge(mut traces: Vec<(&Trace, Explanation)>) -> Vec<Explanation> {

@@ -3,14 +3,14 @@
 use deployment::{Action, Entry};
 use flow::{Escape, Frame};
 use loader::{ClassSummary, Exception, Failure, LoaderId, Name, Vm};
+use logs::{LoggedFrame, Symptom, Trace, context, possible_classes};
 use memchr::memmem;
 
 use super::account::application_at;
-use super::log::{LoggedFrame, Trace, context};
+use super::matching::{is_same, name_the_same};
 use super::mentions::{find_referrer, is_in_text, needs};
 use super::probes::Probe;
 use super::stack::Stack;
-use super::symptom::{Symptom, is_same, name_the_same, possible_classes};
 use crate::failure::{Item, parties};
 use crate::scan::examine;
 use crate::simulation::{Incident, machine_for};

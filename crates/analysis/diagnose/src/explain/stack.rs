@@ -2,8 +2,8 @@
 
 use flow::Frame;
 use loader::{LoaderId, Name, Origin};
+use logs::{LoggedFrame, context};
 
-use super::log::{LoggedFrame, context};
 use super::replay::Replay;
 use crate::survey::Survey;
 

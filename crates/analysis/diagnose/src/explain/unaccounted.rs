@@ -2,11 +2,11 @@
 
 use deployment::Change;
 use loader::{LoaderId, Name};
+use logs::{Symptom, possible_classes, words};
 
 use super::account::absent_webapp;
 use super::replay::Replay;
 use super::stack::Stack;
-use super::symptom::{Symptom, possible_classes, words};
 use super::{Explanation, Verdict, cured};
 use crate::survey::Survey;
 use crate::words::dotted;

@@ -5,19 +5,19 @@ use loader::{Cause, LoaderId, ModuleRef, Name, Origin, Source, World};
 
 use super::moves::holder;
 use crate::failure::{holders, parties};
-use crate::incidents::Trouble;
+use crate::incidents::Fault;
 use crate::survey::Survey;
 use crate::words::dotted;
 
 /// Of the other loaders' jars that have a class, how many different ones are tried.
 const MOST_DONORS: usize = 3;
 
-pub(super) fn candidates(survey: &Survey, trouble: &Trouble) -> Vec<Vec<Change>> {
-    let application = trouble.application().map(|index| &survey.deployment.applications[index]);
+pub(super) fn candidates(survey: &Survey, fault: &Fault) -> Vec<Vec<Change>> {
+    let application = fault.application().map(|index| &survey.deployment.applications[index]);
     let mut list = Candidates { survey, application, found: Vec::new() };
-    let cause = &trouble.root().cause;
+    let cause = &fault.root().cause;
     let (target, user) = parties(cause);
-    let caller = trouble.incident.escape.route.last().map(|frame| &frame.class);
+    let caller = fault.incident.escape.route.last().map(|frame| &frame.class);
     match cause {
         Cause::MissingClass { name, loader, .. } => list.supply(*name, *loader),
         Cause::Constraint { name, .. } => list.choose_another_copy(*name),

@@ -4,7 +4,7 @@ use deployment::{Application, Change};
 use loader::Location;
 
 use super::{STAGE, judge, new_errors, refusals};
-use crate::incidents::Trouble;
+use crate::incidents::Fault;
 use crate::survey::Survey;
 use crate::trials::Trials;
 use crate::{Finding, problems};
@@ -13,7 +13,7 @@ use crate::{Finding, problems};
 pub(crate) fn offer_for_rejected_jars(
     survey: &Survey,
     trials: &mut Trials,
-    before: &[Trouble],
+    before: &[Fault],
     findings: &mut [Finding],
 ) {
     for (index, application) in survey.deployment.applications.iter().enumerate() {

@@ -10,13 +10,13 @@ use rustc_hash::FxHashMap;
 
 /// The call that an added entry continues.
 #[derive(Default)]
-pub(super) struct Lead {
+pub(super) struct Caller {
     route: Vec<Frame>,
     doubts: Vec<Doubt>,
     catches_exceptions: bool,
 }
 
-impl Lead {
+impl Caller {
     fn joined(&self, call: &WatchedCall) -> Self {
         Self {
             route: [&self.route[..], &call.route].concat(),
@@ -41,7 +41,7 @@ impl Lead {
 
 /// How surely and how early something has been added. Less is surer.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Standing {
+struct Certainty {
     phase: Phase,
     is_guarded: bool,
     doubt: Option<DoubtKind>,
@@ -49,21 +49,21 @@ struct Standing {
 
 #[derive(Default)]
 pub(super) struct Added {
-    waiting: VecDeque<(Entry, Option<Rc<Lead>>)>,
+    waiting: VecDeque<(Entry, Option<Rc<Caller>>)>,
     /// By registration and class.
-    known: FxHashMap<(usize, Option<Name>), Standing>,
+    known: FxHashMap<(usize, Option<Name>), Certainty>,
 }
 
 impl Added {
-    /// Queues what the code of `adder`, which itself continues `lead`, has added. Says whether there was anything new.
+    /// Queues what the code of `adder`, which itself continues `caller`, has added. Says whether there was anything new.
     pub(super) fn add(
         &mut self,
         call: &WatchedCall,
         registration: &Registration,
         adder: &Entry,
-        lead: Option<&Lead>,
+        caller: Option<&Caller>,
     ) -> bool {
-        let outer = lead.unwrap_or(&Lead::default()).joined(call);
+        let outer = caller.unwrap_or(&Caller::default()).joined(call);
         let doubt = outer.doubt().filter(|_| registration.continues_the_call);
         // Behind a guard, a framework's whole start would give nothing but doubtful warnings.
         if registration.continues_the_call && (call.catches_errors || doubt > Some(DoubtKind::Receiver)) {
@@ -74,20 +74,20 @@ impl Added {
         }
         // The doubts of plain branches are all alike.
         let doubt = doubt.map(|kind| kind.max(DoubtKind::Callback));
-        let standing = Standing { phase: adder.phase, is_guarded: !adder.guards.is_empty(), doubt };
+        let certainty = Certainty { phase: adder.phase, is_guarded: !adder.guards.is_empty(), doubt };
         let known = self.known.get(&(call.watch, call.class));
-        if known.is_some_and(|known| !registration.continues_the_call || *known <= standing) {
+        if known.is_some_and(|known| !registration.continues_the_call || *known <= certainty) {
             return false;
         }
-        self.known.insert((call.watch, call.class), standing);
+        self.known.insert((call.watch, call.class), certainty);
 
-        let lead = registration.continues_the_call.then(|| Rc::new(outer));
+        let caller = registration.continues_the_call.then(|| Rc::new(outer));
         for template in &registration.entries {
             let mut entry = template.clone();
             entry.class = call.class.unwrap_or(entry.class);
             entry.declared_at = entry.declared_at.or(adder.declared_at.clone());
             entry.guards.extend(adder.guards.iter().cloned());
-            if lead.is_some() {
+            if caller.is_some() {
                 let own =
                     || Starter { role: adder.role.clone(), class: adder.class, declared_at: adder.declared_at.clone() };
                 entry.starter = adder.starter.clone().or_else(|| Some(own()));
@@ -98,13 +98,13 @@ impl Added {
             } else if !call.certain {
                 entry.guards.push(Guard(format!("{} registers {}", adder.class.dotted(), entry.class.dotted())));
             }
-            self.waiting.push_back((entry, lead.clone()));
+            self.waiting.push_back((entry, caller.clone()));
         }
         true
     }
 
     /// The next entry that is due in `phase`.
-    pub(super) fn next(&mut self, phase: Phase) -> Option<(Entry, Option<Rc<Lead>>)> {
+    pub(super) fn next(&mut self, phase: Phase) -> Option<(Entry, Option<Rc<Caller>>)> {
         let position = self.waiting.iter().position(|(entry, _)| entry.phase <= phase)?;
         self.waiting.remove(position)
     }

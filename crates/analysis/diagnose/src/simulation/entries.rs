@@ -5,13 +5,13 @@ use flow::{DoubtKind, Escape, Instance, Machine, Objects};
 use loader::{ClassId, Exception, Failure, LoaderId, MethodId, Name, Vm};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::UNHURRIED_STEPS;
-use super::added::{Added, Lead};
+use super::FULL_DETAIL_STEPS;
+use super::added::{Added, Caller};
 use super::recipes;
 use super::severity::unknown_guard;
 
 /// What is kept from one entry point of an application to the next.
-pub(super) struct Session {
+pub(super) struct Context {
     /// By role and class; `None` if it could not be made.
     instances: FxHashMap<(String, Name), Option<Instance>>,
     /// The objects that frameworks manage, and the classes of those that files define.
@@ -29,7 +29,7 @@ pub(super) struct Session {
     pub(super) machine_at_failure: Option<Box<Machine>>,
 }
 
-impl Session {
+impl Context {
     pub(super) fn new(steps: u64) -> Self {
         Self {
             instances: FxHashMap::default(),
@@ -46,16 +46,17 @@ impl Session {
     }
 
     /// Runs the entry, which may continue a call, and gives the failures that escape from it.
-    pub(super) fn run(&mut self, machine: &mut Machine, entry: &Entry, lead: Option<&Lead>) -> Vec<Escape> {
+    pub(super) fn run(&mut self, machine: &mut Machine, entry: &Entry, caller: Option<&Caller>) -> Vec<Escape> {
         // A parser's code registers again the beans that the files have shown in full.
-        if lead.is_some() && matches!(entry.action, Action::Manage(_)) && self.defined_classes.contains(&entry.class) {
+        if caller.is_some() && matches!(entry.action, Action::Manage(_)) && self.defined_classes.contains(&entry.class)
+        {
             return Vec::new();
         }
         let before = machine.steps();
-        machine.allow_steps(UNHURRIED_STEPS, self.steps_left);
+        machine.allow_steps(FULL_DETAIL_STEPS, self.steps_left);
         machine.answer_for_entry(&entry.parameters);
         machine.set_phase(entry.phase);
-        let is_likely = unknown_guard(entry).is_none() && lead.and_then(Lead::doubt) <= Some(DoubtKind::Callback);
+        let is_likely = unknown_guard(entry).is_none() && caller.and_then(Caller::doubt) <= Some(DoubtKind::Callback);
         if is_likely && (self.happens_surely || entry.phase == Phase::Startup) {
             self.perform(machine, entry);
         } else {
@@ -68,7 +69,9 @@ impl Session {
         tracing::debug!(steps = machine.steps() - before, left = self.steps_left, "ran");
         self.steps_left = self.steps_left.saturating_sub(machine.steps() - before);
         let escapes = machine.take_escapes().into_iter();
-        escapes.filter_map(|escape| if let Some(lead) = lead { lead.extend(escape) } else { Some(escape) }).collect()
+        escapes
+            .filter_map(|escape| if let Some(caller) = caller { caller.extend(escape) } else { Some(escape) })
+            .collect()
     }
 
     fn manage(&mut self, machine: &mut Machine, entry: &Entry, recipe: &Recipe) -> Option<()> {
@@ -139,11 +142,11 @@ impl Session {
         machine: &mut Machine,
         registrations: &[Registration],
         adder: &Entry,
-        lead: Option<&Lead>,
+        caller: Option<&Caller>,
     ) {
         for call in machine.take_watched_calls() {
             let registration = &registrations[call.watch];
-            if self.added.add(&call, registration, adder, lead)
+            if self.added.add(&call, registration, adder, caller)
                 && let Some((class, instance)) = call.class.zip(call.instance)
             {
                 self.instances

@@ -3,18 +3,18 @@
 mod added;
 mod entries;
 mod recipes;
+mod running;
 mod severity;
-mod stage;
 
 use deployment::{Action, Application, Deployment, Entry, OnFailure, Phase, ProblemKind};
 use flow::{Escape, Hold, Machine, Mode, Observation, ObservationKind};
 use loader::{Failure, Vm};
 
 use crate::needs::Needs;
-use added::Lead;
-use entries::Session;
+use added::Caller;
+use entries::Context;
+pub use running::{EntryResults, RunningServer};
 use severity::Judgement;
-pub use stage::{Performance, Stage};
 
 /// How much to simulate.
 #[derive(Clone, Copy, Debug)]
@@ -53,7 +53,7 @@ pub(crate) struct Simulation {
 }
 
 /// Instructions for one entry point, after which even its sure paths are followed only roughly.
-const UNHURRIED_STEPS: u64 = 4_000_000;
+const FULL_DETAIL_STEPS: u64 = 4_000_000;
 /// Instructions for one application's entry points, and for its code that none of them reaches.
 const ENTRY_STEPS: u64 = 30_000_000;
 const UNREACHED_STEPS: u64 = 5_000_000;
@@ -76,15 +76,15 @@ pub(crate) fn simulate(deployment: &Deployment, scope: Scope, progress: &dyn Fn(
     }
     if scope.unreached_own_code {
         // A shutdown that was not followed to its end may clean up unseen.
-        for &index in running.iter().filter(|&&index| !simulator.sessions[index].cut_short) {
+        for &index in running.iter().filter(|&&index| !simulator.contexts[index].cut_short) {
             let holds = crate::leaks::holds(&simulator.machine, &deployment.applications[index]);
             simulator.result.holds.extend(holds.into_iter().map(|hold| (index, hold)));
         }
         running.iter().for_each(|&index| simulator.explore(index));
     }
-    let Simulator { machine, sessions, mut result, .. } = simulator;
-    result.cut_short = (0..sessions.len()).filter(|&index| sessions[index].cut_short).collect();
-    result.unfinished.extend(sessions.into_iter().enumerate().map(|(index, it)| (Some(index), it.unfinished)));
+    let Simulator { machine, contexts, mut result, .. } = simulator;
+    result.cut_short = (0..contexts.len()).filter(|&index| contexts[index].cut_short).collect();
+    result.unfinished.extend(contexts.into_iter().enumerate().map(|(index, it)| (Some(index), it.unfinished)));
     result.vm = machine.into_vm();
     result
 }
@@ -106,7 +106,7 @@ struct Simulator<'a> {
     deployment: &'a Deployment,
     machine: Machine,
     /// One for each application.
-    sessions: Vec<Session>,
+    contexts: Vec<Context>,
     needs: Needs,
     result: Simulation,
     progress: &'a dyn Fn(usize, usize),
@@ -116,7 +116,7 @@ struct Simulator<'a> {
 impl<'a> Simulator<'a> {
     fn new(deployment: &'a Deployment, progress: &'a dyn Fn(usize, usize)) -> Self {
         let vm = Vm::new(deployment.world.clone());
-        let sessions = deployment.applications.iter().map(|it| Session::new(entry_steps(deployment, it))).collect();
+        let contexts = deployment.applications.iter().map(|it| Context::new(entry_steps(deployment, it))).collect();
         let result = Simulation {
             incidents: Vec::new(),
             caught: Vec::new(),
@@ -127,22 +127,22 @@ impl<'a> Simulator<'a> {
             vm: vm.clone(),
         };
         let machine = machine_for(deployment, vm);
-        Self { deployment, machine, sessions, needs: Needs::default(), result, progress, entries_done: 0 }
+        Self { deployment, machine, contexts, needs: Needs::default(), result, progress, entries_done: 0 }
     }
 
     fn start_container(&mut self) {
-        let mut session = Session::new(ENTRY_STEPS);
+        let mut context = Context::new(ENTRY_STEPS);
         if let Some(loader) = self.deployment.driver_manager_loader {
             self.machine.enter(loader);
-            self.machine.allow_steps(UNHURRIED_STEPS, ENTRY_STEPS);
+            self.machine.allow_steps(FULL_DETAIL_STEPS, ENTRY_STEPS);
             self.machine.search_for_drivers();
         }
         for entry in &self.deployment.entries {
             entry.loaders.first().into_iter().for_each(|&loader| self.machine.enter(loader));
-            let escapes = session.run(&mut self.machine, entry, None);
+            let escapes = context.run(&mut self.machine, entry, None);
             self.record(None, entry, escapes);
         }
-        self.result.unfinished.push((None, session.unfinished));
+        self.result.unfinished.push((None, context.unfinished));
     }
 
     /// Starts an application, and says whether it runs.
@@ -154,7 +154,7 @@ impl<'a> Simulator<'a> {
         self.enter(index);
         self.machine.watch(&application.registrations);
         self.run_phase(index, Phase::Startup);
-        let Some(after_failure) = self.sessions[index].machine_at_failure.take() else { return true };
+        let Some(after_failure) = self.contexts[index].machine_at_failure.take() else { return true };
         // The rest was followed only to report its failures too; the other applications never see its effects.
         self.run_phase(index, Phase::Request);
         self.machine = *after_failure;
@@ -177,28 +177,28 @@ impl<'a> Simulator<'a> {
             self.entries_done += 1;
             (self.progress)(self.entries_done, total);
         }
-        while let Some((entry, lead)) = self.sessions[index].added.next(phase) {
-            self.run_entry(index, &entry, lead.as_deref());
+        while let Some((entry, caller)) = self.contexts[index].added.next(phase) {
+            self.run_entry(index, &entry, caller.as_deref());
         }
     }
 
-    fn run_entry(&mut self, index: usize, entry: &Entry, lead: Option<&Lead>) {
-        tracing::debug!(entry.role, class = %entry.class, phase = ?entry.phase, lead = ?lead.and_then(Lead::doubt), guard = severity::unknown_guard(entry), "running");
+    fn run_entry(&mut self, index: usize, entry: &Entry, caller: Option<&Caller>) {
+        tracing::debug!(entry.role, class = %entry.class, phase = ?entry.phase, caller = ?caller.and_then(Caller::doubt), guard = severity::unknown_guard(entry), "running");
         self.enter(index);
-        let session = &mut self.sessions[index];
-        let escapes = session.run(&mut self.machine, entry, lead);
-        session.register(&mut self.machine, &self.deployment.applications[index].registrations, entry, lead);
+        let context = &mut self.contexts[index];
+        let escapes = context.run(&mut self.machine, entry, caller);
+        context.register(&mut self.machine, &self.deployment.applications[index].registrations, entry, caller);
         let is_sure_to_fail =
             escapes.iter().any(|escape| escape.doubt.is_none()) && severity::unknown_guard(entry).is_none();
         self.record(Some(index), entry, escapes);
-        let session = &mut self.sessions[index];
+        let context = &mut self.contexts[index];
         if is_sure_to_fail
             && entry.phase == Phase::Startup
             && entry.on_failure == OnFailure::Fatal
-            && !session.has_failed
+            && !context.has_failed
         {
-            session.has_failed = true;
-            session.machine_at_failure = Some(Box::new(self.machine.clone()));
+            context.has_failed = true;
+            context.machine_at_failure = Some(Box::new(self.machine.clone()));
         }
     }
 
@@ -216,7 +216,7 @@ impl<'a> Simulator<'a> {
         }
         for &class in application.own_code.iter().flat_map(|source| source.class_names()) {
             if self.machine.is_exhausted() {
-                self.sessions[index].cut_short = true;
+                self.contexts[index].cut_short = true;
                 return;
             }
             let mut entry = Entry::new("own class", class, application.loader, Action::Load);
@@ -228,7 +228,7 @@ impl<'a> Simulator<'a> {
 
     fn record(&mut self, application: Option<usize>, entry: &Entry, escapes: Vec<Escape>) {
         let (caught, observations) = (self.machine.take_caught(), self.machine.take_observations());
-        let has_failed = application.is_some_and(|index| self.sessions[index].has_failed);
+        let has_failed = application.is_some_and(|index| self.contexts[index].has_failed);
         if let Some(index) = application {
             self.result.caught.extend(caught.into_iter().map(|failure| (index, failure)));
             let is_at_start = entry.phase == Phase::Startup && entry.guards.is_empty();

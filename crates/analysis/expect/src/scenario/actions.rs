@@ -91,7 +91,7 @@ fn thread_of(step: &Step) -> &str {
 impl ScenarioRun<'_> {
     pub(super) fn set_context_loader(&mut self, step: &Step, word: &Located<String>) -> Result<Outcome, InputError> {
         let loader = self.existing(word)?;
-        self.stage.machine_mut().give_context_loader(thread_of(step), loader);
+        self.server.machine_mut().give_context_loader(thread_of(step), loader);
         Ok(Outcome::new("set"))
     }
 
@@ -120,7 +120,7 @@ impl ScenarioRun<'_> {
         word: &Located<String>,
     ) -> Result<Outcome, InputError> {
         let prepared = self.prepare(step, action, word)?;
-        let machine = self.stage.machine_mut();
+        let machine = self.server.machine_mut();
         let name = Name::from_dotted(prepared.subject);
         let located = machine.vm().world().locate(prepared.loader, name);
         let earlier = located.and_then(|found| machine.vm().find_loaded_class(found.loader, name));
@@ -132,7 +132,7 @@ impl ScenarioRun<'_> {
         outcome.is_unsure = machine.is_exhausted();
         match result {
             Ok(classes) => {
-                outcome.classes = classes.iter().map(|&class| self.stage.machine().vm().origin(class)).collect();
+                outcome.classes = classes.iter().map(|&class| self.server.machine().vm().origin(class)).collect();
                 outcome.words = self.words(&prepared, &outcome);
                 if let (StepAction::Initialise, &[class]) = (action, &classes[..]) {
                     outcome.lines.extend(self.note_initialiser(class, prepared.thread, was_initialised));

@@ -1,7 +1,7 @@
 //! The steps that start, ask and stop webapps and their loaders.
 
 use deployment::{InputError, ProblemKind};
-use diagnose::Performance;
+use diagnose::EntryResults;
 use loader::LoaderId;
 use settings::Located;
 
@@ -51,8 +51,8 @@ impl ScenarioRun<'_> {
         for original in self.subjects(word, true)? {
             let index = self.application(original);
             let index = index.ok_or_else(|| self.settings.error(word, format!("{} is no webapp", word.trim())))?;
-            let performance = self.stage.serve(index);
-            self.note(performance, &mut outcome);
+            let results = self.server.serve(index);
+            self.note(results, &mut outcome);
         }
         Ok(outcome)
     }
@@ -96,15 +96,15 @@ impl ScenarioRun<'_> {
     fn start(&mut self, root: LoaderId, outcome: &mut Outcome) {
         let mut loaders = self.with_descendants(root);
         loaders.retain(|&original| self.loaders.newest(original).state != State::Running);
-        for (&original, id) in loaders.iter().zip(self.stage.renew(&self.on_disk, &loaders)) {
+        for (&original, id) in loaders.iter().zip(self.server.renew(&self.on_disk, &loaders)) {
             self.loaders.set(original, id, State::Running);
         }
         for original in loaders {
             // It has stopped again if a webapp above it has failed to start.
             let is_running = self.loaders.newest(original).state == State::Running;
             let Some(index) = self.application(original).filter(|_| is_running) else { continue };
-            let (performance, runs) = self.stage.start(index);
-            self.note(performance, outcome);
+            let (results, runs) = self.server.start(index);
+            self.note(results, outcome);
             let problems = &self.on_disk.applications[index].problems;
             if problems.iter().any(|problem| problem.kind == ProblemKind::Unchecked) {
                 self.cut_short = true;
@@ -126,21 +126,21 @@ impl ScenarioRun<'_> {
         for original in self.with_descendants(root).into_iter().rev() {
             let Generation { id, state: State::Running } = self.loaders.newest(original) else { continue };
             if let Some(index) = self.application(original) {
-                let (performance, cleared) = self.stage.shut_down(index);
-                self.note(performance, outcome);
+                let (results, cleared) = self.server.shut_down(index);
+                self.note(results, outcome);
                 let container = &self.on_disk.platform.name;
                 for hold in cleared {
                     outcome.lines.push(format!("{container} clears {}", hold.chain[..2].join(" -> ")));
                 }
             }
-            self.stage.stop_loader(id);
+            self.server.stop_loader(id);
             self.loaders.set(original, id, State::Stopped);
         }
     }
 
-    fn note(&mut self, performance: Performance, outcome: &mut Outcome) {
-        self.cut_short |= performance.cut_short;
-        outcome.is_unsure |= performance.cut_short;
-        performance.failures.into_iter().for_each(|escape| outcome.throw(escape));
+    fn note(&mut self, results: EntryResults, outcome: &mut Outcome) {
+        self.cut_short |= results.cut_short;
+        outcome.is_unsure |= results.cut_short;
+        results.failures.into_iter().for_each(|escape| outcome.throw(escape));
     }
 }

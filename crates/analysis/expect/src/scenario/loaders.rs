@@ -73,7 +73,7 @@ impl Loaders {
 
 impl ScenarioRun<'_> {
     pub(super) fn label(&self, id: LoaderId) -> String {
-        self.loaders.label(self.stage.machine().vm().world(), id)
+        self.loaders.label(self.server.machine().vm().world(), id)
     }
 
     /// The loader that `/shop` or `/shop@2` names in the container's deployment, and the generation if one is given.

@@ -11,7 +11,7 @@ mod unloading;
 use std::collections::BTreeMap;
 
 use deployment::{Change, Container, Deployment, InputError};
-use diagnose::Stage;
+use diagnose::RunningServer;
 use loader::ClassId;
 use settings::{Located, Scenario, Settings, Step, StepAction};
 
@@ -39,7 +39,7 @@ struct ScenarioRun<'a> {
     /// The jars that have been replaced so far, and what the container would deploy now.
     changes: Vec<Change>,
     on_disk: Deployment,
-    stage: Stage,
+    server: RunningServer,
     loaders: Loaders,
     /// The thread of the step that initialised each class that a step has named.
     initialisers: BTreeMap<ClassId, String>,
@@ -54,7 +54,7 @@ impl<'a> ScenarioRun<'a> {
             settings: runner.settings,
             changes: Vec::new(),
             on_disk: deployment.clone(),
-            stage: Stage::new(deployment.clone()),
+            server: RunningServer::new(deployment.clone()),
             loaders: Loaders::new(deployment),
             initialisers: BTreeMap::new(),
             cut_short: false,

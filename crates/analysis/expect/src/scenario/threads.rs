@@ -38,7 +38,7 @@ impl ScenarioRun<'_> {
         for step in steps {
             let Some((action, _, word)) = step.action() else { continue };
             let prepared = self.prepare(step, action, word)?;
-            let order = self.stage.machine_mut().lock_order_of(|machine| prepared.run_for_effects(machine));
+            let order = self.server.machine_mut().lock_order_of(|machine| prepared.run_for_effects(machine));
             deadlocks.push(earlier_steps.iter().find_map(|(other_thread, earlier): &(&str, LockOrder)| {
                 let swapped = || order.deadlock_with(earlier).map(|[second, first]| [first, second]);
                 let [first, second] = earlier.deadlock_with(&order).or_else(swapped)?;

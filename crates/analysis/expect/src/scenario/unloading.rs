@@ -33,7 +33,7 @@ impl ScenarioRun<'_> {
         outcome.result = Some(StepResult::Unloaded);
         let mut retained = Size::default();
         for (original, id) in stopped {
-            let (holds, doubtful) = self.stage.holds_on(id);
+            let (holds, doubtful) = self.server.holds_on(id);
             let size = self.size(id);
             if holds.is_empty() {
                 self.loaders.set(original, id, State::Unloaded);
@@ -54,7 +54,7 @@ impl ScenarioRun<'_> {
     }
 
     fn size(&self, loader: LoaderId) -> Size {
-        let vm = self.stage.machine().vm();
+        let vm = self.server.machine().vm();
         let defined = vm.classes().map(|id| vm.class(id)).filter(|class| class.loader == loader);
         let files = defined.filter_map(|class| class.source.as_ref()?.class_bytes(class.name()));
         let lengths: Vec<_> = files.map(|bytes| bytes.len()).collect();

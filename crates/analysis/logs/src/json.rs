@@ -2,7 +2,7 @@
 
 use serde_json::{Deserializer, Map, Value};
 
-use super::trace;
+use crate::trace;
 
 type Fields = Map<String, Value>;
 
@@ -16,7 +16,7 @@ const OMITTED: &[&str] = &["commonElementCount", "commonFramesCount"];
 const CAUSE: &[&str] = &["cause", "causedBy"];
 
 /// The objects at the start of `bytes`, alone, in a row or in an array, and how many bytes they take.
-pub(super) fn leading_records(bytes: &[u8]) -> (Vec<Fields>, usize) {
+pub(crate) fn leading_records(bytes: &[u8]) -> (Vec<Fields>, usize) {
     let (mut records, mut used) = (Vec::new(), 0);
     loop {
         used += bytes[used..].iter().take_while(|byte| byte.is_ascii_whitespace() || b"[,]".contains(byte)).count();
@@ -28,7 +28,7 @@ pub(super) fn leading_records(bytes: &[u8]) -> (Vec<Fields>, usize) {
 }
 
 /// One line with the short fields and then the message, and below it the traces.
-pub(super) fn text_of(record: &Fields) -> String {
+pub(crate) fn text_of(record: &Fields) -> String {
     let mut parts = Parts::default();
     parts.take_fields(record);
     let Parts { labels, message, traces } = parts;

@@ -4,16 +4,16 @@ use deployment::{Application, Deployment, Entry, Phase, ProblemKind};
 use flow::{Escape, Hold, Machine};
 use loader::LoaderId;
 
-use super::entries::Session;
-use super::{ENTRY_STEPS, Simulator, UNHURRIED_STEPS};
+use super::entries::Context;
+use super::{ENTRY_STEPS, FULL_DETAIL_STEPS, Simulator};
 use crate::leaks;
 
 /// A running container. Applications go by their index in the deployment.
-pub struct Stage {
-    /// Its applications have their newest loaders.
+pub struct RunningServer {
+    /// With the newest loaders.
     deployment: Deployment,
     machine: Machine,
-    sessions: Vec<Session>,
+    contexts: Vec<Context>,
     /// The id that each replaced loader has in the container's own deployment, and its newest one.
     successors: Vec<(LoaderId, LoaderId)>,
     stopped: Vec<LoaderId>,
@@ -21,20 +21,20 @@ pub struct Stage {
 
 /// What came of running an application's entry points.
 #[derive(Debug)]
-pub struct Performance {
+pub struct EntryResults {
     /// The failures that `check` takes for errors, in order.
     pub failures: Vec<Escape>,
     /// Whether there was more code than the step limit allows to follow.
     pub cut_short: bool,
 }
 
-impl Stage {
+impl RunningServer {
     /// The container after its own start, with no application.
     pub fn new(deployment: Deployment) -> Self {
         let mut simulator = Simulator::new(&deployment, &|_, _| {});
         simulator.start_container();
-        let (machine, sessions) = (simulator.machine, simulator.sessions);
-        Self { deployment, machine, sessions, successors: Vec::new(), stopped: Vec::new() }
+        let (machine, contexts) = (simulator.machine, simulator.contexts);
+        Self { deployment, machine, contexts, successors: Vec::new(), stopped: Vec::new() }
     }
 
     /// The applications, with their newest loaders.
@@ -49,7 +49,7 @@ impl Stage {
 
     /// The JVM, ready to run as much code as an entry point may.
     pub fn machine_mut(&mut self) -> &mut Machine {
-        self.machine.allow_steps(UNHURRIED_STEPS, ENTRY_STEPS);
+        self.machine.allow_steps(FULL_DETAIL_STEPS, ENTRY_STEPS);
         &mut self.machine
     }
 
@@ -73,6 +73,7 @@ impl Stage {
                 world.replace_loader(id, loader);
             }
         }
+        self.deployment.world = self.machine.vm().world().clone();
         for (index, application) in fresh.applications.iter().enumerate().filter(|it| loaders.contains(&it.1.loader)) {
             self.deployment.applications[index] = self.renumbered(application.clone());
         }
@@ -95,27 +96,27 @@ impl Stage {
     }
 
     /// Starts an application, and says whether it runs.
-    pub fn start(&mut self, index: usize) -> (Performance, bool) {
-        self.sessions[index] = Session::new(super::entry_steps(&self.deployment, &self.deployment.applications[index]));
-        self.sessions[index].happens_surely = true;
-        self.perform(index, |simulator| simulator.start(index))
+    pub fn start(&mut self, index: usize) -> (EntryResults, bool) {
+        self.contexts[index] = Context::new(super::entry_steps(&self.deployment, &self.deployment.applications[index]));
+        self.contexts[index].happens_surely = true;
+        self.run_entries(index, |simulator| simulator.start(index))
     }
 
     /// Runs each of the entry points that requests reach.
-    pub fn serve(&mut self, index: usize) -> Performance {
-        self.perform(index, |simulator| simulator.run_phase(index, Phase::Request)).0
+    pub fn serve(&mut self, index: usize) -> EntryResults {
+        self.run_entries(index, |simulator| simulator.run_phase(index, Phase::Request)).0
     }
 
     /// Runs an application's shutdown, then what the container clears by itself, which it gives.
-    pub fn shut_down(&mut self, index: usize) -> (Performance, Vec<Hold>) {
+    pub fn shut_down(&mut self, index: usize) -> (EntryResults, Vec<Hold>) {
         let has_begun = self.applications()[index].problems.iter().all(|problem| problem.kind != ProblemKind::Fatal);
         let shut_down = |simulator: &mut Simulator| has_begun.then(|| simulator.run_phase(index, Phase::Shutdown));
-        let (performance, _) = self.perform(index, shut_down);
+        let (results, _) = self.run_entries(index, shut_down);
         let application = &self.deployment.applications[index];
         let mut cleared = self.machine.holds_on(application.loader, &self.live_beside(application.loader));
         cleared.retain(|hold| leaks::is_cleared(application, hold));
         cleared.iter().for_each(|hold| self.machine.release(hold));
-        (performance, cleared)
+        (results, cleared)
     }
 
     /// Stops a loader, after which only references keep it.
@@ -136,17 +137,17 @@ impl Stage {
         all.filter(|id| *id != loader && !self.stopped.contains(id)).collect()
     }
 
-    fn perform<T>(&mut self, index: usize, work: impl FnOnce(&mut Simulator) -> T) -> (Performance, T) {
+    fn run_entries<T>(&mut self, index: usize, work: impl FnOnce(&mut Simulator) -> T) -> (EntryResults, T) {
         let mut simulator = Simulator::new(&self.deployment, &|_, _| {});
         std::mem::swap(&mut simulator.machine, &mut self.machine);
-        simulator.sessions = std::mem::take(&mut self.sessions);
+        simulator.contexts = std::mem::take(&mut self.contexts);
         let result = work(&mut simulator);
-        (self.machine, self.sessions) = (simulator.machine, simulator.sessions);
+        (self.machine, self.contexts) = (simulator.machine, simulator.contexts);
         let is_sure = |incident: &super::Incident| {
             incident.depends_on.is_none()
                 || (incident.entry.phase == Phase::Shutdown && incident.escape.doubt.is_none())
         };
         let failures = simulator.result.incidents.into_iter().filter(is_sure).map(|it| it.escape).collect();
-        (Performance { failures, cut_short: self.sessions[index].cut_short }, result)
+        (EntryResults { failures, cut_short: self.contexts[index].cut_short }, result)
     }
 }

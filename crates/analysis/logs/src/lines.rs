@@ -3,17 +3,18 @@
 use std::io::{self, BufRead, BufReader, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::bufread::MultiGzDecoder;
 
-use super::carrier::{Carrier, Take};
-use super::json;
+use crate::carrier::{Carrier, Take};
+use crate::json;
 
 /// A longer line is read in pieces. A whole trace on one line, as in a JSON log, fits many times.
-pub(super) const LONGEST_LINE: usize = 1 << 20;
+pub(crate) const LONGEST_LINE: usize = 1 << 20;
 const BUFFER_BYTES: usize = 1 << 16;
 
-/// How compressed files start, and the command that unpacks each kind.
+const GZIP: &[u8] = b"\x1f\x8b";
+/// How other compressed files start, and the command that unpacks each kind.
 const COMPRESSED: &[(&[u8], &str)] = &[
-    (b"\x1f\x8b", "zcat"),
     (b"PK\x03\x04", "unzip -p"),
     (b"BZh", "bzcat"),
     (b"\xfd7zXZ\0", "xzcat"),
@@ -23,10 +24,17 @@ const COMPRESSED: &[(&[u8], &str)] = &[
     (b"LPKSHHRH", "journalctl --file"),
 ];
 
+/// The text of a log, which rotation may have gzipped, and PowerShell may have saved as UTF-16.
+pub(crate) fn text_of<'a>(input: impl Read + 'a) -> io::Result<impl Read + 'a> {
+    let mut input = BufReader::new(input);
+    let is_gzipped = input.fill_buf()?.starts_with(GZIP);
+    let bytes: Box<dyn Read + 'a> = if is_gzipped { Box::new(MultiGzDecoder::new(input)) } else { Box::new(input) };
+    Ok(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes))
+}
+
 /// Gives `take` each line with its number. The lines of a trace that was logged as one record share a number.
-pub(super) fn for_each(input: impl Read, take: &mut Take) -> io::Result<()> {
-    let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
-    let mut reader = BufReader::with_capacity(BUFFER_BYTES, decoded);
+pub(crate) fn for_each(text: impl Read, take: &mut Take) -> io::Result<()> {
+    let mut reader = BufReader::with_capacity(BUFFER_BYTES, text);
     let mut carrier = Carrier::default();
     let (mut line, mut number, mut after_return) = (Vec::new(), 0, false);
     loop {

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::explain::pattern;
+use crate::pattern;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Level {
@@ -29,13 +29,13 @@ fn level_in(text: &str) -> Option<(Level, &str)> {
     Some((level, &text[found.get(0)?.end()..]))
 }
 
-pub(super) fn is_error(record: &str) -> bool {
+pub(crate) fn is_error(record: &str) -> bool {
     level_in(record).is_some_and(|(level, _)| level == Level::Error)
 }
 
 /// Whether an exception after `prefix` is only named in a sentence for information, as code does that has caught it:
 /// `INFO Cluster RuleSet not found due to [`.
-pub(super) fn is_remark(prefix: &str) -> bool {
+pub(crate) fn is_remark(prefix: &str) -> bool {
     static SENTENCE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\p{L}\s+\p{L}+[.,:]?\s*[\[('\x22]?$"));
     level_in(prefix).is_some_and(|(level, rest)| level == Level::Information && SENTENCE.is_match(rest))
 }

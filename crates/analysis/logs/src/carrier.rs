@@ -6,18 +6,18 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::{Map, Value};
 
-use super::lines::LONGEST_LINE;
-use super::{json, trace};
-use crate::explain::pattern;
+use crate::lines::LONGEST_LINE;
+use crate::pattern;
+use crate::{json, trace};
 
 /// Docker cuts a longer line into records of this many bytes.
 const DOCKER_PIECE: usize = 16 << 10;
 
 /// Takes a line, with the number of the line of the file on which its record starts.
-pub(super) type Take<'a> = dyn FnMut(u64, &str) + 'a;
+pub(crate) type Take<'a> = dyn FnMut(u64, &str) + 'a;
 
 #[derive(Default)]
-pub(super) struct Carrier {
+pub(crate) struct Carrier {
     /// The lines so far of a JSON object that has a line for each field, as Log4j 2 writes it by default.
     spread: Vec<(u64, String)>,
     spread_bytes: usize,
@@ -28,7 +28,7 @@ pub(super) struct Carrier {
 }
 
 impl Carrier {
-    pub(super) fn line(&mut self, number: u64, line: &str, take: &mut Take) {
+    pub(crate) fn line(&mut self, number: u64, line: &str, take: &mut Take) {
         if let Some((_, opening)) = self.spread.first() {
             let is_inside = indentation(line) > indentation(opening) || line.trim().is_empty();
             let closes = !is_inside && line.trim_start().starts_with('}');
@@ -48,7 +48,7 @@ impl Carrier {
         }
     }
 
-    pub(super) fn finish(&mut self, take: &mut Take) {
+    pub(crate) fn finish(&mut self, take: &mut Take) {
         self.end_spread(take);
         self.inner.iter_mut().for_each(|inner| inner.finish(take));
     }
@@ -83,7 +83,7 @@ impl Carrier {
         is_json
     }
 
-    pub(super) fn record(&mut self, number: u64, record: &Map<String, Value>, take: &mut Take) {
+    pub(crate) fn record(&mut self, number: u64, record: &Map<String, Value>, take: &mut Take) {
         let Some(Value::String(logged)) = record.get("log") else {
             return json::text_of(record).lines().for_each(|line| take(number, &plain(line)));
         };

@@ -5,108 +5,108 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::context;
-use crate::explain::pattern;
+use crate::context;
+use crate::pattern;
 
 /// HotSpot records no more frames than this unless it is told to.
 const MOST_FRAMES: usize = 1024;
 const LONGEST_FRAME: usize = 1024;
 const LONGEST_MESSAGE: usize = 8192;
-pub(super) const MOST_CAUSES: usize = 64;
+pub(crate) const MOST_CAUSES: usize = 64;
 
 /// An exception and its causes.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Trace {
+pub struct Trace {
     /// Outermost first, and never empty.
-    pub(crate) chain: Vec<Throwable>,
-    pub(crate) line: u64,
-    pub(crate) last_line: u64,
-    pub(crate) count: u64,
+    pub chain: Vec<Throwable>,
+    pub line: u64,
+    pub last_line: u64,
+    pub count: u64,
     /// The webapp that the log record names.
-    pub(crate) named_webapp: Option<String>,
+    pub named_webapp: Option<String>,
     /// The webapp that was starting at the time.
-    pub(crate) starting_webapp: Option<String>,
+    pub starting_webapp: Option<String>,
     /// Whether its record has the level of an error, where code that prints a trace and goes on gives it none.
-    pub(crate) is_logged_as_error: bool,
+    pub is_logged_as_error: bool,
 }
 
 impl Trace {
-    pub(super) fn new(thrown: Throwable, line: u64) -> Self {
+    pub(crate) fn new(thrown: Throwable, line: u64) -> Self {
         Self { chain: vec![thrown], line, last_line: line, count: 1, ..Self::default() }
     }
 
-    pub(crate) fn has_frames(&self) -> bool {
+    pub fn has_frames(&self) -> bool {
         self.chain.iter().any(Throwable::has_frames)
     }
 
     /// Whether it was thrown while the container started a webapp.
-    pub(crate) fn is_from_start(&self) -> bool {
+    pub fn is_from_start(&self) -> bool {
         self.chain.iter().any(|thrown| thrown.frames.contains(context::STARTING))
     }
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Throwable {
-    pub(crate) class: String,
+pub struct Throwable {
+    pub class: String,
     /// Empty where it is null.
-    pub(crate) message: String,
+    pub message: String,
     /// A frame a line, innermost first. Few traces are ever looked at, so frames are taken apart only then.
-    pub(super) frames: String,
+    pub(crate) frames: String,
     depth: usize,
     /// The cause that a later line of the message names, as JAXB's "with linked exception" does.
-    pub(super) linked: Option<Box<Self>>,
+    pub(crate) linked: Option<Box<Self>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(crate) struct LoggedFrame<'a> {
-    pub(crate) class: &'a str,
-    pub(crate) method: &'a str,
-    pub(crate) file: Option<&'a str>,
-    pub(crate) line: Option<u32>,
+pub struct LoggedFrame<'a> {
+    pub class: &'a str,
+    pub method: &'a str,
+    pub file: Option<&'a str>,
+    pub line: Option<u32>,
     /// The jar's file name, which Logback and Log4j add.
-    pub(crate) jar: Option<&'a str>,
+    pub jar: Option<&'a str>,
 }
 
 impl Throwable {
-    pub(crate) fn new(class: &str, message: &str) -> Self {
+    pub fn new(class: &str, message: &str) -> Self {
         let message = message[..message.floor_char_boundary(LONGEST_MESSAGE)].trim();
         Self { class: class.to_owned(), message: message.to_owned(), ..Self::default() }
     }
 
-    pub(crate) fn has_frames(&self) -> bool {
+    pub fn has_frames(&self) -> bool {
         self.depth > 0
     }
 
-    pub(crate) fn frames(&self) -> impl Iterator<Item = LoggedFrame<'_>> {
+    pub fn frames(&self) -> impl Iterator<Item = LoggedFrame<'_>> {
         self.frames.lines().filter_map(LoggedFrame::parse)
     }
 
-    pub(super) fn add_frame(&mut self, frame: &str) {
+    pub(crate) fn add_frame(&mut self, frame: &str) {
         if self.depth < MOST_FRAMES && frame.len() <= LONGEST_FRAME {
             self.depth += 1;
             self.frames.extend([frame, "\n"]);
         }
     }
 
-    pub(super) fn add_message_line(&mut self, line: &str) {
+    pub(crate) fn add_message_line(&mut self, line: &str) {
         if self.message.len() + line.len() < LONGEST_MESSAGE {
             self.message.extend(["\n", line.trim_end()]);
         }
     }
 
     /// `prefix` is what the line has before `cause`. Of several, the last is the deepest.
-    pub(super) fn set_linked(&mut self, cause: &Self, prefix: &str) {
+    pub(crate) fn set_linked(&mut self, cause: &Self, prefix: &str) {
         let message = if prefix.ends_with('[') { cause.message.trim_end_matches(']') } else { &cause.message };
         self.linked = Some(Box::new(Self::new(&cause.class, message)));
     }
 
     /// `... 12 more` stands for the last frames of the enclosing trace.
-    pub(super) fn add_frames_of(&mut self, enclosing: &Self, count: usize) {
+    pub(crate) fn add_frames_of(&mut self, enclosing: &Self, count: usize) {
         enclosing.frames.lines().skip(enclosing.depth.saturating_sub(count)).for_each(|frame| self.add_frame(frame));
     }
 
     /// The exception that the message quotes, as after `nested exception is`. It has no frames of its own.
-    pub(super) fn quoted(&self) -> Option<Self> {
+    pub(crate) fn quoted(&self) -> Option<Self> {
         let (start, quoted) = header(&self.message)?;
         let message = quoted.message.split(" [in thread ").next().unwrap_or_default();
         let opened = |bracket| self.message[..start].matches(bracket).count();
@@ -138,7 +138,7 @@ impl<'a> LoggedFrame<'a> {
 }
 
 /// The frame on a line, whatever comes before its `at`.
-pub(super) fn frame(line: &str) -> Option<&str> {
+pub(crate) fn frame(line: &str) -> Option<&str> {
     let starts = memchr::memmem::find_iter(line.as_bytes(), b"at");
     starts.filter(|&at| !line[..at].ends_with(char::is_alphanumeric)).find_map(|at| {
         let frame = line[at + 2..].strip_prefix(char::is_whitespace)?.trim();
@@ -150,7 +150,7 @@ pub(super) fn frame(line: &str) -> Option<&str> {
 }
 
 /// The count in `... 12 more`.
-pub(super) fn omitted_frames(line: &str) -> Option<usize> {
+pub(crate) fn omitted_frames(line: &str) -> Option<usize> {
     let line = line.trim_end();
     let rest = line.strip_suffix("more").or_else(|| line.strip_suffix("common frames omitted"))?;
     rest.rsplit_once("...").or_else(|| rest.rsplit_once('…'))?.1.trim().parse().ok()
@@ -158,7 +158,7 @@ pub(super) fn omitted_frames(line: &str) -> Option<usize> {
 
 /// How an exception belongs to the one above it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Link {
+pub(crate) enum Link {
     Cause,
     Suppressed,
     /// Logback can print the root cause first.
@@ -166,7 +166,7 @@ pub(super) enum Link {
 }
 
 /// A line such as `Caused by: ...`, with the width of the space before it.
-pub(super) fn linked(line: &str) -> Option<(Link, usize, Throwable)> {
+pub(crate) fn linked(line: &str) -> Option<(Link, usize, Throwable)> {
     static LINKED: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r"(Caused\sby|Suppressed|Wrapped\sby):\s+([\w$]+(?:\.[\w$]+)+|[A-Z][\w$]*)(?:[:;]|\s*$)")
     });
@@ -183,7 +183,7 @@ pub(super) fn linked(line: &str) -> Option<(Link, usize, Throwable)> {
 
 /// Whether the text ends in words with which a message goes on to its cause: `with linked exception:` (JAXB),
 /// `nested exception is:` (JavaMail, RMI), `Internal Exception:` (EclipseLink).
-pub(super) fn announces_cause(text: &str) -> bool {
+pub(crate) fn announces_cause(text: &str) -> bool {
     static ANNOUNCEMENT: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
             r"(?i)\b(?:linked|nested|internal|embedded|wrapped|original|underlying|chained|target|root)",
@@ -194,7 +194,7 @@ pub(super) fn announces_cause(text: &str) -> bool {
 }
 
 /// The first exception that a text has in the form of `Throwable.toString`, and where it starts.
-pub(super) fn header(text: &str) -> Option<(usize, Throwable)> {
+pub(crate) fn header(text: &str) -> Option<(usize, Throwable)> {
     static MENTION: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:Exception|Error|Throwable)(?:[:;]|\]?\s*$)"));
     MENTION.find_iter(text).find_map(|suffix| {
         let end = suffix.start() + suffix.as_str().find(|c: char| !c.is_alphabetic()).unwrap_or(suffix.len());
@@ -207,7 +207,7 @@ pub(super) fn header(text: &str) -> Option<(usize, Throwable)> {
 }
 
 /// A line above frames that starts with a class of any name.
-pub(super) fn unusual_header(line: &str) -> Option<Throwable> {
+pub(crate) fn unusual_header(line: &str) -> Option<Throwable> {
     let (class, message) = line.split_once(':').unwrap_or((line, ""));
     is_class_name(class.trim()).then(|| Throwable::new(class.trim(), message))
 }

@@ -244,8 +244,18 @@ fn a_log_may_be_cut_anywhere() {
 }
 
 #[test]
-fn a_compressed_log_is_refused() {
-    for (start, command) in [(&b"\x1f\x8b\x08\0"[..], "zcat"), (b"PK\x03\x04\x14", "unzip"), (b"\xfd7zXZ\0", "xzcat")] {
+fn a_gzipped_log_reads_as_its_text() {
+    let gzipped = || flate2::read::GzEncoder::new(TRACE.as_bytes(), flate2::Compression::fast());
+    let mut joined = Vec::new();
+    gzipped().chain(gzipped()).read_to_end(&mut joined).unwrap();
+    assert_eq!(outline(&joined), outline(TRACE));
+    assert_eq!(read(&joined).traces[0].count, 2);
+    assert!(Log::read(&joined[..joined.len() - 20]).is_err());
+}
+
+#[test]
+fn a_log_that_is_compressed_otherwise_is_refused() {
+    for (start, command) in [(&b"PK\x03\x04\x14"[..], "unzip"), (b"\xfd7zXZ\0", "xzcat")] {
         assert!(Log::read(start).is_err_and(|error| error.to_string().contains(command)));
     }
 }

@@ -1,26 +1,20 @@
 //! Reads a log in one pass, and keeps one of each distinct trace.
 
-mod carrier;
-pub(super) mod context;
-mod json;
-mod level;
-mod lines;
 #[cfg(test)]
 mod tests;
-mod trace;
 
 use std::io::{self, Read};
 
 use rustc_hash::FxHashMap;
-pub(super) use trace::{LoggedFrame, Throwable, Trace};
 
-use super::loads::Loads;
-use super::symptom::{Symptom, stable_words};
-use context::Event;
-use trace::{Link, MOST_CAUSES};
+use crate::context::{self, Event};
+use crate::loads::Loads;
+use crate::symptom::{Symptom, stable_words};
+use crate::trace::{self, Link, MOST_CAUSES, Throwable, Trace};
+use crate::{level, lines};
 
 /// How many distinct traces are kept of those that look like class loading, and how many of the others.
-pub(super) const MOST_DISTINCT: usize = 500;
+const MOST_DISTINCT: usize = 500;
 /// How many lines of other threads may come between two frames, and between a message and what belongs to it.
 const STRAY_LINES: usize = 3;
 const MESSAGE_LINES: usize = 400;
@@ -31,22 +25,22 @@ const TELLING_FRAMES: usize = 3;
 
 /// All that matters in a log.
 #[derive(Default)]
-pub(super) struct Log {
+pub struct Log {
     /// In the order of their first lines.
-    pub(super) traces: Vec<Trace>,
-    pub(super) loads: Loads,
-    pub(super) lines: u64,
-    pub(super) java_release: Option<u16>,
+    pub traces: Vec<Trace>,
+    pub loads: Loads,
+    pub lines: u64,
+    pub java_release: Option<u16>,
     /// Traces that were not kept, and that have nothing to do with class loading.
-    pub(super) passed_over: u64,
+    pub passed_over: u64,
     /// Traces that were not kept, though they look like class loading.
-    pub(super) left_out: u64,
+    pub left_out: u64,
 }
 
 impl Log {
-    pub(super) fn read(input: impl Read) -> io::Result<Self> {
+    pub fn read(input: impl Read) -> io::Result<Self> {
         let mut reader = Reader::default();
-        lines::for_each(input, &mut |number, line| reader.take(number, line))?;
+        lines::for_each(lines::text_of(input)?, &mut |number, line| reader.take(number, line))?;
         reader.close_all();
         reader.release(None);
         reader.log.traces.sort_by_key(|trace| trace.line);

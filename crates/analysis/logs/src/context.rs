@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::explain::pattern;
+use crate::pattern;
 
 /// The packages of the JDK and the container, for frames whose class an index leaves out.
 const PLATFORM_PACKAGES: &[&str] = &[
@@ -23,39 +23,39 @@ const PLATFORM_PACKAGES: &[&str] = &[
     "org.apache.tomcat.",
 ];
 /// The package of compiled JSPs, which are in no jar.
-pub(crate) const PAGES: &str = "org.apache.jsp.";
-pub(crate) const CONTAINER: &str = "org.apache.catalina.";
-pub(crate) const CONNECTOR: &str = "org.apache.coyote.";
-pub(crate) const WEBAPP_LOADER: &str = "org.apache.catalina.loader.";
-pub(crate) const STOPPED: &str = "this web application instance has been stopped already";
-pub(crate) const JNDI_FACTORIES: &str = "org.apache.naming.factory.";
-pub(crate) const INSTANCE_MANAGER: &str = "org.apache.catalina.core.DefaultInstanceManager";
-pub(super) const STARTING: &str = "StandardContext.startInternal(";
-pub(super) const ROOT_CAUSE: &str = "] with root cause";
+pub const PAGES: &str = "org.apache.jsp.";
+pub const CONTAINER: &str = "org.apache.catalina.";
+pub const CONNECTOR: &str = "org.apache.coyote.";
+pub const WEBAPP_LOADER: &str = "org.apache.catalina.loader.";
+pub const STOPPED: &str = "this web application instance has been stopped already";
+pub const JNDI_FACTORIES: &str = "org.apache.naming.factory.";
+pub const INSTANCE_MANAGER: &str = "org.apache.catalina.core.DefaultInstanceManager";
+pub(crate) const STARTING: &str = "StandardContext.startInternal(";
+pub(crate) const ROOT_CAUSE: &str = "] with root cause";
 
-pub(crate) fn is_platform(class: &str) -> bool {
+pub fn is_platform(class: &str) -> bool {
     PLATFORM_PACKAGES.iter().any(|package| class.starts_with(package))
 }
 
 /// Whether the frame is in a servlet container, where the frames of an application end.
-pub(crate) fn is_container(class: &str) -> bool {
+pub fn is_container(class: &str) -> bool {
     [CONTAINER, CONNECTOR, "org.eclipse.jetty.", "weblogic."].iter().any(|package| class.starts_with(package))
 }
 
 /// Whether the message is about the clustering that Tomcat looks for at each start, and does without.
-pub(super) fn is_optional_part(message: &str) -> bool {
+pub(crate) fn is_optional_part(message: &str) -> bool {
     message.starts_with("org.apache.catalina.ha.ClusterRuleSet")
 }
 
 /// Whether the container wraps a webapp's own exception in this one when a deployment fails.
-pub(crate) fn is_deployment_wrapper(exception: &str, message: &str) -> bool {
+pub fn is_deployment_wrapper(exception: &str, message: &str) -> bool {
     exception == "org.apache.catalina.LifecycleException"
         || (exception == "java.lang.IllegalStateException"
             && (message.starts_with("Error starting child") || message.starts_with("ContainerBase.addChild")))
 }
 
 /// The webapp that a log record or a message is about.
-pub(super) fn webapp_named_in(text: &str) -> Option<String> {
+pub(crate) fn webapp_named_in(text: &str) -> Option<String> {
     static NAMED: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
             r"(?:StandardContext|in context with path |[wW]eb application |Context with name )\[([^\]]*)\]",
@@ -67,13 +67,13 @@ pub(super) fn webapp_named_in(text: &str) -> Option<String> {
 }
 
 /// A line that tells which webapp is starting.
-pub(super) enum Event {
+pub(crate) enum Event {
     Starts(String),
     Started(String),
     FailedToStart(String),
 }
 
-pub(super) fn event(line: &str) -> Option<Event> {
+pub(crate) fn event(line: &str) -> Option<Event> {
     static EVENT: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
             r"Deploying [a-z ]+\[(?:.*[/\\])?(?<starts>[^\]]+)\]",
@@ -89,13 +89,13 @@ pub(super) fn event(line: &str) -> Option<Event> {
 }
 
 /// The Java release that the container reports as it starts.
-pub(super) fn java_release(line: &str) -> Option<u16> {
+pub(crate) fn java_release(line: &str) -> Option<u16> {
     static VERSION: LazyLock<Regex> = LazyLock::new(|| pattern(r"JVM Version:\s+(?:1\.)?([0-9]+)"));
     VERSION.is_match(line).then(|| VERSION.captures(line)?[1].parse().ok())?
 }
 
 /// `/a/b` for that context name, for `a#b` and for `a#b.war`.
-pub(crate) fn context_path(name: &str) -> String {
+pub fn context_path(name: &str) -> String {
     let is_file = |suffix: &&str| !name.starts_with('/') && name.to_ascii_lowercase().ends_with(*suffix);
     let name = [".war", ".xml"].into_iter().find(is_file).map_or(name, |suffix| &name[..name.len() - suffix.len()]);
     let (path, version) = name.split_at(name.find("##").unwrap_or(name.len()));

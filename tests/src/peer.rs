@@ -26,6 +26,10 @@ impl Peer {
         Ok(Self { child, requests, answers, printed: String::new() })
     }
 
+    pub(crate) fn process_id(&self) -> u32 {
+        self.child.id()
+    }
+
     pub(crate) fn ask<T: DeserializeOwned>(&mut self, words: &[impl AsRef<str>]) -> Result<T> {
         let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
         self.requests.write_all(format!("{}\n", words.join("\t")).as_bytes()).context("the JVM has ended")?;

@@ -122,6 +122,13 @@ impl RunningTomcat {
         Ok(String::from_utf8_lossy(&fs::read(self.scratch.path().join("log"))?).into_owned() + &self.peer.printed)
     }
 
+    /// What the `jcmd` of `jdk` prints for a command to this JVM.
+    pub fn jcmd(&self, jdk: &Jdk, words: &[&str]) -> Result<String> {
+        let mut command = Command::new(jdk.home.join("bin/jcmd"));
+        without_java_environment(&mut command);
+        toolbox::run(command.arg(self.peer.process_id().to_string()).args(words))
+    }
+
     /// Every webapp that Tomcat deployed or tried to.
     pub fn webapps(&mut self) -> Result<BTreeMap<String, Webapp>> {
         self.ask(&["webapps"])

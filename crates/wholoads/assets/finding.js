@@ -24,6 +24,7 @@ export function findingArticle(scene, finding, acceptedFor) {
     h("h2", {}, sentence(finding.title)),
     acceptedFor && h("p", "remark", h("strong", {}, "Accepted: "), acceptedFor),
     finding.depends_on && h("p", "remark", h("strong", {}, "Only if "), finding.depends_on),
+    finding.rests_on && h("p", "faint", finding.rests_on === "model" ? "It rests on the model." : "It rests on the evidence of a good run."),
     finding.place && h("p", "faint", "At ", h("code", {}, breakable(placeLabel(finding.place)))),
     diagram(scene, finding),
     finding.details.map((detail) => h("p", {}, detail)),

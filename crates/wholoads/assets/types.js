@@ -50,6 +50,7 @@
  * @property {Place | null} place
  * @property {Route | null} route
  * @property {string | null} depends_on
+ * @property {"model" | "evidence"} [rests_on]
  * @property {Side[]} sides
  * @property {Crossing | null} crossing
  * @property {string[]} details

@@ -15,5 +15,6 @@ mod mutants;
 mod reflection_phases;
 mod sample;
 mod scenarios;
+mod seen;
 mod tomcat_11;
 mod what_ifs;

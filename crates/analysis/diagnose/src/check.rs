@@ -1,12 +1,14 @@
 //! The phases of a check.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use deployment::{Change, Container, InputError};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::failure::Key;
+use crate::seen::{Review, Seen};
 use crate::simulation::{Scope, Simulation, simulate};
 use crate::survey::Survey;
 use crate::trials::Trials;
@@ -23,11 +25,13 @@ pub struct Options {
     pub try_fixes: bool,
     /// Whether to link also the classes that nothing reaches, which gives notes. On by default.
     pub link_everything: bool,
+    /// The evidence of good runs. There is none by default.
+    pub seen: Option<Arc<Seen>>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { try_fixes: true, link_everything: true }
+        Self { try_fixes: true, link_everything: true, seen: None }
     }
 }
 
@@ -49,8 +53,11 @@ pub fn check(
 ) -> Result<Report, InputError> {
     let deployment = container.deploy(changes)?;
     let survey = Survey::new(&deployment);
-    let (simulation, mut notes, overlaps) = simulate_and_scan(&survey, options, progress);
+    let (mut simulation, mut notes, overlaps) = simulate_and_scan(&survey, options, progress);
+    let seen = options.seen.as_deref();
+    let review = seen.map(|seen| Review::of(&survey, seen, &mut simulation));
     let mut report = Report::new(&survey);
+    report.seen = seen.map_or_else(Vec::new, |seen| seen.files().to_vec());
 
     let mut findings = problems::findings(&survey, None, &deployment.problems);
     for application in &deployment.applications {
@@ -60,6 +67,7 @@ pub fn check(
     let mut reached: Vec<_> = faults.iter().map(|fault| fault.finding(&survey)).collect();
     accept::note_occurrences(&survey, &simulation.incidents, &faults, &mut reached);
     let mut trials = Trials::new(container, changes, report.classes, progress);
+    trials.seen = seen;
     if options.try_fixes {
         fixes::offer(&survey, &mut trials, &faults, &mut reached);
         fixes::offer_for_rejected_jars(&survey, &mut trials, &faults, &mut findings);
@@ -67,6 +75,9 @@ pub fn check(
     }
     let in_other_orders =
         order::try_other_orders(&survey, (&simulation, &overlaps), &mut trials, &faults, &mut reached);
+    if let Some(review) = &review {
+        review.ground_failures(&faults, &mut reached);
+    }
     drop_reached(&mut notes, reached.iter().chain(&in_other_orders));
     mark_caught(&survey, &simulation, &mut notes);
 
@@ -77,6 +88,9 @@ pub fn check(
     findings.extend(unchecked::findings(&survey, &simulation, report.classes));
     findings.extend(notes);
     idle::raise_causes(&survey, &mut findings);
+    if let Some(review) = review {
+        review.complete(&mut findings);
+    }
     report.findings = arranged(&report.webapps, findings);
     let verdict =
         |(index, webapp): (_, &String)| WebappVerdict::of(webapp, &report.findings, not_followed(&simulation, index));

@@ -64,6 +64,25 @@ impl fmt::Display for Phase {
     }
 }
 
+/// What a finding rests on.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Ground {
+    /// What wholoads works out from the deployment alone.
+    Model,
+    /// The classes that a good run loaded.
+    Evidence,
+}
+
+impl fmt::Display for Ground {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Model => "the model",
+            Self::Evidence => "the evidence of a good run",
+        })
+    }
+}
+
 /// One cause of trouble in one webapp.
 #[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Finding {
@@ -89,6 +108,9 @@ pub struct Finding {
     pub route: Option<Route>,
     /// For a warning, words that complete "happens only if".
     pub depends_on: Option<String>,
+    /// Absent from a check that had no evidence of a good run, where all rests on the model.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rests_on: Option<Ground>,
     /// The copies and jars that take part.
     pub sides: Vec<Side>,
     /// The reference that crosses from one class to another.
@@ -128,6 +150,7 @@ impl Finding {
             place: None,
             route: None,
             depends_on: None,
+            rests_on: None,
             sides: Vec::new(),
             crossing: None,
             details: Vec::new(),

@@ -38,7 +38,7 @@ impl Fault {
     }
 
     pub(crate) fn finding(&self, survey: &Survey) -> Finding {
-        let Incident { application, entry, escape, depends_on } = &self.incident;
+        let Incident { application, entry, escape, depends_on, .. } = &self.incident;
         let caller = escape.route.last().map(|frame| &frame.class);
         Finding {
             severity: if self.is_error() { Severity::Error } else { Severity::Warning },
@@ -69,7 +69,9 @@ pub(crate) fn faults(survey: &Survey, incidents: &[Incident]) -> Vec<Fault> {
     let (mut errors, warnings): (Vec<_>, Vec<_>) = incidents.iter().partition(|incident| incident.depends_on.is_none());
     // A library's branch may not be taken, so a failure on a sure path is more likely the one in the log.
     let is_librarys = |doubt: &Doubt| doubt.at.class.source.as_ref().is_some_and(deployment::is_published);
-    errors.sort_by_cached_key(|incident| (incident.entry.phase, incident.escape.doubts.iter().any(is_librarys)));
+    errors.sort_by_cached_key(|incident| {
+        (incident.entry.phase, incident.ground, incident.escape.doubts.iter().any(is_librarys))
+    });
     let mut faults: Vec<Fault> = Vec::new();
     let (mut by_key, mut broken, mut seen) = (FxHashMap::default(), FxHashSet::default(), FxHashSet::default());
     for incident in errors.into_iter().chain(warnings) {

@@ -20,6 +20,7 @@ mod report;
 mod rules;
 mod scan;
 mod secrets;
+mod seen;
 mod simulation;
 mod survey;
 mod trials;
@@ -34,11 +35,12 @@ pub use explain::{
     explain_stream,
 };
 pub use finding::{
-    Artifact, Crossing, EntryPoint, FilePlace, Finding, Phase, Route, RouteFrame, Severity, Side, SideRole,
+    Artifact, Crossing, EntryPoint, FilePlace, Finding, Ground, Phase, Route, RouteFrame, Severity, Side, SideRole,
 };
 pub use fixes::{Edit, Fix, MovedClasses, Provenance, missing_option, moved_classes};
 pub use report::{Basis, Report, Suppressed};
 pub use rules::Rule;
+pub use seen::{Seen, SeenFile};
 pub use simulation::{EntryResults, RunningServer};
 pub use unchecked::require_readable;
 pub use verdict::{Outcome, WebappVerdict};

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::survey::Survey;
-use crate::{Finding, Severity, WebappVerdict};
+use crate::{Finding, SeenFile, Severity, WebappVerdict};
 
 /// Everything that a check found.
 #[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize, JsonSchema)]
@@ -15,6 +15,9 @@ pub struct Report {
     pub root: PathBuf,
     pub jdk: Basis,
     pub container: Basis,
+    /// The evidence of good runs that the check had.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub seen: Vec<SeenFile>,
     /// The context paths, in the order in which the webapps start.
     pub webapps: Vec<String>,
     /// What happens to each webapp, in the same order.
@@ -69,6 +72,7 @@ impl Report {
                 stand_in: platform.stand_in.clone(),
             },
             webapps: deployment.applications.iter().map(|application| application.path.clone()).collect(),
+            seen: Vec::new(),
             verdicts: Vec::new(),
             classes: sources.iter().map(|source| source.class_names().len()).sum(),
             sources: sources.iter().filter(|source| !source.class_names().is_empty()).count(),

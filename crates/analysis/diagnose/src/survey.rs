@@ -20,7 +20,8 @@ pub(crate) struct Survey<'a> {
     pub(crate) world: &'a World,
     provided: FxHashSet<&'a Source>,
     packages: FxHashMap<LoaderId, OnceLock<Packages>>,
-    skipped: Library,
+    /// Opens what no loader searches.
+    other_files: Library,
     pub(crate) needs: Needs,
 }
 
@@ -33,7 +34,7 @@ impl<'a> Survey<'a> {
             world,
             provided: deployment.provided.iter().collect(),
             packages,
-            skipped: Library::new(),
+            other_files: Library::new(),
             needs: Needs::default(),
         }
     }
@@ -98,8 +99,15 @@ impl<'a> Survey<'a> {
     pub(crate) fn skipped_archive(&self, location: &Location) -> Option<Source> {
         let name = location.file_name().to_ascii_lowercase();
         (name.ends_with(".jar") || name.ends_with(".zip")).then_some(())?;
-        let outer = self.skipped.archive(&location.path).ok()?;
+        let outer = self.other_files.archive(&location.path).ok()?;
         location.inner.as_ref().map_or(Some(outer.clone()), |inner| outer.nested_archive(inner).ok())
+    }
+
+    /// The `WEB-INF` of an application that is a folder or a WAR.
+    pub(crate) fn web_inf(&self, application: usize) -> Option<Source> {
+        let path = &self.deployment.applications[application].location.path;
+        let root = if path.is_dir() { self.other_files.folder(path, false) } else { self.other_files.archive(path) };
+        root.ok()?.subfolder("WEB-INF")
     }
 
     /// The loader's name in data.

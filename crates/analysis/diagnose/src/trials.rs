@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Progress;
 use crate::incidents::{Fault, faults};
+use crate::seen::{Review, Seen};
 use crate::simulation::{Incident, Scope, Simulation, simulate};
 use crate::survey::{Survey, same_class};
 
@@ -43,6 +44,8 @@ pub(crate) struct Trials<'a> {
     outcomes: FxHashMap<Vec<Change>, Option<Arc<Outcome>>>,
     /// Gives what fails beside the entry points, in each trial.
     pub(crate) also_run: Option<&'a MoreIncidents<'a>>,
+    /// The good runs against which each trial is held.
+    pub(crate) seen: Option<&'a Seen>,
     deployment_cost: usize,
     spent: usize,
 }
@@ -61,6 +64,7 @@ impl<'a> Trials<'a> {
             progress,
             outcomes: FxHashMap::default(),
             also_run: None,
+            seen: None,
             deployment_cost,
             spent: 0,
         }
@@ -121,7 +125,11 @@ impl<'a> Trials<'a> {
 
     fn simulate(&self, deployment: &Deployment) -> Simulation {
         let mut simulation = simulate(deployment, Scope { unreached_own_code: false }, &|_, _| ());
-        simulation.incidents.extend(self.also_run.into_iter().flat_map(|run| run(&Survey::new(deployment))));
+        let survey = Survey::new(deployment);
+        simulation.incidents.extend(self.also_run.into_iter().flat_map(|run| run(&survey)));
+        if let Some(seen) = self.seen {
+            Review::of(&survey, seen, &mut simulation);
+        }
         simulation
     }
 }

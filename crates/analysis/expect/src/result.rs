@@ -26,7 +26,7 @@ pub struct TestResult {
 
 impl TestResult {
     /// A result with nothing more to show.
-    pub(crate) fn new(name: String, verdict: Verdict, expected: String, actual: String) -> Self {
+    pub fn new(name: String, verdict: Verdict, expected: String, actual: String) -> Self {
         Self {
             name,
             place: None,

@@ -22,7 +22,7 @@ impl Runner<'_> {
     }
 
     /// Whether the test of this name is to run.
-    pub(crate) fn selects(&self, name: &str) -> bool {
+    pub fn selects(&self, name: &str) -> bool {
         self.filters.is_empty() || self.filters.iter().any(|filter| name.contains(filter))
     }
 }

@@ -88,6 +88,12 @@ pub(crate) fn event(line: &str) -> Option<Event> {
         .or_else(|| named("failed").map(Event::FailedToStart))
 }
 
+/// Whether Tomcat or Jetty says that it has started, with all its webapps.
+pub(crate) fn is_end_of_start(line: &str) -> bool {
+    static STARTED: LazyLock<Regex> = LazyLock::new(|| pattern(r"Server startup in |Started (?:\S+ )?@[0-9]+ms"));
+    STARTED.is_match(line)
+}
+
 /// The Java release that the container reports as it starts.
 pub(crate) fn java_release(line: &str) -> Option<u16> {
     static VERSION: LazyLock<Regex> = LazyLock::new(|| pattern(r"JVM Version:\s+(?:1\.)?([0-9]+)"));

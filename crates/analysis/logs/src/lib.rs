@@ -4,6 +4,7 @@
 
 mod carrier;
 pub mod context;
+mod evidence;
 mod json;
 mod level;
 mod lines;
@@ -12,6 +13,7 @@ mod log;
 mod symptom;
 mod trace;
 
+pub use evidence::{Evidence, OWN_CLASSES, Order, SeenLoad, SeenSource};
 pub use loads::Loads;
 pub use log::Log;
 use regex::Regex;

@@ -32,6 +32,8 @@ pub struct Settings {
     pub jdk: Option<Located<PathBuf>>,
     /// Options of the `java` launcher, such as `--add-opens=java.base/java.time=ALL-UNNAMED`.
     pub jvm_options: Option<Located<Vec<String>>>,
+    /// Evidence from good runs: class loading logs, what `jcmd` lists, or files of `wholoads seen`.
+    pub seen: Vec<Located<PathBuf>>,
     /// Which Tomcat runs, and what its shared loaders search.
     pub tomcat: TomcatSettings,
     /// Which Jetty runs, and how its webapps delegate.

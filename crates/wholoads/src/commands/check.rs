@@ -10,7 +10,7 @@ use loader::Library;
 
 use super::{Run, Status};
 use crate::findings::{Format, View};
-use crate::open::{DeploymentFlags, Opened, PATH_HELP};
+use crate::open::{JudgingFlags, Opened, PATH_HELP};
 use crate::output::{Output, counted};
 use crate::rules;
 use crate::runtime::until_exit;
@@ -49,7 +49,7 @@ pub(crate) struct Args {
     #[arg(long, conflicts_with = "write_baseline")]
     watch: bool,
     #[command(flatten)]
-    flags: DeploymentFlags,
+    flags: JudgingFlags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -79,7 +79,7 @@ impl Run for Args {
                 .with_help("add `> report.html`, or run `wholoads serve`"));
         }
         let baseline = self.baseline()?;
-        let opened = self.flags.open(&self.path, out.progress())?;
+        let opened = self.flags.all().open(&self.path, out.progress())?;
         let (report, status) = self.check(opened, baseline, &rules, out)?;
         until_exit(report);
         Ok(status)
@@ -110,8 +110,7 @@ impl Args {
         rules: &[String],
         out: &mut Output,
     ) -> Result<(Report, Status), InputError> {
-        let mut options = Options::default();
-        options.try_fixes = !self.no_fixes;
+        let options = Options { try_fixes: !self.no_fixes, ..Options::default() };
         let mut report = opened.check(&options, out.progress())?;
         let written = self.write_baseline.as_deref().map(|file| write_baseline(&report, file)).transpose()?;
         let baseline = written.or(baseline);
@@ -141,10 +140,10 @@ impl Args {
                 .with_help("`wholoads serve` keeps the HTML page current"));
         }
         let (library, is_text) = (Library::new(), self.format == Format::Text);
-        let mut watch = Watch::new(&self.path, self.baseline.iter().chain(&self.flags.overrides().against));
+        let mut watch = Watch::new(&self.path, self.baseline.iter().chain(&self.flags.all().overrides().against));
         let check = |watch: &mut Watch, out: &mut Output| {
             out.progress().stage("reading the deployment", 0);
-            let opened = self.flags.open_in(&self.path, &library);
+            let opened = self.flags.all().open_in(&self.path, &library);
             watch.follow(opened.as_ref());
             self.check(&opened?, self.baseline()?, rules, out)
         };

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::{Run, Status, TextOrJson};
 use crate::findings::ErrorChanges;
-use crate::open::{DeploymentFlags, Opened};
+use crate::open::{DeploymentFlags, JudgingFlags, Opened};
 use crate::output::Output;
 use crate::report::{Basis, FORMAT_VERSION, ProblemReport};
 use crate::runtime::until_exit;
@@ -29,14 +29,15 @@ pub(crate) struct Args {
     /// List every class that moved
     #[arg(short, long)]
     all: bool,
-    /// Also check both deployments, and list the errors that come and go [default: if their containers differ]
+    /// Also check both deployments, and list the errors that come and go [default: with --seen, or if their
+    /// containers differ]
     #[arg(long)]
     errors: bool,
     /// How to write the result
     #[arg(long, value_enum, default_value_t)]
     format: TextOrJson,
     #[command(flatten)]
-    flags: DeploymentFlags,
+    flags: JudgingFlags,
 }
 
 /// The output of `wholoads diff --format json`.
@@ -75,8 +76,8 @@ impl Run for Args {
         out.progress().stage("finding who loads each class", 0);
         let library = &*until_exit(Library::new());
         let (old_lock, old) = read(&self.old, &DeploymentFlags::default(), library)?;
-        let (new_lock, new) = read(&self.new, &self.flags, library)?;
-        if new.deployment.is_none() && self.flags != DeploymentFlags::default() {
+        let (new_lock, new) = read(&self.new, &self.flags.all(), library)?;
+        if new.deployment.is_none() && self.flags != JudgingFlags::default() {
             let error = super::file_error(&self.new, "the flags apply to this side, which is a lock file");
             return Err(error.with_help("name the lock file first, and the deployment second"));
         }
@@ -105,11 +106,11 @@ impl Run for Args {
 impl Args {
     fn changed_errors(&self, old: &Side, new: &Side) -> Result<Option<ErrorChanges>, InputError> {
         match old.opened.zip(new.opened) {
-            Some(((old, one), (new, other))) if self.errors || one != other => {
+            Some(((old, one), (new, other))) if self.errors || one != other || self.flags.has_evidence() => {
                 ErrorChanges::between(old, new).map(Some)
             }
-            None if self.errors => {
-                Err(InputError::new("--errors needs two deployments, since a lock file has no code"))
+            None if self.errors || self.flags.has_evidence() => {
+                Err(InputError::new("--errors and --seen need two deployments, since a lock file has no code"))
             }
             _ => Ok(None),
         }

@@ -37,8 +37,7 @@ impl Run for Args {
     fn run(&self, out: &mut Output) -> Result<Status, InputError> {
         let opened = self.flags.open(&self.path, out.progress()).map_err(|error| self.with_hint(error))?;
         let (basis, log) = (opened.basis(&opened.deploy_loaders(&[])?), self.open_log(out)?);
-        let mut options = Options::default();
-        options.try_fixes = !self.no_fixes;
+        let options = Options { try_fixes: !self.no_fixes, ..Options::default() };
         let explained = diagnose::explain_stream(opened, &[], log, &options, &out.progress().listener())?;
         let report = Report::new(basis, explained);
         match self.format {

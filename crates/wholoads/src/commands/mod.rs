@@ -10,6 +10,7 @@ mod man;
 mod rule;
 mod run;
 mod schema;
+mod seen;
 mod serve;
 mod snapshot;
 mod test;
@@ -69,6 +70,7 @@ commands! {
     Lock(lock::Args),
     Diff(diff::Args),
     Explain(explain::Args),
+    Seen(seen::Args),
     Snapshot(snapshot::Args),
     Init(init::Args),
     Rule(rule::Args),

@@ -9,7 +9,7 @@ use tokio::net::TcpListener;
 use tokio::runtime::Handle;
 
 use super::{Run, Status};
-use crate::open::{DeploymentFlags, PATH_HELP};
+use crate::open::{JudgingFlags, PATH_HELP};
 use crate::output::Output;
 use crate::server::{Session, serve};
 
@@ -30,7 +30,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "NAME")]
     allow_host: Vec<String>,
     #[command(flatten)]
-    flags: DeploymentFlags,
+    flags: JudgingFlags,
 }
 
 impl Run for Args {
@@ -39,7 +39,7 @@ impl Run for Args {
             let wanted = SocketAddr::new(self.bind, self.port.unwrap_or(USUAL_PORT));
             InputError::new(format!("cannot listen on {wanted}: {error}")).with_help("choose another --port or --bind")
         })?;
-        let session = Session::start(self.path.clone(), self.flags.clone(), out.progress().clone())?;
+        let session = Session::start(self.path.clone(), self.flags.all(), out.progress().clone())?;
         if !self.bind.is_loopback() {
             out.aside(format!("all who can reach {address} can see the names of this deployment's files and classes"));
         }

@@ -7,7 +7,7 @@ use deployment::{InputError, files};
 use loader::Library;
 
 use super::{Run, Status, file_error};
-use crate::open::{DeploymentFlags, PATH_HELP};
+use crate::open::{JudgingFlags, PATH_HELP};
 use crate::output::Output;
 use crate::runtime::until_exit;
 use crate::testing::TestRun;
@@ -30,7 +30,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
     #[command(flatten)]
-    flags: DeploymentFlags,
+    flags: JudgingFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Default, ValueEnum)]
@@ -44,7 +44,7 @@ enum Format {
 impl Run for Args {
     fn run(&self, out: &mut Output) -> Result<Status, InputError> {
         out.progress().stage("running the tests", 0);
-        let run = until_exit(TestRun::of(&self.path, &self.flags, &self.filter, until_exit(Library::new()))?);
+        let run = until_exit(TestRun::of(&self.path, &self.flags.all(), &self.filter, until_exit(Library::new()))?);
         if let Some(file) = &self.junit {
             save_junit(run, file)?;
         }

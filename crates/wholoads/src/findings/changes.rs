@@ -1,11 +1,12 @@
 //! The errors that come and go between two deployments.
 
-use deployment::{Container, InputError};
+use deployment::InputError;
 use diagnose::{Finding, Options, Severity};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::text::{print_finding, title_with_webapp};
+use super::text::print_finding;
+use crate::open::Opened;
 use crate::output::{Output, Text, counted, style};
 
 /// The errors of `check` that only one of two deployments has.
@@ -19,7 +20,7 @@ pub(crate) struct ErrorChanges {
 }
 
 impl ErrorChanges {
-    pub(crate) fn between(old: &dyn Container, new: &dyn Container) -> Result<Self, InputError> {
+    pub(crate) fn between(old: &Opened, new: &Opened) -> Result<Self, InputError> {
         let (mut gone, mut new) = (errors_of(old, false)?, errors_of(new, true)?);
         // What was checked on neither side is not known to be the same.
         gone.retain(|old| old.rule != "not-checked" || new.iter().all(|it| it.fingerprint != old.fingerprint));
@@ -41,7 +42,7 @@ impl ErrorChanges {
         for error in &self.gone {
             out.wrapped(
                 Text::styled(style::GOOD, format_args!("gone[{}]", error.rule)).then(": "),
-                title_with_webapp(error),
+                error.title_with_webapp(),
             );
         }
         for error in &self.new {
@@ -53,9 +54,8 @@ impl ErrorChanges {
     }
 }
 
-fn errors_of(container: &dyn Container, try_fixes: bool) -> Result<Vec<Finding>, InputError> {
-    let mut options = Options::default();
-    (options.try_fixes, options.link_everything) = (try_fixes, false);
-    let findings = diagnose::check(container, &[], &options, &|_| ())?.into_single_findings();
+fn errors_of(opened: &Opened, try_fixes: bool) -> Result<Vec<Finding>, InputError> {
+    let options = Options { try_fixes, link_everything: false, seen: opened.seen()? };
+    let findings = diagnose::check(opened, &[], &options, &|_| ())?.into_single_findings();
     Ok(findings.filter(|finding| finding.severity == Severity::Error).collect())
 }

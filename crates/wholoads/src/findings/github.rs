@@ -18,7 +18,7 @@ pub(super) fn print(view: &View, deployment: &Deployment, out: &mut Output) {
             properties += &format!(",file={}", property(&with_forward_slashes(&file)));
             properties.extend(line.map(|line| format!(",line={line}")));
         }
-        let message = format!("{}\n{}", text::title_with_webapp(finding), plain_details(finding));
+        let message = format!("{}\n{}", finding.title_with_webapp(), plain_details(finding));
         out.line(format!("::{command} {properties}::{}", data(message.trim_end())));
     }
     // Unwrapped, so that no text from a file can start a line and pass for a command.

@@ -7,7 +7,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::{View, from_here, plain_details, text, with_forward_slashes};
+use super::{View, from_here, plain_details, with_forward_slashes};
 
 pub(super) fn log(view: &View) -> Value {
     // Accepted findings are left out: GitHub ignores `suppressions`, and would raise an alert for each.
@@ -36,7 +36,7 @@ fn rule(rule: &'static Rule) -> Value {
 fn result(view: &View, finding: &Finding) -> Value {
     // Code scanning refuses a result with no location, so one that has no file points at the deployment.
     let (file, line) = view.file_of(finding).unwrap_or_else(|| (from_here(&view.report.root), None));
-    let message = format!("{}\n{}", text::title_with_webapp(finding), plain_details(finding));
+    let message = format!("{}\n{}", finding.title_with_webapp(), plain_details(finding));
     json!({
         "ruleId": finding.rule,
         "level": finding.severity,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anstyle::Style;
 use deployment::Deployment;
-use diagnose::{Finding, Fix, Outcome, Route, Severity, Side, WebappVerdict};
+use diagnose::{Finding, Fix, Outcome, Report, Route, SeenFile, Severity, Side, WebappVerdict};
 
 use super::View;
 use super::census::census;
@@ -15,11 +15,14 @@ const FULL_ERRORS: usize = 8;
 const BRIEF_ERRORS: usize = 20;
 /// Few enough that the report on a working deployment fits a screen.
 const BRIEF_WARNINGS: usize = 5;
+/// This many jars that have another version than in the good run are named at the top, and all among the notes.
+const NEW_VERSIONS: usize = 8;
 /// A longer route keeps this many calls at each end.
 const ROUTE_ENDS: usize = 3;
 
 pub(super) fn print(view: &View, deployment: &Deployment, out: &mut Output) {
     view.basis.print(out);
+    print_evidence(view.report, out);
     let findings = &view.report.findings;
     let of = |severity| findings.iter().filter(move |finding| finding.severity == severity);
     let (full, brief, rest): (Vec<_>, Vec<_>, Vec<_>) = if view.is_chosen() {
@@ -57,6 +60,24 @@ pub(super) fn print(view: &View, deployment: &Deployment, out: &mut Output) {
     }
 }
 
+/// Which webapps the evidence covers, and which jars have another version since.
+fn print_evidence(report: &Report, out: &mut Output) {
+    let label = Text::styled(style::NOTE, "seen").then(": ");
+    for SeenFile { file, webapps, classes } in &report.seen {
+        let of_webapps = if webapps.is_empty() { String::new() } else { format!(" of {}", webapps.join(", ")) };
+        out.wrapped(label.clone(), format!("{file}, a run{of_webapps} with {}", counted(*classes, "class")));
+    }
+    let is_left_out = |webapp: &&String| report.seen.iter().all(|file| !file.webapps.contains(webapp));
+    let left_out: Vec<_> = report.webapps.iter().filter(is_left_out).map(String::as_str).collect();
+    if report.seen.iter().any(|file| !file.webapps.is_empty()) && !left_out.is_empty() {
+        out.wrapped(label, format!("nothing of {}, which only the model judges", left_out.join(", ")));
+    }
+    let new_versions = report.findings.iter().filter(|it| it.rule == "class-moved" && it.severity == Severity::Note);
+    for finding in new_versions.take(NEW_VERSIONS) {
+        out.wrapped(Text::styled(style::NOTE, "moved").then(": "), finding.title_with_webapp());
+    }
+}
+
 /// The first finding of each rule, then the second of each, so that one noisy rule does not crowd out the others.
 fn rarest_first<'a>(findings: impl Iterator<Item = &'a Finding>) -> Vec<&'a Finding> {
     let mut seen = BTreeMap::new();
@@ -75,16 +96,7 @@ pub(crate) fn print_finding(finding: &Finding, whole: bool, out: &mut Output) {
 fn print_title(finding: &Finding, out: &mut Output) {
     let label = Text::styled(style_of(finding.severity), format_args!("{}[{}]", finding.severity, finding.rule));
     let emphasis = if finding.severity == Severity::Error { style::STRONG } else { Style::new() };
-    out.wrapped(label.then(": "), Text::styled(emphasis, title_with_webapp(finding)));
-}
-
-/// The title, which starts with the webapp unless it names it already.
-pub(super) fn title_with_webapp(finding: &Finding) -> String {
-    let names = |webapp: &str| finding.title.split([' ', ',', ':', '\'']).any(|word| word == webapp);
-    match &finding.webapp {
-        Some(webapp) if !names(webapp) => format!("{webapp}: {}", finding.title),
-        _ => finding.title.clone(),
-    }
+    out.wrapped(label.then(": "), Text::styled(emphasis, finding.title_with_webapp()));
 }
 
 pub(super) fn print_details(finding: &Finding, whole: bool, out: &mut Output) {
@@ -105,6 +117,7 @@ pub(super) fn print_details(finding: &Finding, whole: bool, out: &mut Output) {
         if index == 0 { fact("reached from", call) } else { fact("", format!("-> {call}")) }
     }
     finding.depends_on.iter().for_each(|condition| fact("only if", condition.clone()));
+    finding.rests_on.iter().for_each(|ground| fact("rests on", ground.to_string()));
     if !finding.examples.is_empty() {
         let more = finding.count.saturating_sub(finding.examples.len());
         let more = if more > 0 { format!(" and {more} more") } else { String::new() };

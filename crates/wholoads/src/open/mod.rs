@@ -1,6 +1,7 @@
 //! From a PATH and the flags that go with it to a container.
 
 mod containers;
+mod seen;
 mod select;
 mod setup;
 mod trial;
@@ -13,6 +14,7 @@ use deployment::{Change, Container, Deployment, InputError};
 use loader::Library;
 use settings::{JavaRelease, Overrides, Settings, TomcatVersion};
 
+pub(crate) use self::seen::{JudgingFlags, read_evidence};
 pub(crate) use self::select::loader_named;
 pub use self::setup::Setup;
 pub(crate) use self::trial::{StepState, Trial};
@@ -37,6 +39,9 @@ pub(crate) struct DeploymentFlags {
     against: Option<PathBuf>,
     #[command(flatten)]
     what_if: WhatIfFlags,
+    /// Only the commands with [`JudgingFlags`] take these.
+    #[arg(skip)]
+    seen: Vec<PathBuf>,
 }
 
 impl From<PlatformFlags> for DeploymentFlags {
@@ -74,21 +79,20 @@ pub(crate) fn java_release(text: &str) -> Result<u16, &'static str> {
 
 impl PlatformFlags {
     pub(crate) fn overrides(&self) -> Overrides {
-        let mut overrides = Overrides::default();
-        overrides.java = self.java;
-        overrides.jdk = self.jdk.clone();
-        overrides.tomcat = self.tomcat;
-        overrides.home = self.home.clone();
-        overrides.jvm_options = self.jvm_options.clone();
-        overrides
+        Overrides {
+            java: self.java,
+            jdk: self.jdk.clone(),
+            tomcat: self.tomcat,
+            home: self.home.clone(),
+            jvm_options: self.jvm_options.clone(),
+            against: None,
+        }
     }
 }
 
 impl DeploymentFlags {
     pub(crate) fn overrides(&self) -> Overrides {
-        let mut overrides = self.platform.overrides();
-        overrides.against = self.against.clone();
-        overrides
+        Overrides { against: self.against.clone(), ..self.platform.overrides() }
     }
 
     /// Opens `path` for a command that runs once: nothing of it is freed.
@@ -103,7 +107,7 @@ impl DeploymentFlags {
         let settings = Settings::for_path(path)?;
         let container = containers::open(self.container.as_deref(), path, &settings, &self.overrides(), library)?;
         let (changes, what_if) = self.what_if.resolve(&*container, library)?.into_iter().unzip();
-        Ok(Opened { settings, container, changes, what_if })
+        Ok(Opened { settings, container, changes, what_if, seen_files: self.seen.clone() })
     }
 }
 
@@ -114,16 +118,19 @@ pub(crate) struct Opened {
     changes: Vec<Change>,
     /// Each of the changes in words.
     what_if: Vec<String>,
+    /// The evidence that the flags name.
+    seen_files: Vec<PathBuf>,
 }
 
 impl Opened {
-    /// The findings, with the suppressions of the settings applied.
+    /// The findings, with the evidence of good runs and the suppressions of the settings applied.
     pub(crate) fn check(
         &self,
         options: &diagnose::Options,
         progress: &Progress,
     ) -> Result<diagnose::Report, InputError> {
-        let mut report = diagnose::check(self, &[], options, &progress.listener())?;
+        let options = diagnose::Options { seen: self.seen()?, ..options.clone() };
+        let mut report = diagnose::check(self, &[], &options, &progress.listener())?;
         report.apply_suppressions(&self.settings)?;
         Ok(report)
     }

@@ -66,6 +66,12 @@ impl Setup {
         self
     }
 
+    /// Adds the evidence of a good run, against which [`Server::test`] holds the deployment.
+    pub fn seen(mut self, evidence: impl AsRef<Path>) -> Self {
+        self.flags.seen.push(evidence.as_ref().to_owned());
+        self
+    }
+
     /// Adds an option of the `java` launcher.
     pub fn jvm_option(mut self, option: &str) -> Self {
         self.flags.platform.jvm_options.push(option.to_owned());

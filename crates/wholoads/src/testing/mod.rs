@@ -3,6 +3,7 @@
 mod diff;
 mod json;
 mod junit;
+mod seen;
 mod text;
 
 use std::path::{Path, PathBuf};
@@ -65,7 +66,11 @@ impl TestRun {
                 flags.open_in(path, library).map_err(|error| place_in_matrix(&settings, &combination, error))?;
             let deployment = opened.loaders_to_judge()?;
             let runner = Runner { container: &opened, settings: &opened.settings, filters };
-            suites.push(Suite::new(combination.to_string(), &opened, &deployment, runner.run()?));
+            let mut results = runner.run()?;
+            if runner.selects(seen::NAME) {
+                results.extend(seen::run(&opened)?);
+            }
+            suites.push(Suite::new(combination.to_string(), &opened, &deployment, results));
         }
         let run = Self { suites };
         if run.results().any(|result| result.verdict != Verdict::Skipped) {

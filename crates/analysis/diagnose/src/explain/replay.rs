@@ -11,6 +11,7 @@ use super::matching::{is_same, name_the_same};
 use super::mentions::{find_referrer, is_in_text, needs};
 use super::probes::Probe;
 use super::stack::Stack;
+use crate::Ground;
 use crate::failure::{Item, parties};
 use crate::scan::examine;
 use crate::simulation::{Incident, machine_for};
@@ -215,7 +216,7 @@ impl Replay<'_> {
 
     fn incident(&self, survey: &Survey, escape: Escape) -> Incident {
         let entry = Entry::new("code in the trace", Name::new(""), self.loader(survey), Action::Load);
-        Incident { application: self.application, entry, escape, depends_on: None }
+        Incident { application: self.application, entry, escape, depends_on: None, ground: Ground::Model }
     }
 }
 

@@ -6,7 +6,7 @@ mod setup;
 pub(crate) use failures::*;
 pub(crate) use setup::*;
 
-use crate::{hazards, leaks};
+use crate::{hazards, leaks, seen};
 
 /// A kind of finding. Its texts are Markdown that also reads well as it is.
 #[derive(PartialEq, Eq, Debug)]
@@ -24,13 +24,14 @@ pub struct Rule {
 }
 
 impl Rule {
-    /// Every rule: failures, then hazards, then leaks, then faults in files.
+    /// Every rule: failures, then hazards, then leaks, then changes since a good run, then faults in files.
     pub fn all() -> impl Iterator<Item = &'static Self> {
         failures::ALL
             .iter()
             .copied()
             .chain(hazards::rules())
             .chain(leaks::RULES.iter().copied())
+            .chain(seen::rules::ALL.iter().copied())
             .chain(setup::ALL.iter().copied())
     }
 

@@ -10,11 +10,12 @@ use deployment::{Action, Application, Deployment, Entry, OnFailure, Phase, Probl
 use flow::{Escape, Hold, Machine, Mode, Observation, ObservationKind};
 use loader::{Failure, Vm};
 
+use crate::Ground;
 use crate::needs::Needs;
 use added::Caller;
 use entries::Context;
 pub use running::{EntryResults, RunningServer};
-use severity::Judgement;
+pub(crate) use severity::{Judgement, judge, stands_alone};
 
 /// How much to simulate.
 #[derive(Clone, Copy, Debug)]
@@ -32,6 +33,7 @@ pub(crate) struct Incident {
     pub(crate) escape: Escape,
     /// `None` for an error. For a warning, words that complete "happens only if".
     pub(crate) depends_on: Option<String>,
+    pub(crate) ground: Ground,
 }
 
 /// What happened.
@@ -51,6 +53,15 @@ pub(crate) struct Simulation {
     /// The JVM afterwards: what has loaded.
     pub(crate) vm: Vm,
 }
+
+impl Simulation {
+    pub(crate) fn caught_by(&self, application: Option<usize>) -> impl Iterator<Item = &Failure> {
+        self.caught.iter().filter(move |(index, _)| Some(*index) == application).map(|(_, failure)| failure)
+    }
+}
+
+/// The role of an application's own class that no entry point is known to reach.
+pub(crate) const UNREACHED_ROLE: &str = "own class";
 
 /// Instructions for one entry point, after which even its sure paths are followed only roughly.
 const FULL_DETAIL_STEPS: u64 = 4_000_000;
@@ -219,7 +230,7 @@ impl<'a> Simulator<'a> {
                 self.contexts[index].cut_short = true;
                 return;
             }
-            let mut entry = Entry::new("own class", class, application.loader, Action::Load);
+            let mut entry = Entry::new(UNREACHED_ROLE, class, application.loader, Action::Load);
             entry.guards.push(deployment::Guard(format!("something uses {} by name", class.dotted())));
             let escapes = entries::call_everything(&mut self.machine, application.loader, class);
             self.record(Some(index), &entry, escapes);
@@ -240,13 +251,19 @@ impl<'a> Simulator<'a> {
         if entry.on_failure == OnFailure::Ignored {
             return;
         }
-        for escape in escapes.into_iter().filter(|escape| !has_failed || severity::stands_alone(escape)) {
-            let depends_on = match severity::judge(self.deployment, &self.needs, application, entry, &escape) {
+        for escape in escapes.into_iter().filter(|escape| !has_failed || stands_alone(escape)) {
+            let depends_on = match judge(self.deployment, &self.needs, application, entry, &escape) {
                 Judgement::Error => None,
                 Judgement::Warning(condition) => Some(condition),
                 Judgement::Optional => continue,
             };
-            self.result.incidents.push(Incident { application, entry: entry.clone(), escape, depends_on });
+            self.result.incidents.push(Incident {
+                application,
+                entry: entry.clone(),
+                escape,
+                depends_on,
+                ground: Ground::Model,
+            });
         }
     }
 }

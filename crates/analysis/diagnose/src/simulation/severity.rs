@@ -6,7 +6,7 @@ use loader::{Cause, Origin};
 
 use crate::needs::{Need, Needs};
 
-pub(super) enum Judgement {
+pub(crate) enum Judgement {
     Error,
     /// With words that complete "happens only if".
     Warning(String),
@@ -20,13 +20,13 @@ pub(super) fn unknown_guard(entry: &Entry) -> Option<&str> {
 }
 
 /// Whether the failure would still happen if an earlier one, which cut start-up short, were cured.
-pub(super) fn stands_alone(escape: &Escape) -> bool {
+pub(crate) fn stands_alone(escape: &Escape) -> bool {
     let repeats =
         escape.failure.message.as_ref().is_some_and(|message| message.starts_with("Could not initialize class"));
     !repeats && !matches!(escape.failure.cause, Cause::NoDriver { .. } | Cause::Initialiser { .. } | Cause::Other)
 }
 
-pub(super) fn judge(
+pub(crate) fn judge(
     deployment: &Deployment,
     needs: &Needs,
     application: Option<usize>,

@@ -123,3 +123,40 @@ load = [{ role = "job", classes = ["own.Idle"] }]
     );
     assert_lines(&lines, "job", &["Startup Fatal job own.Report (run)"]);
 }
+
+/// What is listed for a Spring context with `count` beans, each made from its number and the next, and one more.
+fn listed_for_chain(name: &str, count: usize, bean: fn(usize, usize) -> String) -> Vec<String> {
+    let beans: String = (0..count).map(|number| bean(number, number + 1)).collect();
+    let sections = format!(
+        r#"--- debian spring3-core,spring3-beans,spring3-context,spring3-web,commons-logging at /a
+--- file webapps/a/WEB-INF/beans.xml
+<beans>{beans}<bean id="b{count}" class="java.util.ArrayList" lazy-init="true"/></beans>
+--- file conf/wholoads.toml
+[[framework]]
+name = "Spring"
+spring = {{ default_location = "/WEB-INF/beans.xml" }}
+"#
+    );
+    listed(&format!("{name}-{count}"), &sections)
+}
+
+#[test]
+fn a_chain_of_beans_past_its_limit_is_not_checked() {
+    let too_long = "Unchecked: this bean is not checked, since it has more than 64 parents or factories in a row";
+    let child = |number, next| format!(r#"<bean id="b{number}" parent="b{next}"/>"#);
+    assert_lines(&listed_for_chain("parents", 64, child), "Unchecked", &[]);
+    assert_lines(&listed_for_chain("parents", 65, child), "Unchecked", &[too_long]);
+
+    let product = |number, next| format!(r#"<bean id="b{number}" factory-bean="b{next}" factory-method="clone"/>"#);
+    assert_lines(&listed_for_chain("factories", 64, product), "Unchecked", &[]);
+    assert_lines(&listed_for_chain("factories", 65, product), "Unchecked", &[too_long]);
+
+    let too_deep = "Unchecked: this bean is not checked, since it is more than 100 dependencies deep";
+    let user = |number, next| {
+        let is_lazy = number > 0;
+        let argument = format!(r#"<constructor-arg ref="b{next}"/>"#);
+        format!(r#"<bean id="b{number}" class="java.util.ArrayList" lazy-init="{is_lazy}">{argument}</bean>"#)
+    };
+    assert_lines(&listed_for_chain("dependencies", 100, user), "Unchecked", &[]);
+    assert_lines(&listed_for_chain("dependencies", 101, user), "Unchecked", &[too_deep]);
+}

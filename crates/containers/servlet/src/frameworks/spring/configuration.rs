@@ -124,8 +124,8 @@ impl Context<'_, '_> {
         let annotations = self.annotations_of(name);
         let outcome = self.evaluate(name, &annotations, Moment::Parsing).applied_to(&self.when_found(&finder));
         let when = match outcome {
-            Ok(when) if self.configurations.depth < DEEPEST_IMPORT => when,
-            Ok(_) => return,
+            Ok(_) if self.is_too_deep(&place) => return,
+            Ok(when) => when,
             Err(reason) => return self.withheld.configurations.push((name, reason)),
         };
         let configuration = Configuration {
@@ -143,6 +143,15 @@ impl Context<'_, '_> {
         }
         self.configurations.depth -= 1;
         self.configurations.parsed.push(name);
+    }
+
+    /// Reports an import at `place` that is past the limit.
+    fn is_too_deep(&mut self, place: &Option<Place>) -> bool {
+        let is_too_deep = self.configurations.depth >= DEEPEST_IMPORT;
+        if is_too_deep {
+            self.report_unchecked("class", &format!("imports nest deeper than {DEEPEST_IMPORT}"), place.clone());
+        }
+        is_too_deep
     }
 
     /// As far as it is known while parsing.
@@ -203,8 +212,11 @@ impl Context<'_, '_> {
 
     /// A selector's code is not followed. It picks among the classes that it names.
     fn select_imports(&mut self, selector: Name, lineage: &[Name], importer: Name, place: &Place) {
+        if self.is_too_deep(&Some(place.clone())) {
+            return;
+        }
         let classes = &self.scanner.classes;
-        let Some(code) = classes.get(selector).filter(|_| self.configurations.depth < DEEPEST_IMPORT) else { return };
+        let Some(code) = classes.get(selector) else { return };
         let strings: Vec<_> = classes.details(&code).strings.iter().filter_map(|text| class_named(text)).collect();
         let mut named: Vec<_> = code.references.classes.iter().copied().chain(strings).collect();
         named.retain(|&it| {

@@ -5,7 +5,7 @@ use deployment::{Action, Argument, Call, ObjectKey, Phase, Recipe, Step};
 use loader::{Member, Name};
 use rustc_hash::FxHashMap;
 
-use super::definition::{Bean, BeanId, Given, Maker, arity, decapitalised};
+use super::definition::{Bean, BeanId, Given, LONGEST_CHAIN, Maker, arity, decapitalised};
 use super::knowledge::{KNOWLEDGE, Time};
 use super::wiring::{InjectionPoint, is_injection};
 use super::{Context, ROLE, spring_name};
@@ -55,6 +55,10 @@ struct Target {
 
 impl Context<'_, '_> {
     pub(super) fn create_beans(&mut self) {
+        if let Some(id) = self.registry.ids().find(|&id| self.registry.has_too_long_chain(id)) {
+            let why = format!("it has more than {LONGEST_CHAIN} parents or factories in a row");
+            self.report_unchecked("bean", &why, self.registry.get(id).place.clone());
+        }
         let processors = POST_PROCESSORS.map(|class| self.beans_of_type(Name::new(class)));
         let processors = processors.iter().flatten().map(|it| it.bean);
         let (lazy, eager): (Vec<_>, Vec<_>) = self.registry.ids().partition(|&id| self.registry.get(id).is_lazy);
@@ -108,7 +112,14 @@ impl Context<'_, '_> {
         let when = if bean.is_lazy && bean.when.is_sure() { request.when.clone() } else { bean.when.clone() };
         match self.creations.0.get(&id) {
             Some(made) if made.is_sure || !when.is_sure() => return Some(made.object),
-            _ if request.depth > DEEPEST_DEPENDENCY => return None,
+            _ if request.depth > DEEPEST_DEPENDENCY => {
+                // Only an eager bean is still sure to be made when its own turn comes.
+                if bean.is_lazy && when.is_sure() {
+                    let why = format!("it is more than {DEEPEST_DEPENDENCY} dependencies deep");
+                    self.report_unchecked("bean", &why, bean.place);
+                }
+                return None;
+            }
             _ => {}
         }
         let object = self.scanner.new_object_key();

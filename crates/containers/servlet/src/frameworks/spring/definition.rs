@@ -1,5 +1,7 @@
 //! Bean definitions, and finding them by name and by type.
 
+use std::iter::successors;
+
 use classfile::MethodDescriptor;
 use deployment::{ObjectKey, Place};
 use loader::{Member, Name};
@@ -11,7 +13,7 @@ use crate::scanner::When;
 
 pub(super) const FACTORY_BEAN: &str = "org/springframework/beans/factory/FactoryBean";
 /// How far a chain of parents or factories is followed.
-const LONGEST_CHAIN: usize = 64;
+pub(super) const LONGEST_CHAIN: usize = 64;
 
 /// The position of a definition in its context.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug)]
@@ -101,7 +103,6 @@ impl Bean {
 
     fn inherit(&mut self, parent: &Self) {
         self.class = self.class.or(parent.class);
-        self.parent.clone_from(&parent.parent);
         if self.arguments.len() < parent.arguments.len() {
             self.arguments = vec![Given::Unknown; parent.arguments.len()];
         }
@@ -166,11 +167,28 @@ impl Registry {
     /// The definition with what it inherits.
     pub(super) fn merged(&self, id: BeanId) -> Bean {
         let mut bean = self.get(id).clone();
-        for _ in 0..LONGEST_CHAIN {
-            let Some(&parent) = bean.parent.as_ref().and_then(|name| self.by_name.get(name)) else { break };
+        for parent in self.parents(id).take(LONGEST_CHAIN) {
             bean.inherit(self.get(parent));
         }
         bean
+    }
+
+    /// Whether the definition's parents, or its factories, go on past those that are followed.
+    pub(super) fn has_too_long_chain(&self, id: BeanId) -> bool {
+        let mut factories = successors(self.factory_of(id), |&id| self.factory_of(id));
+        self.parents(id).nth(LONGEST_CHAIN).is_some() || factories.nth(LONGEST_CHAIN).is_some()
+    }
+
+    /// The nearest first, and without end if they go in a circle.
+    fn parents(&self, id: BeanId) -> impl Iterator<Item = BeanId> {
+        // `<bean id="a" parent="a">` inherits from the parent context.
+        let parent_of = |&id: &BeanId| self.by_name.get(self.get(id).parent.as_ref()?).copied().filter(|&it| it != id);
+        successors(parent_of(&id), parent_of)
+    }
+
+    fn factory_of(&self, id: BeanId) -> Option<BeanId> {
+        let Maker::NamedMethod { bean: Some(name), .. } = self.merged(id).maker else { return None };
+        self.by_name.get(&name).copied()
     }
 }
 

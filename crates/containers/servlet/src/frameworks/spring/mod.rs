@@ -230,6 +230,11 @@ impl Context<'_, '_> {
         }
     }
 
+    /// A limit has kept the `what` at `place` from being checked, which must not pass for a sound application.
+    fn report_unchecked(&mut self, what: &str, why: &str, place: Option<Place>) {
+        self.scanner.report(ProblemKind::Unchecked, format!("this {what} is not checked, since {why}"), place);
+    }
+
     fn is_own_package(&self, dotted: &str) -> bool {
         let mut packages = self.scanner.app.classes.iter().flat_map(|source| source.packages());
         let wanted = dotted.replace('.', "/");

@@ -54,8 +54,8 @@ fn is_plain(element: &Element) -> bool {
 impl Context<'_, '_> {
     pub(super) fn read_file(&mut self, file: &File, when: &When) {
         if self.import_depth >= MAX_IMPORT_DEPTH {
-            let summary = format!("this file is not checked, since imports nest deeper than {MAX_IMPORT_DEPTH}");
-            return self.scanner.report(deployment::ProblemKind::Unchecked, summary, Some(file.place(1)));
+            let why = format!("imports nest deeper than {MAX_IMPORT_DEPTH}");
+            return self.report_unchecked("file", &why, Some(file.place(1)));
         }
         if !self.seen_files.insert(file.clone()) {
             return;

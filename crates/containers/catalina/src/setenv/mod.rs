@@ -10,7 +10,7 @@ use deployment::problem::not_understood;
 use deployment::{Place, Problem};
 use loader::Location;
 
-use self::words::{Command, Joint, Part, Word, is_name_character};
+use self::words::{Command, ListOperator, Part, Word, is_name_character};
 
 /// Stands for text that only running the script would give.
 const UNKNOWN: char = '\u{fffc}';
@@ -112,16 +112,16 @@ impl Reader {
         let keywords = words.iter().take_while(|word| self.keyword(word)).count();
         let words: Vec<&str> = words[keywords..].iter().map(String::as_str).collect();
         let before = self.status;
-        let reached = match command.joint {
-            Joint::Then => Some(true),
-            Joint::And => before,
-            Joint::Or => not(before),
+        let reached = match command.operator {
+            ListOperator::Sequence => Some(true),
+            ListOperator::And => before,
+            ListOperator::Or => not(before),
         };
         let status = self.simple_command(&words, both(self.runs(), reached), command.line);
-        self.status = match command.joint {
-            Joint::Then => status,
-            Joint::And => both(before, status),
-            Joint::Or => not(both(not(before), not(status))),
+        self.status = match command.operator {
+            ListOperator::Sequence => status,
+            ListOperator::And => both(before, status),
+            ListOperator::Or => not(both(not(before), not(status))),
         };
     }
 
@@ -288,6 +288,14 @@ mod tests {
         let (options, class_path, reported) = read(script);
         assert_eq!(options, ["-Da", "-Dc", "-Dg"]);
         assert_eq!((class_path, reported), (vec![], vec![1, 3, 5, 7, 8, 10, 13]));
+    }
+
+    #[test]
+    fn a_here_document_sets_nothing() {
+        for start in ["<<EOF", "<< 'EOF'", "<<-\"EOF\" > notes"] {
+            let script = format!("JAVA_OPTS=-Da\n: {start}\nJAVA_OPTS=-Dno it's\nEOF\nCATALINA_OPTS=-Db\n. ./more.sh");
+            assert_eq!(read(&script), (vec!["-Da".to_owned(), "-Db".to_owned()], vec![], vec![6]), "{start}");
+        }
     }
 
     #[test]

@@ -1,4 +1,8 @@
 //! Splits a shell script into commands and words, and runs nothing.
+//!
+//! The maintained shell parsers serve users worse. brush-parser 0.4 overflows the stack on deeply nested `${a:-`, and takes
+//! seconds on 30 open brackets. tree-sitter-bash 0.25 reads `A=$B/$C.jar` as the command `C.jar`. yash-syntax is under
+//! the GPL.
 
 use std::iter::Peekable;
 use std::str::Chars;
@@ -18,8 +22,8 @@ pub(super) type Word = Vec<Part>;
 
 /// How a command depends on the one before it.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(super) enum Joint {
-    Then,
+pub(super) enum ListOperator {
+    Sequence,
     And,
     Or,
 }
@@ -27,17 +31,17 @@ pub(super) enum Joint {
 #[derive(Debug)]
 pub(super) struct Command {
     pub(super) line: u32,
-    pub(super) joint: Joint,
+    pub(super) operator: ListOperator,
     pub(super) words: Vec<Word>,
 }
 
 /// The commands, and the line of a quote or bracket that is never closed.
 pub(super) fn commands(script: &str) -> (Vec<Command>, Option<u32>) {
-    let mut lexer = Lexer { chars: script.chars().peekable(), line: 1 };
+    let mut lexer = Lexer { chars: script.chars().peekable(), line: 1, here_documents: Vec::new() };
     let mut commands = Vec::new();
-    let mut current = Command { line: 1, joint: Joint::Then, words: Vec::new() };
+    let mut current = Command { line: 1, operator: ListOperator::Sequence, words: Vec::new() };
     loop {
-        let joint = match lexer.chars.peek() {
+        let operator = match lexer.chars.peek() {
             Some(' ' | '\t') => {
                 lexer.next();
                 continue;
@@ -47,13 +51,17 @@ pub(super) fn commands(script: &str) -> (Vec<Command>, Option<u32>) {
                 continue;
             }
             Some('\n' | ';' | '&' | '|') | None => match lexer.next() {
-                Some('&') if lexer.eat('&') => Some(Joint::And),
-                Some('|') if lexer.eat('|') => Some(Joint::Or),
-                end => end.map(|_| Joint::Then),
+                Some('&') if lexer.eat('&') => Some(ListOperator::And),
+                Some('|') if lexer.eat('|') => Some(ListOperator::Or),
+                Some('\n') => {
+                    lexer.skip_here_documents();
+                    Some(ListOperator::Sequence)
+                }
+                end => end.map(|_| ListOperator::Sequence),
             },
             Some(_) => {
                 let line = lexer.line;
-                let Some(word) = lexer.word(|it| " \t\n;&|".contains(it), false, 0) else {
+                let Some(word) = lexer.word(ends_word, false, 0) else {
                     return (commands, Some(line));
                 };
                 if current.words.is_empty() {
@@ -64,10 +72,11 @@ pub(super) fn commands(script: &str) -> (Vec<Command>, Option<u32>) {
             }
         };
         if !current.words.is_empty() {
-            let next = Command { line: lexer.line, joint: joint.unwrap_or(Joint::Then), words: Vec::new() };
+            let next =
+                Command { line: lexer.line, operator: operator.unwrap_or(ListOperator::Sequence), words: Vec::new() };
             commands.push(std::mem::replace(&mut current, next));
         }
-        if joint.is_none() {
+        if operator.is_none() {
             return (commands, None);
         }
     }
@@ -76,6 +85,8 @@ pub(super) fn commands(script: &str) -> (Vec<Command>, Option<u32>) {
 struct Lexer<'a> {
     chars: Peekable<Chars<'a>>,
     line: u32,
+    /// The delimiters of those that start after this line.
+    here_documents: Vec<String>,
 }
 
 impl Lexer<'_> {
@@ -108,10 +119,37 @@ impl Lexer<'_> {
                 '$' => word.push(self.expansion(quoted, depth)?),
                 // The `&` of `2>&1` does not end the command.
                 '>' if !quoted && self.eat('&') => push(&mut word, ">&"),
+                // `<<EOF`, `<<-'EOF'` or `<<<text`
+                '<' if depth == 0 && self.eat('<') => {
+                    push(&mut word, "<<");
+                    if !self.eat('<') {
+                        self.here_document_delimiter()?;
+                    }
+                }
                 other => push(&mut word, other.encode_utf8(&mut [0; 4])),
             }
         }
         Some(word)
+    }
+
+    fn here_document_delimiter(&mut self) -> Option<()> {
+        self.eat('-');
+        while self.eat(' ') || self.eat('\t') {}
+        // In `(( a = 1 << 2 ))` this is a shift.
+        if let [Part::Text(delimiter), rest @ ..] = &self.word(ends_word, false, 1)?[..]
+            && !delimiter.starts_with(|it: char| it.is_ascii_digit())
+        {
+            let rest = rest.iter().map(|part| if let Part::Text(text) = part { text.as_str() } else { "" });
+            self.here_documents.push(delimiter.clone() + &rest.collect::<String>());
+        }
+        Some(())
+    }
+
+    /// Their lines are a command's input, however much they look like assignments.
+    fn skip_here_documents(&mut self) {
+        for delimiter in std::mem::take(&mut self.here_documents) {
+            while self.until('\n').is_some_and(|line| line.trim_start_matches('\t') != delimiter) {}
+        }
     }
 
     fn until(&mut self, end: char) -> Option<String> {
@@ -147,6 +185,10 @@ impl Lexer<'_> {
         self.next()?;
         Some(operator.map_or(Part::Unknown, |it| Part::Variable(name, Some((if it == '+' { it } else { '-' }, word)))))
     }
+}
+
+fn ends_word(character: char) -> bool {
+    " \t\n;&|".contains(character)
 }
 
 pub(super) fn is_name_character(character: char) -> bool {

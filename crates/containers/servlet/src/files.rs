@@ -1,8 +1,10 @@
 //! The files of an application: below its document root, and on its class path.
 
+use std::cell::LazyCell;
+
 use deployment::{InputError, Place};
 use loader::{Location, Source};
-use wildmatch::WildMatch;
+use regex::Regex;
 
 use crate::scanner::Scanner;
 use deployment::java::read_properties;
@@ -96,32 +98,33 @@ pub(crate) fn is_pattern(text: &str) -> bool {
     text.contains(['*', '?'])
 }
 
-/// A pattern in Ant's style: `*` and `?` match within a part, and `**` matches any number of parts.
+/// A pattern of Spring's `AntPathMatcher`: `*` and `?` match within a part, and `**` matches any number of parts.
+///
+/// It is a regular expression and no glob of `globset`, whose `?` matches one byte of a name such as `é.xml`, and whose
+/// `a/**` does not match `a`.
 pub(crate) struct Pattern {
-    parts: Vec<Option<WildMatch>>,
+    /// Of a text with a separator before each part. `None` for a pattern that is too large, which matches nothing.
+    regex: Option<Regex>,
     separator: char,
 }
 
 impl Pattern {
     pub(crate) fn new(pattern: &str, separator: char) -> Self {
-        Self { parts: pattern.split(separator).map(|it| (it != "**").then(|| WildMatch::new(it))).collect(), separator }
+        let escaped = regex::escape(&separator.to_string());
+        let in_part = format!("[^{escaped}]");
+        let translate = |part: &str| {
+            if part == "**" {
+                return format!("(?:{escaped}{in_part}*)*");
+            }
+            let part = regex::escape(part).replace(r"\*", &format!("{in_part}*")).replace(r"\?", &in_part);
+            format!("{escaped}{part}")
+        };
+        let parts: String = pattern.split(separator).map(translate).collect();
+        Self { regex: Regex::new(&format!("^{parts}$")).ok(), separator }
     }
 
     pub(crate) fn matches(&self, text: &str) -> bool {
-        let text: Vec<_> = text.split(self.separator).collect();
-        // matched[n]: the pattern so far matches the first n parts.
-        let mut matched = vec![false; text.len() + 1];
-        matched[0] = true;
-        for part in &self.parts {
-            match part {
-                None => (1..matched.len()).for_each(|n| matched[n] |= matched[n - 1]),
-                Some(part) => {
-                    (1..matched.len()).rev().for_each(|n| matched[n] = matched[n - 1] && part.matches(text[n - 1]));
-                    matched[0] = false;
-                }
-            }
-        }
-        matched[text.len()]
+        self.regex.as_ref().is_some_and(|regex| regex.is_match(&format!("{}{text}", self.separator)))
     }
 }
 
@@ -155,7 +158,7 @@ impl Scanner<'_> {
     pub(crate) fn files_at(&self, location: &str) -> Vec<File> {
         let (scheme, path) = location.split_once(':').unwrap_or(("", location));
         let path = normalise(path);
-        let pattern = Pattern::new(&path, '/');
+        let pattern = LazyCell::new(|| Pattern::new(&path, '/'));
         let fixed = path.split(['*', '?']).next().unwrap_or_default();
         let wanted = |entry: &str| entry.starts_with(fixed) && pattern.matches(entry);
         let copies = |path: &str| self.world.resources(self.app.loader, path).into_iter().map(|found| found.source);
@@ -188,6 +191,11 @@ mod tests {
         let matches = |pattern, text| Pattern::new(pattern, '/').matches(text);
         assert!(matches("a/**/*.xml", "a/x.xml") && matches("a/**/*.xml", "a/b/c/x.xml"));
         assert!(!matches("a/*.xml", "a/b/x.xml") && !matches("a/**/*.xml", "b/x.xml"));
+        assert!(matches("a/**", "a") && matches("a/**", "a/b/c") && !matches("a/**", "ab"));
+        assert!(matches("?.xml", "é.xml") && !matches("a?b", "a/b"));
+        assert!(matches(r"[a]{b}\*", r"[a]{b}\c") && !matches("a.xml", "a-xml"));
+        let key = Pattern::new("**.appender.*", '.');
+        assert!(key.matches("log4j.appender.a/b") && !key.matches("log4j.appender.a.layout"));
     }
 
     #[test]

@@ -60,6 +60,13 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_value_may_refer_to_another_property() {
+        let value_of = |name: &str| [("a", "${b}"), ("b", "x")].into_iter().find(|it| it.0 == name).map(|it| it.1);
+        assert_eq!(expand("${a}.${c:-d}", value_of), "x.d");
+        assert_eq!(referenced_properties("${a}.${c:-d}.${e").collect::<Vec<_>>(), ["a", "c"]);
+    }
+
+    #[test]
     fn a_byte_order_mark_is_part_of_the_first_key() {
         for (bytes, key) in [(&b"\xff\xfea\0=\0b"[..], "ÿþa\0"), (b"\xef\xbb\xbfa=\xc3", "ï»¿a")] {
             assert_eq!(read_properties(bytes, &Location::new("a.properties")).unwrap()[0].0, key);

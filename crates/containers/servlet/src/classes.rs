@@ -1,4 +1,4 @@
-//! The classes that an application sees, read without loading them.
+//! The class files that an application sees, read as a scanner reads them. Whether one loads is the [`Vm`]'s to say.
 
 use std::cell::RefCell;
 use std::ops::Deref;
@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use deployment::{Call, Place};
-use loader::{ClassSummary, LoaderId, Member, Name, Source, World, summarise_all};
+use loader::{ClassSummary, Failure, LoaderId, Member, Name, Source, Vm, World, summarise_all};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ScanConfig;
@@ -66,13 +66,16 @@ impl Method {
 pub(crate) struct Classes<'a> {
     world: &'a World,
     app: &'a ScanConfig,
+    /// Order-free, since a scan asks about classes in another order than the real start loads them.
+    vm: RefCell<Vm>,
     located: RefCell<FxHashMap<Name, Option<Class>>>,
     details: RefCell<FxHashMap<(Source, Name), Rc<Details>>>,
 }
 
 impl<'a> Classes<'a> {
     pub(crate) fn new(world: &'a World, app: &'a ScanConfig) -> Self {
-        Self { world, app, located: RefCell::default(), details: RefCell::default() }
+        let vm = RefCell::new(Vm::order_free(world.clone()));
+        Self { world, app, vm, located: RefCell::default(), details: RefCell::default() }
     }
 
     /// The copy that the application's loader finds, if it is well-formed.
@@ -105,11 +108,13 @@ impl<'a> Classes<'a> {
         self.lineage(name).contains(&of)
     }
 
-    /// Whether the class and its supertypes are there, and not too new for this Java.
+    /// What `Class.forName` throws for the class, if anything, without initialising it.
+    pub(crate) fn failure_to_load(&self, name: Name) -> Option<Failure> {
+        self.vm.borrow_mut().load(self.app.loader, name).err()
+    }
+
     pub(crate) fn loads(&self, name: Name) -> bool {
-        let newest = self.world.jdk().release() + loader::ClassVersion::RELEASE_OFFSET;
-        let is_sound = |name| self.get(name).is_some_and(|class| class.name == name && class.version.major <= newest);
-        self.lineage(name).into_iter().all(is_sound)
+        self.failure_to_load(name).is_none()
     }
 
     /// The class and its superclasses, up to the first that is provided.

@@ -223,9 +223,14 @@ impl Scanner<'_> {
                 let jar = springs.source.location().file_name().to_owned();
                 format!("{jar} is not written for {}.servlet, which this container has", self.app.namespace)
             }
-            (None, _) if !self.classes.loads(class) => "it is compiled for a later Java".to_owned(),
-            // The application has chosen not to be scanned, or may start in another way.
-            (None, _) => return,
+            (None, _) => match self.classes.failure_to_load(class) {
+                Some(failure) if failure.exception == loader::Exception::UNSUPPORTED_CLASS_VERSION => {
+                    "it is compiled for a later Java".to_owned()
+                }
+                Some(failure) => format!("loading it throws {failure}"),
+                // The application has chosen not to be scanned, or may start in another way.
+                None => return,
+            },
         };
         // With a descriptor that starts Spring too, the initializer may be a leftover.
         let kind = if self.started.has_spring_beans { ProblemKind::Skipped } else { ProblemKind::Broken };

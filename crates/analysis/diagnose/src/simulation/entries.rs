@@ -1,6 +1,6 @@
 //! Does with one entry point what its container does.
 
-use deployment::{Action, Call, Entry, OnFailure, Phase, Recipe, Registration};
+use deployment::{Action, Application, Call, Entry, OnFailure, Phase, Recipe};
 use flow::{DoubtKind, Escape, Instance, Machine, Objects};
 use loader::{ClassId, Exception, Failure, LoaderId, MethodId, Name, Vm};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -140,17 +140,20 @@ impl Context {
     pub(super) fn register(
         &mut self,
         machine: &mut Machine,
-        registrations: &[Registration],
+        application: &Application,
         adder: &Entry,
         caller: Option<&Caller>,
     ) {
         for call in machine.take_watched_calls() {
-            let registration = &registrations[call.watch];
+            let registration = &application.registrations[call.watch];
             if self.added.add(&call, registration, adder, caller)
                 && let Some((class, instance)) = call.class.zip(call.instance)
             {
-                self.instances
-                    .extend(registration.entries.iter().map(|entry| ((entry.role.clone(), class), Some(instance))));
+                // A servlet that web.xml declares gets an instance of its own, even if code adds one of its class.
+                let is_declared = |role| application.entries.iter().any(|it| it.class == class && it.role == role);
+                for entry in registration.entries.iter().filter(|entry| !is_declared(entry.role.as_str())) {
+                    self.instances.insert((entry.role.clone(), class), Some(instance));
+                }
             }
         }
     }

@@ -198,7 +198,7 @@ impl<'a> Simulator<'a> {
         self.enter(index);
         let context = &mut self.contexts[index];
         let escapes = context.run(&mut self.machine, entry, caller);
-        context.register(&mut self.machine, &self.deployment.applications[index].registrations, entry, caller);
+        context.register(&mut self.machine, &self.deployment.applications[index], entry, caller);
         let is_sure_to_fail =
             escapes.iter().any(|escape| escape.doubt.is_none()) && severity::unknown_guard(entry).is_none();
         self.record(Some(index), entry, escapes);

@@ -7,6 +7,7 @@ mod config_files;
 mod configuration;
 mod creation;
 mod definition;
+mod dispatcher;
 mod environment;
 mod knowledge;
 mod registered;
@@ -98,6 +99,9 @@ impl Scanner<'_> {
         context.read_placeholder_configurers();
         context.prepare_expressions();
         context.scanner.started.has_spring_beans |= context.registry.ids().next().is_some();
+        if let Some(starter) = starter {
+            context.add_default_strategies(starter.subject, &when);
+        }
         context.create_beans();
         context.load_pool_driver();
         // The first context is the root, and the others are its children.

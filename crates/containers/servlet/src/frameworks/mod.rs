@@ -7,7 +7,7 @@ mod spring;
 use std::sync::LazyLock;
 
 use deployment::{Action, Call, Phase, Problem, Registration};
-use loader::Name;
+use loader::{LoaderId, Name};
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
 use settings::{Framework, LoadAction, LoadRule};
@@ -171,6 +171,20 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    /// The loader through which the framework's own code finds classes. It is a parent of the application's if the
+    /// framework's jar is in one, even where the application has copies of the framework's other jars.
+    fn loader_of(&self, framework: &Framework, starter: Option<&Starter<'_>>) -> LoaderId {
+        let lineage = starter.map(|starter| self.classes.lineage(starter.subject.class)).unwrap_or_default();
+        let frameworks_class = class_names(&framework.started_by).into_iter().find(|class| lineage.contains(class));
+        let found = frameworks_class.and_then(|class| self.world.locate(self.app.loader, class));
+        found.map_or(self.app.loader, |found| found.loader)
+    }
+
+    /// The loader that gives `class` to a framework whose code is in `loader`.
+    fn loader_for(&self, class: Name, loader: LoaderId) -> LoaderId {
+        if self.world.locate(loader, class).is_some() { loader } else { self.app.loader }
+    }
+
     fn apply(&mut self, framework: &Framework, rule: &LoadRule, starter: Option<&Starter<'_>>, when: &When) {
         let mut when =
             if rule.on_request { when.later(Phase::Request) } else { when.clone() }.only_if_any(&rule.only_if);
@@ -178,6 +192,7 @@ impl<'a> Scanner<'a> {
         let mut subjects = self.subjects(rule, starter);
         subjects.retain(|subject| !rule.skips_missing || self.classes.exists(subject.class));
         let cast = class_names(rule.cast_to.as_slice()).into_iter().find(|&class| self.classes.exists(class));
+        let cast = cast.map(|class| (class, self.loader_for(class, self.loader_of(framework, starter))));
         match subjects.len() {
             0 if rule.needs_one => self.report_none_found(framework, rule, starter, &when),
             2.. if rule.needs_one => when = when.only_if(format!("{} picks this {}", framework.name, *rule.role)),
@@ -185,7 +200,7 @@ impl<'a> Scanner<'a> {
         }
         for subject in subjects {
             let action = self.action_of(rule, subject.class);
-            self.add(&subject, action, &when).must_extend = cast.map(|class| (class, self.app.loader));
+            self.add(&subject, action, &when).must_extend = cast;
             if rule.action == LoadAction::Construct || rule.needs_one {
                 self.start_frameworks(&Starter::new(&subject, &when));
             }

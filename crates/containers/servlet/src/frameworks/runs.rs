@@ -18,6 +18,7 @@ impl Scanner<'_> {
     /// Each method is an entry of its own, so that a doubt in one does not taint the next.
     pub(super) fn list_runs(&mut self, framework: &Framework, starter: Option<&Starter<'_>>, when: &When) {
         let place = starter.and_then(|starter| starter.subject.place.clone());
+        let frameworks_loader = self.loader_of(framework, starter);
         for (written, when) in
             [(&framework.runs, when.clone()), (&framework.runs_on_request, when.later(Phase::Request))]
         {
@@ -30,7 +31,10 @@ impl Scanner<'_> {
                 };
                 let subject = Subject { role: format!("part of {}", framework.name), class, place: place.clone() };
                 let starter = self.started.starter.clone();
-                self.add(&subject, action, &when).starter = starter;
+                let loader = self.loader_for(class, frameworks_loader);
+                let entry = self.add(&subject, action, &when);
+                entry.starter = starter;
+                entry.loaders = vec![loader];
             }
         }
     }

@@ -14,14 +14,14 @@ fn report(findings: &[(&str, &str)]) -> Report {
         let side = json!({"loader": "common", "role": "has", "source": "lib/pdf-2.jar", "defined_by": "common"});
         json!({
             "rule": parts[0], "webapp": parts[1], "subject": parts[2], "severity": severity, "fingerprint": fingerprint,
-            "title": "", "sides": [side], "details": [], "count": 1, "examples": [], "fixes": [],
+            "phase": "start", "title": "", "sides": [side], "details": [], "count": 1, "examples": [], "fixes": [],
         })
     };
     let basis = json!({"name": "", "version": ""});
     let findings: Vec<_> = findings.iter().map(finding).collect();
     serde_json::from_value(json!({
         "root": "/base", "jdk": basis, "container": basis, "webapps": [], "classes": 0, "sources": 0,
-        "findings": findings, "suppressed": [],
+        "verdicts": [], "findings": findings, "suppressed": [],
     }))
     .unwrap()
 }

@@ -98,7 +98,7 @@ fn a_jar_that_changes_during_the_run_counts_as_it_was_read() -> Result<()> {
         b"java.lang.NoClassDefFoundError: greeting/Greeting\n\tat blog.Main.contextInitialized(Main.java:11)\n",
     )?;
     drop(log);
-    says(&child.wait_with_output()?, 1, &[JAR, "Here greeting.Greeting loads"]).map(drop)
+    says(&child.wait_with_output()?, 1, &[JAR, "greeting.Greeting now loads"]).map(drop)
 }
 
 #[test]

@@ -153,7 +153,9 @@ impl Observation {
                     (real.status == *status && real.body.contains(text), format!("{real:?}"))
                 }
                 Claim::Logs(text) => (fs::read_to_string(&self.log)?.contains(text), "not logged".into()),
-                Claim::Finds { .. } | Claim::Differs { .. } | Claim::Link | Claim::Alone => continue,
+                // These are about the product, or about how to run the fixture.
+                Claim::Finds { .. } | Claim::Fix { .. } | Claim::Cause { .. } | Claim::Differs { .. } => continue,
+                Claim::Link | Claim::Alone => continue,
             };
             if !holds {
                 untrue.push(format!("{claim:?}, but really {real}"));

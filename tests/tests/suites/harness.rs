@@ -10,7 +10,10 @@ use wholoads_tests::{Fixture, Platform, Tomcat, compare};
 
 const PLATFORM: Platform = Platform { tomcat: Tomcat::Ten, jdk: 17 };
 
-const TRUE_CLAIMS: &str = "real /broken java.lang.NoClassDefFoundError: lib/Tool\nreal /fine ok";
+const TRUE_CLAIMS: &str = "real /broken java.lang.NoClassDefFoundError: lib/Tool
+real /fine ok
+fix /broken copy webapps/fine/WEB-INF/lib/tool.jar
+cause /broken missing-class webapps/fine/WEB-INF/lib/tool.jar";
 
 const SECTIONS: &str = "
 --- java tool at /fine
@@ -77,6 +80,44 @@ fn a_wrong_message_a_false_alarm_and_a_missed_error_fail() -> Result<()> {
     real.claims = swapped.map(|(webapp, outcome)| Claim::Real { webapp: webapp.into(), outcome }).into();
     let both = complaint(compare::check(&real));
     assert!(both.contains("errors /broken: really works") && both.contains("errors /fine: really fails"), "{both}");
+    Ok(())
+}
+
+#[test]
+fn a_warning_fails_unless_it_is_stated_or_accepted() -> Result<()> {
+    let check = |line: &str| {
+        let sections = "--- java gone\npackage gone; public class Mailer {}\n\
+            --- main /a\nif (System.nanoTime() == 7) new gone.Mailer();";
+        let fixture = Fixture::parse("harness-warning", &format!("real /a ok\n{line}\n{sections}"))?;
+        compare::check(&Observation::of(&fixture, PLATFORM)?)
+    };
+    assert!(complaint(check("")).starts_with("warning /a missing-class"));
+    assert!(complaint(check("finds * warning missing-class")).starts_with("warning /a missing-class"));
+    check("finds /a warning missing-class")?;
+    check("differs warning /a missing-class: the clock is never 7")
+}
+
+#[test]
+fn another_fix_and_an_unstated_one_fail() -> Result<()> {
+    let mut real = observe("")?;
+    real.claims.retain(|claim| !matches!(claim, Claim::Fix { .. }));
+    assert!(complaint(compare::check(&real)).starts_with("fix /broken"));
+    real.claims.push(Claim::Fix { webapp: "/broken".into(), edits: "none".into() });
+    assert!(complaint(compare::check(&real)).starts_with("fix /broken"));
+    assert!(complaint(compare::check(&observe("fix /fine delegate true")?)).starts_with("fix /fine"));
+    Ok(())
+}
+
+#[test]
+fn another_cause_and_an_unstated_one_fail() -> Result<()> {
+    let mut real = observe("")?;
+    compare::explain(&real)?;
+    real.claims.retain(|claim| !matches!(claim, Claim::Cause { .. }));
+    assert!(complaint(compare::explain(&real)).starts_with("cause /broken"));
+    for cause in ["missing-class lib/tool.jar", "missing-class", "missing-member webapps/fine/WEB-INF/lib/tool.jar"] {
+        let real = observe(&format!("cause /broken {cause}"))?;
+        assert!(complaint(compare::explain(&real)).starts_with("cause /broken"), "{cause}");
+    }
     Ok(())
 }
 

@@ -1,12 +1,19 @@
 //! Holds the product's predictions against what a real Tomcat did.
 
+mod explain;
+mod fixes;
+
 use std::collections::BTreeSet;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
+use regex::Regex;
 use serde_json::{Value, json};
 
-use crate::fixture::{Claim, Outcome};
+pub use explain::explain;
+pub use fixes::{Edit, Fix, first_fixes};
+
+use crate::fixture::{Claim, Outcome, base_name};
 use crate::observation::{Observation, place, wording};
 use crate::product::Answer;
 use crate::running::{Loaded, Thrown};
@@ -47,7 +54,8 @@ pub fn which(real: &Observation) -> Result<()> {
     settle(real, &["class", "resource"], differences)
 }
 
-/// Fails unless `check` predicts each real failure and no other, from the installation and from the built-in indexes.
+/// Fails unless `check` predicts each real failure and no other, from the installation and from the built-in indexes,
+/// with the warnings and fixes that the fixture states.
 pub fn check(real: &Observation) -> Result<()> {
     let answer = Answer::of(&mut on_real_installation("check", real)?)?;
     let errors = answer.errors()?;
@@ -66,11 +74,13 @@ pub fn check(real: &Observation) -> Result<()> {
         let fails = outcomes.get(webapp).is_some_and(|outcome| **outcome != Outcome::Works);
         if !fails {
             // A webapp that throws nothing may still serve nothing, which its fixture says with `finds`.
-            here.retain(|error| !is_claimed(real, error));
+            here.retain(|error| !is_claimed(&real.claims, error));
         }
         differences.extend(verdict(webapp, fails, real.thrown(webapp), &here));
     }
     differences.extend(findings(real, answer.list("findings")?));
+    differences.extend(unstated_warnings(real, answer.list("findings")?));
+    differences.extend(fixes::differences(real, &answer)?);
     let mut product = wholoads()?;
     product.arg("check").arg(&real.base).args(["--format", "json", "--java", &real.platform.jdk.to_string()]);
     // The other models have no Tomcat, and refuse the flag.
@@ -82,7 +92,7 @@ pub fn check(real: &Observation) -> Result<()> {
     if indexed != installed {
         differences.push(Difference { topic: "indexes".into(), detail: format!("{indexed:?}, not {installed:?}") });
     }
-    settle(real, &["errors", "message", "finds", "indexes"], differences)
+    settle(real, &["errors", "message", "finds", "warning", "fix", "indexes"], differences)
 }
 
 /// Fails unless `check` has the same findings, of every severity, against a snapshot as on the server itself.
@@ -136,11 +146,24 @@ fn verdict(webapp: &str, fails: bool, thrown: Option<&Thrown>, errors: &[&Value]
     })
 }
 
-fn is_claimed(real: &Observation, error: &Value) -> bool {
-    real.claims.iter().any(|claim| {
+fn is_claimed(claims: &[Claim], finding: &Value) -> bool {
+    claims.iter().any(|claim| {
         matches!(claim, Claim::Finds { webapp, severity: Some(severity), rule }
-            if [webapp, severity, rule] == ["webapp", "severity", "rule"].map(|key| field(error, key)))
+            if [webapp, severity, rule] == [webapp_of(finding), field(finding, "severity"), field(finding, "rule")])
     })
+}
+
+/// The warnings that no `finds` line states.
+pub fn unstated<'a>(claims: &[Claim], found: &'a [Value]) -> Vec<&'a Value> {
+    found.iter().filter(|finding| finding["severity"] == "warning" && !is_claimed(claims, finding)).collect()
+}
+
+fn unstated_warnings(real: &Observation, found: &[Value]) -> Vec<Difference> {
+    let difference = |warning| Difference {
+        topic: format!("warning {} {}", webapp_of(warning), field(warning, "rule")),
+        detail: format!("no `finds` line states that {}", field(warning, "title")),
+    };
+    unstated(&real.claims, found).into_iter().map(difference).collect()
 }
 
 fn findings(real: &Observation, found: &[Value]) -> Vec<Difference> {
@@ -148,7 +171,7 @@ fn findings(real: &Observation, found: &[Value]) -> Vec<Difference> {
     for claim in &real.claims {
         let Claim::Finds { webapp, severity, rule } = claim else { continue };
         let about =
-            |finding: &&Value| field(finding, "rule") == rule && (webapp == "*" || field(finding, "webapp") == webapp);
+            |finding: &&Value| field(finding, "rule") == rule && (webapp == "*" || webapp_of(finding) == webapp);
         let severities: Vec<&str> = found.iter().filter(about).map(|finding| field(finding, "severity")).collect();
         if !severity.as_deref().map_or(severities.is_empty(), |wanted| severities.contains(&wanted)) {
             let detail = format!("expected {severity:?}, found {severities:?}");
@@ -229,6 +252,23 @@ fn result_for<'a>(answer: &'a Answer, name: &str) -> Result<&'a Value> {
 
 fn field<'a>(object: &'a Value, key: &str) -> &'a str {
     object[key].as_str().unwrap_or("-")
+}
+
+/// The name that a fixture has for what a finding is about.
+fn webapp_of(finding: &Value) -> &str {
+    finding["webapp"].as_str().unwrap_or("server")
+}
+
+/// A path of a report as a fixture spells it: relative to the webapp, if it is inside.
+fn within<'a>(webapp: &str, path: &'a str) -> &'a str {
+    let rest = path.strip_prefix(&format!("webapps/{}", base_name(webapp)));
+    rest.and_then(|rest| rest.strip_prefix('/').or(rest.strip_prefix(".war!/"))).unwrap_or(path)
+}
+
+/// Whether `text` is what a fixture states, in which `*` stands for a part of a name that the disk's order decides.
+fn fits(stated: &str, text: &str) -> bool {
+    let pattern = regex::escape(stated).replace(r"\*", "[^/ ]*");
+    Regex::new(&format!("^{pattern}$")).expect("the text is escaped").is_match(text)
 }
 
 fn describe(failure: &Value) -> String {

@@ -22,9 +22,7 @@ pub fn binary() -> Result<&'static Path> {
 fn build() -> Result<PathBuf> {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.current_dir(repository()).args(["build", "--workspace", "--bin", "wholoads", "--message-format", "json"]);
-    if !cfg!(debug_assertions) {
-        cargo.arg("--release");
-    }
+    cargo.args(["--profile", if cfg!(debug_assertions) { "test" } else { "release" }]);
     let messages = toolbox::run(&mut cargo)?;
     let executable = |line| Some(PathBuf::from(serde_json::from_str::<Value>(line).ok()?["executable"].as_str()?));
     messages.lines().find_map(executable).context("cargo built no wholoads binary")

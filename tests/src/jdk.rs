@@ -5,7 +5,11 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::cache;
+use crate::{cache, toolbox};
+
+/// With what they require, these have about a third of a JDK's classes.
+const SERVER_MODULES: &str =
+    "java.compiler,java.instrument,java.management,java.naming,java.rmi,java.security.jgss,java.sql,jdk.unsupported";
 
 /// An installed JDK.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -40,6 +44,16 @@ impl Jdk {
         let mut command = self.tool("java");
         command.args(QUICK_START);
         command
+    }
+
+    /// An image of this JDK with only the modules that a server commonly uses.
+    pub fn trimmed(&self) -> Result<Self> {
+        let folder = cache::folder("trimmed-jdk", (self.stamp()?, SERVER_MODULES), |folder| {
+            let mut jlink = self.tool("jlink");
+            jlink.args(["-J-XX:TieredStopAtLevel=1", "--add-modules", SERVER_MODULES, "--output"]);
+            toolbox::run(jlink.arg(folder.join("image"))).map(drop)
+        })?;
+        Ok(Self { version: self.version, home: folder.join("image") })
     }
 
     /// Identifies this very build in a cache recipe.

@@ -2,6 +2,7 @@
 
 mod explain;
 mod fixes;
+mod snapshot;
 
 use std::collections::BTreeSet;
 use std::process::Command;
@@ -12,6 +13,7 @@ use serde_json::{Value, json};
 
 pub use explain::explain;
 pub use fixes::{Edit, Fix, first_fixes};
+pub use snapshot::snapshot;
 
 use crate::fixture::{Claim, Outcome, base_name};
 use crate::observation::{Observation, place, wording};
@@ -93,32 +95,6 @@ pub fn check(real: &Observation) -> Result<()> {
         differences.push(Difference { topic: "indexes".into(), detail: format!("{indexed:?}, not {installed:?}") });
     }
     settle(real, &["errors", "message", "finds", "warning", "fix", "indexes"], differences)
-}
-
-/// Fails unless `check` has the same findings, of every severity, against a snapshot as on the server itself.
-pub fn snapshot(real: &Observation) -> Result<()> {
-    let folder = tempfile::tempdir()?;
-    let file = folder.path().join("snapshot");
-    let mut take = wholoads()?;
-    take.arg("snapshot").arg(&real.base).arg("--out").arg(&file).arg("--home").arg(&real.home);
-    let taken = take.arg("--jdk").arg(Jdk::find(real.platform.jdk)?.home).output()?;
-    ensure!(file.exists(), "{}", String::from_utf8_lossy(&taken.stderr));
-
-    let findings = |command: &mut Command| -> Result<BTreeSet<String>> {
-        let line = |finding: &Value| {
-            let [webapp, severity, rule] = ["webapp", "severity", "rule"].map(|key| field(finding, key));
-            format!("{webapp} {severity} {rule} {}", describe(finding))
-        };
-        Ok(Answer::of(command.arg("--no-fixes"))?.list("findings")?.iter().map(line).collect())
-    };
-    let on_server = findings(&mut on_real_installation("check", real)?)?;
-    let against =
-        findings(wholoads()?.arg("check").arg(&real.base).args(["--format", "json", "--against"]).arg(&file))?;
-    let (lost, gained): (Vec<_>, Vec<_>) =
-        (on_server.difference(&against).collect(), against.difference(&on_server).collect());
-    let detail = format!("loses {lost:?} and gains {gained:?}");
-    let difference = (against != on_server).then_some(Difference { topic: "snapshot".into(), detail });
-    settle(real, &["snapshot"], difference.into_iter().collect())
 }
 
 fn verdict(webapp: &str, fails: bool, thrown: Option<&Thrown>, errors: &[&Value]) -> Option<Difference> {

@@ -4,6 +4,8 @@ use std::fmt;
 
 use loader::{Failure, LoaderId, Name, Origin};
 
+use crate::Instance;
+
 /// A place in a method.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct Frame {
@@ -90,4 +92,57 @@ pub enum ObservationKind {
     ContextLoaderInCommonPool,
     /// A class is loaded by a name that is not known.
     UnknownClassName,
+}
+
+/// A call of a watched method.
+#[derive(Clone, Debug)]
+pub struct WatchedCall {
+    /// The position of the method among those given to [`Machine::watch`](crate::Machine::watch).
+    pub watch: usize,
+    /// What was handed over; `None` if the registration takes no argument.
+    pub class: Option<Name>,
+    /// Set if an object was handed over, and not only its class or the name of that.
+    pub instance: Option<Instance>,
+    /// Whether every run gets there.
+    pub certain: bool,
+    /// The calls that lead there, and the reasons why they may not be made, both outermost first.
+    pub route: Vec<Frame>,
+    pub doubts: Vec<Doubt>,
+    /// Whether a handler on the route carries on after an error, and after an exception.
+    pub catches_errors: bool,
+    pub catches_exceptions: bool,
+}
+
+/// One step in the life of a class.
+#[derive(Clone, Debug)]
+pub struct Event {
+    pub kind: EventKind,
+    pub class: Origin,
+    pub trigger: Trigger,
+    /// The instruction that was running; `None` if the launcher was.
+    pub at: Option<Frame>,
+    /// How many bytes the program had printed before.
+    pub printed: usize,
+}
+
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub enum EventKind {
+    Load,
+    Verify,
+    /// With each static field and the value that it starts with.
+    Prepare(Vec<(Name, String)>),
+    Initialise,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Trigger {
+    /// The launcher, or code such as `Class.forName`, asked for the class by name.
+    ByName,
+    /// An instruction, or reflection, uses the class.
+    Use,
+    SupertypeOf(Name),
+    /// The verifier needed the class to check this one.
+    Verifying(Name),
+    /// This class refers to it, and its references are resolved as soon as it links.
+    EagerResolution(Name),
 }

@@ -1,8 +1,9 @@
-//! The class of a value, casts, and the identity of references.
+//! The class of a value, and casts.
 
-use loader::{Cause, ClassId, Failure, LoaderId, Name};
+use loader::{Cause, ClassId, Failure, Name};
 
-use super::Completion;
+use super::failed_tests;
+use crate::completion::{Abrupt, Completion};
 use crate::state::Value;
 use crate::{DoubtKind, Machine};
 
@@ -17,16 +18,12 @@ const WRAPPERS: [(u8, &str); 8] = [
     (b'D', "java/lang/Double"),
 ];
 
+/// The descriptor letter of the primitive type that `class` wraps.
+pub(crate) fn wrapped_letter(class: &str) -> Option<u8> {
+    WRAPPERS.iter().find(|wrapper| wrapper.1 == class).map(|wrapper| wrapper.0)
+}
+
 impl Machine {
-    /// The descriptor letter of the primitive type that `class` wraps.
-    pub(crate) fn wrapped_letter(class: &str) -> Option<u8> {
-        WRAPPERS.iter().find(|wrapper| wrapper.1 == class).map(|wrapper| wrapper.0)
-    }
-
-    pub(crate) fn jdk_class(&mut self, name: &str) -> Option<ClassId> {
-        self.vm.load(LoaderId::PLATFORM, Name::new(name)).ok()
-    }
-
     /// The class of the object, or a supertype of it, and whether it is exactly that.
     pub(crate) fn class_of(&mut self, value: Value) -> Option<(ClassId, bool)> {
         let name = match value {
@@ -36,8 +33,11 @@ impl Machine {
             Value::Boxed(letter, _) => WRAPPERS.iter().find(|wrapper| wrapper.0 == letter)?.1,
             Value::Loader(id) => {
                 let loader = self.vm.world().loader(id);
-                let (parent, name) = (loader.parent?, Name::from_dotted(&loader.java_class));
-                let exact = self.vm.load_class(parent, name).ok().map(|class| (class, true));
+                let exact = self
+                    .vm
+                    .load_class(loader.parent?, Name::from_dotted(&loader.java_class))
+                    .ok()
+                    .map(|class| (class, true));
                 return exact.or_else(|| Some((self.jdk_class("java/lang/ClassLoader")?, false)));
             }
             _ => return None,
@@ -62,7 +62,7 @@ impl Machine {
     }
 
     pub(super) fn instance_of(&mut self, from: ClassId, name: Name, value: Value) -> Completion {
-        Some(match self.resolve_unless_null(from, name, value, false)? {
+        Ok(match self.resolve_unless_null(from, name, value, false)? {
             Some(class) => Value::perhaps(self.is_instance(value, class), value.taint()),
             None => Value::boolean(false),
         })
@@ -71,34 +71,41 @@ impl Machine {
     pub(super) fn check_cast(&mut self, from: ClassId, name: Name, value: Value) -> Completion {
         match self.resolve_unless_null(from, name, value, true)? {
             Some(class) => self.cast(value, class, &|machine, actual| machine.vm.cast_failure(actual, class)),
-            None => Some(if value.is_null() { value } else { Value::Unset }),
+            None => Ok(if value.is_null() { value } else { Value::Unset }),
         }
     }
 
-    /// The JVM does not resolve the class for a null reference. `Some(None)` is the path on which it is null.
-    fn resolve_unless_null(&mut self, from: ClassId, name: Name, value: Value, casts: bool) -> Option<Option<ClassId>> {
-        match (self.heap.is_null(value), value.is_null()) {
-            (_, true) => Some(None),
-            (Some(_), _) => {
-                let class = self.vm.resolve_class(from, name);
-                self.succeed(class).map(Some)
-            }
-            (None, _) => match self.vm.resolve_class(from, name) {
-                Ok(class) => Some(Some(class)),
-                Err(failure) => {
-                    // A class that is there, and lacks a supertype, has no instances: what is cast to it is null unless
-                    // some test for that supertype has passed.
-                    let loader = self.vm.class(from).loader;
-                    let has_no_instances = casts
-                        && matches!(failure.cause, Cause::MissingClass { .. })
-                        && self.vm.world().locate(loader, name).is_some();
-                    self.guesses.without_instances.extend(has_no_instances.then_some((loader, name)));
-                    let kind = if has_no_instances { Some(DoubtKind::Probe) } else { value.taint() };
-                    self.doubting(kind.unwrap_or(DoubtKind::Branch), |machine| machine.fail::<()>(failure));
-                    Some(None)
-                }
-            },
+    /// The JVM does not resolve the class for a null reference. `None` is the path on which it is null.
+    fn resolve_unless_null(
+        &mut self,
+        from: ClassId,
+        name: Name,
+        value: Value,
+        casts: bool,
+    ) -> Completion<Option<ClassId>> {
+        if value.is_null() {
+            return Ok(None);
         }
+        let failure = match self.vm.resolve_class(from, name) {
+            Ok(class) => return Ok(Some(class)),
+            Err(failure) => failure,
+        };
+        if self.heap.is_null(value) == Some(false) {
+            return self.fail(failure);
+        }
+        // A class that is there, and lacks a supertype, has no instances: what is cast to it is null unless some test
+        // for that supertype has passed.
+        let loader = self.vm.class(from).loader;
+        if casts
+            && matches!(failure.cause, Cause::MissingClass { .. })
+            && self.vm.world().locate(loader, name).is_some()
+        {
+            self.receivers.note_without_instances(loader, name);
+            self.may_fail(DoubtKind::Probe, failure);
+        } else {
+            self.may_fail(value.taint().unwrap_or(DoubtKind::Branch), failure);
+        }
+        Ok(None)
     }
 
     /// The part of `value` that passes a cast to `class`. `failure` words the exception for an object of another class.
@@ -118,21 +125,21 @@ impl Machine {
             let failure = failure(self, actual);
             let is_about_loading = matches!(one, Value::Loader(_))
                 || self.has_namesake(actual, class)
-                || (count == 1 && self.is_certain() && self.are_rivals(actual, class));
+                || (count == 1 && self.is_certain() && failed_tests::are_rivals(self, actual, class));
             if is_about_loading && count > 1 {
-                self.doubting(value.taint().unwrap_or(DoubtKind::Receiver), |machine| machine.fail::<()>(failure));
+                self.may_fail(value.taint().unwrap_or(DoubtKind::Receiver), failure);
             } else if is_about_loading {
-                self.fail::<()>(failure);
+                self.raise(failure);
             } else if count == 1 {
-                self.throw_new::<()>("java/lang/ClassCastException", failure.message.as_deref());
+                _ = self.throw_new::<()>("java/lang/ClassCastException", failure.message.as_deref());
             }
             false
         });
         match passing.len() {
-            0 if count > 1 => Some(Value::tainted(value.taint())),
-            0 => None,
-            passed if passed == count => Some(value),
-            _ => Some(self.heap.one_of(passing, value.taint())),
+            0 if count > 1 => Ok(Value::tainted(value.taint())),
+            0 => Err(Abrupt::Threw),
+            passed if passed == count => Ok(value),
+            _ => Ok(self.heap.one_of(passing, value.taint())),
         }
     }
 
@@ -150,29 +157,5 @@ impl Machine {
     pub(crate) fn cast_cause(&self, actual: ClassId, expected: ClassId) -> Cause {
         let actual = self.namesake(actual, expected).unwrap_or(actual);
         Cause::Cast { actual: self.vm.origin(actual), expected: self.vm.origin(expected) }
-    }
-
-    /// Whether two references are one, if that is known.
-    pub(crate) fn same(&self, left: Value, right: Value) -> Option<bool> {
-        match (left, right) {
-            (null, other) | (other, null) if null.is_null() => self.heap.is_null(other),
-            (choice @ Value::OneOf(..), other) | (other, choice @ Value::OneOf(..)) => {
-                self.heap.alternatives(choice).iter().all(|&one| self.same(one, other) == Some(false)).then_some(false)
-            }
-            (Value::Unknown { .. }, _) | (_, Value::Unknown { .. }) => None,
-            (Value::Text { text, literal }, Value::Text { text: other, literal: other_literal }) => {
-                (text != other || (literal && other_literal)).then_some(text == other)
-            }
-            (Value::Boxed(letter, bits), _) if left == right => {
-                let is_cached = !matches!(letter, b'F' | b'D') && i8::try_from(bits as i64).is_ok();
-                is_cached.then_some(true)
-            }
-            (Value::Object(id), Value::Object(other)) => {
-                // A stand-in for some instance of its class may be any of them.
-                let [first, second] = [id, other].map(|id| self.heap.object(id));
-                (first.class != second.class || !(first.blank || second.blank)).then_some(id == other)
-            }
-            _ => Some(left == right),
-        }
     }
 }

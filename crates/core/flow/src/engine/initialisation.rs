@@ -2,112 +2,102 @@
 
 use loader::{Cause, ClassId, Exception, Failure, name};
 
-use super::Thrown;
-use crate::state::RegionId;
+use super::{Wrapper, Wraps, events};
+use crate::completion::{Abrupt, Completion};
+use crate::state::{ClassState, RegionId, Thrown};
 use crate::{EventKind, Machine, Trigger};
-
-#[derive(Clone, Default, Debug)]
-pub(crate) enum Initialisation {
-    #[default]
-    NotBegun,
-    /// Running or done: on one thread, both let the user of the class go on.
-    Begun,
-    /// `seen` is whether the first failure has happened on a path that is surely taken.
-    Failed { first: Box<Thrown>, seen: bool },
-}
 
 impl Machine {
     /// Links and initialises the class, unless that has been done.
-    pub(crate) fn initialise_class(&mut self, class: ClassId) -> Option<()> {
+    pub(crate) fn initialise_class(&mut self, class: ClassId) -> Completion<()> {
         self.initialise_for(class, Trigger::Use)
     }
 
-    pub(crate) fn initialise_for(&mut self, class: ClassId, trigger: Trigger) -> Option<()> {
-        match self.initialisation.get(class.index()) {
-            Some(Initialisation::Begun) => return Some(()),
-            Some(Initialisation::Failed { .. }) => return self.fail_again(class),
-            _ => {}
-        }
-        if self.is_followed(class) {
-            let linked = self.vm.link(class);
-            self.succeed(linked)?;
-        }
-        self.set_initialisation(class, Initialisation::Begun);
-        if !self.is_followed(class) {
-            return Some(());
-        }
-        // Whoever uses the class later finds it initialised, so what the initialiser does is sure for them.
-        let (seen, mark) = (self.is_certain(), self.raised.len());
-        let doubts = self.all_doubts().into_iter().rev().collect();
-        let doubts_outside = std::mem::replace(&mut self.doubts_outside, doubts);
-        let has_presumed = std::mem::take(&mut self.has_presumed);
-        let outer = (self.region, self.speculating, self.sure_from, self.may_throw);
-        (self.region, self.speculating, self.sure_from) = (RegionId::ROOT, !seen, self.stack.len());
-        let completed = self.under_lock(class, seen, |machine| machine.run_initialisers(class, trigger));
-        (self.region, self.speculating, self.sure_from, self.may_throw) = outer;
-        self.doubts_outside = doubts_outside;
-        // An ordinary exception may be the result of a wrong presumption.
-        let is_ordinary = |thrown: &Thrown| thrown.caused_by.as_ref().is_some_and(|it| it.cause == Cause::Other);
-        if std::mem::replace(&mut self.has_presumed, has_presumed) && self.raised[mark..].iter().all(is_ordinary) {
-            self.raised.truncate(mark);
-        }
-        if completed.is_none() && self.halt.is_none() {
-            // An initialiser that ends only in exceptions that we have lost track of is taken to complete.
-            let Some(first) = self.raised[mark..].iter().min_by_key(|thrown| thrown.strongest_doubt()) else {
-                return Some(());
-            };
-            self.set_initialisation(class, Initialisation::Failed { first: Box::new(first.clone()), seen });
-            if self.is_exact() {
-                self.vm.mark_erroneous(class);
+    pub(crate) fn initialise_for(&mut self, class: ClassId, trigger: Trigger) -> Completion<()> {
+        match self.initialisation.state(class) {
+            ClassState::Begun => Ok(()),
+            ClassState::NotBegun => initialise(self, class, trigger),
+            &ClassState::Erroneous { ref first, is_certain } => {
+                fail_again(self, class, Thrown::clone(first), is_certain)
             }
         }
-        completed
     }
+}
 
-    fn run_initialisers(&mut self, class: ClassId, trigger: Trigger) -> Option<()> {
-        for supertype in self.vm.initialised_before(class) {
-            self.initialise_for(supertype, Trigger::SupertypeOf(self.vm.class(class).name()))?;
-        }
-        self.note_milestones(Trigger::Use);
-        self.note_event(EventKind::Initialise, class, trigger);
-        let Some(initialiser) = self.vm.declared_method(class, name!("<clinit>"), name!("()V")) else {
-            return Some(());
-        };
-        let blame = Cause::Initialiser { class: self.vm.origin(class) };
-        self.wrap_thrown(
-            ("java/lang/ExceptionInInitializerError", None),
-            Some(blame),
-            |machine, thrown| !machine.extends(thrown, "java/lang/Error"),
-            |machine| machine.call_method(initialiser, Vec::new()).map(drop),
-        )
+fn initialise(machine: &mut Machine, class: ClassId, trigger: Trigger) -> Completion<()> {
+    if !machine.is_followed(class) {
+        machine.initialisation.begin(class);
+        return Ok(());
     }
+    let linked = machine.vm.link(class);
+    machine.or_throw(linked)?;
+    machine.initialisation.begin(class);
 
-    fn fail_again(&mut self, class: ClassId) -> Option<()> {
-        let is_certain = self.is_certain();
-        let Initialisation::Failed { first, seen } = &mut self.initialisation[class.index()] else { return Some(()) };
-        let first = Thrown::clone(first);
-        if !*seen {
-            // The path that failed first may not be taken, which would make this use the first.
-            *seen = is_certain;
-            self.raised.push(first);
-            return None;
-        }
-        let root = first.caused_by.or(first.failure);
-        let cause = match root.as_ref().map(|root| &root.cause) {
-            Some(Cause::Other) | None => Cause::Initialiser { class: self.vm.origin(class) },
-            Some(cause) => cause.clone(),
-        };
-        let message = format!("Could not initialize class {}", self.vm.class(class).name().dotted());
-        self.fail::<()>(Failure::new(Exception::NO_CLASS_DEF_FOUND, message, cause));
-        let thrown = self.raised.last_mut()?;
-        (thrown.caused_by, thrown.doubts) = (root, first.doubts);
-        None
-    }
+    let is_certain = machine.is_certain();
+    let mark = machine.exceptions.mark();
+    let may_throw = machine.exceptions.may_throw();
+    // Whoever uses the class later finds it initialised, so what the initialiser does is sure for them.
+    let outer_scope = machine.stack.enter_initialiser(is_certain, &machine.heap);
+    let outer_region = std::mem::replace(&mut machine.heap.region, RegionId::ROOT);
+    machine.initialisation.lock(class, &machine.stack, is_certain, machine.jdk.retention.is_on_own_thread());
+    let completion = run_initialisers(machine, class, trigger);
+    machine.initialisation.unlock(class);
+    machine.heap.region = outer_region;
+    let scope = machine.stack.leave_initialiser(outer_scope);
+    machine.exceptions.reset_may_throw(may_throw);
 
-    fn set_initialisation(&mut self, class: ClassId, state: Initialisation) {
-        if self.initialisation.len() <= class.index() {
-            self.initialisation.resize(class.index() + 1, Initialisation::NotBegun);
-        }
-        self.initialisation[class.index()] = state;
+    // An ordinary exception may be the result of a wrong presumption.
+    let is_ordinary = |thrown: &Thrown| thrown.caused_by.as_ref().is_some_and(|it| it.cause == Cause::Other);
+    if scope.has_presumed && machine.exceptions.since(mark).iter().all(is_ordinary) {
+        machine.exceptions.discard_since(mark);
     }
+    if completion.is_ok() || machine.budget.has_halted() {
+        return completion;
+    }
+    // An initialiser that ends only in exceptions that we have lost track of is taken to complete.
+    let Some(first) = machine.exceptions.since(mark).iter().min_by_key(|thrown| thrown.strongest_doubt()) else {
+        return Ok(());
+    };
+    machine.initialisation.fail(class, first.clone(), is_certain);
+    // The `Vm` is shared by all paths, so it can be told only if there is no other.
+    if !machine.strategy.forks {
+        machine.vm.mark_erroneous(class);
+    }
+    Err(Abrupt::Threw)
+}
+
+/// Steps 7 to 11.
+fn run_initialisers(machine: &mut Machine, class: ClassId, trigger: Trigger) -> Completion<()> {
+    for supertype in machine.vm.initialised_before(class) {
+        machine.initialise_for(supertype, Trigger::SupertypeOf(machine.vm.class(class).name()))?;
+    }
+    events::note_milestones(machine, Trigger::Use);
+    events::note(machine, EventKind::Initialise, class, trigger);
+    let Some(initialiser) = machine.vm.declared_method(class, name!("<clinit>"), name!("()V")) else {
+        return Ok(());
+    };
+    let blame = Some(Cause::Initialiser { class: machine.vm.origin(class) });
+    let wrapper = Wrapper { blame, ..Wrapper::new("java/lang/ExceptionInInitializerError", Wraps::AllButErrors) };
+    machine.wrap_thrown(wrapper, |machine| machine.call_method(initialiser, Vec::new()).map(drop))
+}
+
+/// A use of an erroneous class (step 5), whose initialiser has thrown `first`.
+fn fail_again(machine: &mut Machine, class: ClassId, first: Thrown, was_certain: bool) -> Completion<()> {
+    if !was_certain {
+        // The path that failed first may not be taken, which would make this use the first.
+        if machine.is_certain() {
+            machine.initialisation.fail(class, first.clone(), true);
+        }
+        machine.exceptions.raise(first);
+        return Err(Abrupt::Threw);
+    }
+    let root = first.caused_by.or(first.failure);
+    let cause = match root.as_ref().map(|root| &root.cause) {
+        Some(Cause::Other) | None => Cause::Initialiser { class: machine.vm.origin(class) },
+        Some(cause) => cause.clone(),
+    };
+    let message = format!("Could not initialize class {}", machine.vm.class(class).name().dotted());
+    let thrown = machine.thrown_for(Failure::new(Exception::NO_CLASS_DEF_FOUND, message, cause))?;
+    machine.exceptions.raise(Thrown { caused_by: root, doubts: first.doubts, ..thrown });
+    Err(Abrupt::Threw)
 }

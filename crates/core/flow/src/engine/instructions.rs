@@ -3,10 +3,12 @@
 use classfile::{Condition, Instruction, Kind};
 use loader::{MemberRef, MemberUse, Name, name};
 
-use super::activation::{Activation, Path, Test};
-use super::arithmetic;
-use crate::Machine;
+use super::activation::{Activation, Test};
+use super::path::Path;
+use super::{arithmetic, dynamic};
 use crate::code::Entry;
+use crate::completion::{Abrupt, Completion, OrUndecodable};
+use crate::models::url_loaders;
 use crate::state::Value;
 
 fn holds(condition: Condition, left: i32, right: i32) -> bool {
@@ -32,17 +34,20 @@ fn duplicate(stack: &mut Vec<Value>, count: usize, under: usize) {
     }
 }
 
-impl Machine {
-    /// Runs one instruction, and gives the offset at which the path goes on, if it does.
-    pub(super) fn execute(&mut self, activation: &mut Activation, path: &mut Path) -> Option<u32> {
+/// Where a path goes after an instruction that completes normally.
+pub(super) enum Next {
+    At(u32),
+    Returned,
+    /// It is replaced by one waiting path for each target.
+    Forked,
+}
+
+impl Activation<'_> {
+    /// Runs one instruction.
+    pub(super) fn execute(&mut self, path: &mut Path) -> Completion<Next> {
         use Instruction as I;
-        let body = activation.body.clone();
-        let (instruction, next) = Instruction::decode(&body.bytes, path.pc).ok()?;
-        let from = activation.method.class;
-        let class_at = |index: u16| match *activation.code.entry(index) {
-            Entry::Class(name) => Some(name),
-            _ => None,
-        };
+        let (instruction, next) = Instruction::decode(&self.body.bytes, path.pc).or_undecodable()?;
+        let from = self.method.class;
         match instruction {
             I::Nop => {}
             I::PushNull => path.stack.push(Value::Null),
@@ -50,12 +55,18 @@ impl Machine {
             I::PushLong(value) => path.push_slots(Value::Long(value), 2),
             I::PushFloat(value) => path.stack.push(Value::Float(value.to_bits())),
             I::PushDouble(value) => path.push_slots(Value::Double(value.to_bits()), 2),
-            I::PushConstant(index) => path.stack.push(self.constant(from, &activation.code, index.0, 0)?),
-            I::PushWideConstant(index) => path.push_slots(self.constant(from, &activation.code, index.0, 0)?, 2),
-            I::Load(kind, local) => path.push_slots(*path.locals.get(usize::from(local))?, kind.slots()),
-            I::Store(kind, local) => *path.locals.get_mut(usize::from(local))? = path.pop_slots(kind.slots()),
+            I::PushConstant(index) => path.stack.push(dynamic::constant(self.machine, from, self.code, index.0, 0)?),
+            I::PushWideConstant(index) => {
+                path.push_slots(dynamic::constant(self.machine, from, self.code, index.0, 0)?, 2)
+            }
+            I::Load(kind, local) => {
+                path.push_slots(*path.locals.get(usize::from(local)).or_undecodable()?, kind.slots())
+            }
+            I::Store(kind, local) => {
+                *path.locals.get_mut(usize::from(local)).or_undecodable()? = path.pop_slots(kind.slots())
+            }
             I::Increment { local, by } => {
-                let value = path.locals.get_mut(usize::from(local))?;
+                let value = path.locals.get_mut(usize::from(local)).or_undecodable()?;
                 *value = value.int().map_or(*value, |known| Value::Int(known.wrapping_add(i32::from(by))));
             }
             I::Pop | I::MonitorEnter | I::MonitorExit => _ = path.pop(),
@@ -74,7 +85,7 @@ impl Machine {
                 let right = path.pop_slots(if arithmetic::is_shift(operator) { 1 } else { kind.slots() });
                 let left = path.pop_slots(kind.slots());
                 let Some(result) = arithmetic::binary(operator, left, right) else {
-                    return self.throw_new("java/lang/ArithmeticException", Some("/ by zero"));
+                    return self.machine.throw_new("java/lang/ArithmeticException", Some("/ by zero"));
                 };
                 path.push_slots(result, kind.slots());
             }
@@ -87,7 +98,8 @@ impl Machine {
                 path.push_slots(arithmetic::convert(value, to), to.kind().slots());
             }
             I::Compare { kind, unordered } => {
-                let (right, left) = (path.pop_slots(kind.slots()), path.pop_slots(kind.slots()));
+                let right = path.pop_slots(kind.slots());
+                let left = path.pop_slots(kind.slots());
                 path.stack.push(arithmetic::compare(left, right, unordered));
             }
             I::If(condition, target) | I::IfCompare(condition, target) => {
@@ -100,176 +112,195 @@ impl Machine {
                     _ => None,
                 };
                 let test = Test { taint: left.taint().max(right.taint()), if_unset };
-                return self.branch(activation, path, taken, [target, next], test);
+                return self.branch(path, taken, [target, next], test);
             }
             I::IfSame(target) | I::IfNotSame(target) | I::IfNull(target) | I::IfNotNull(target) => {
                 let right =
                     if matches!(instruction, I::IfNull(_) | I::IfNotNull(_)) { Value::Null } else { path.pop() };
                 let left = path.pop();
-                let taken =
-                    self.same(left, right).map(|same| same == matches!(instruction, I::IfSame(_) | I::IfNull(_)));
+                let taken = self
+                    .machine
+                    .heap
+                    .same(left, right)
+                    .map(|same| same == matches!(instruction, I::IfSame(_) | I::IfNull(_)));
                 let if_unset = match instruction {
                     I::IfNull(_) => Some(target),
                     I::IfNotNull(_) => Some(next),
                     _ => None,
                 };
                 let test = Test { taint: left.taint().max(right.taint()), if_unset };
-                return self.branch(activation, path, taken, [target, next], test);
+                return self.branch(path, taken, [target, next], test);
             }
             I::Switch(switch) => {
                 let key = path.pop();
-                activation.note_branch(key.is_known());
+                self.loops.note_branch(key.is_known());
                 if let Some(key) = key.int() {
-                    return Some(
-                        switch.cases().find(|case| case.0 == key).map_or(switch.default_target(), |case| case.1),
-                    );
+                    let case = switch.cases().find(|case| case.0 == key);
+                    return Ok(Next::At(case.map_or(switch.default_target(), |case| case.1)));
                 }
                 let targets = switch.cases().map(|case| case.1).chain([switch.default_target()]).collect();
-                self.fork(activation, path, targets, Test { taint: key.taint(), if_unset: None });
-                return None;
+                return self.fork(path, targets, Test { taint: key.taint(), if_unset: None });
             }
-            I::Goto(target) => return Some(target),
+            I::Goto(target) => return Ok(Next::At(target)),
             I::Jsr(target) => {
                 path.stack.push(Value::Address(next));
-                return Some(target);
+                return Ok(Next::At(target));
             }
-            I::Ret(local) => match path.locals.get(usize::from(local))? {
-                &Value::Address(target) => return Some(target),
+            I::Ret(local) => match path.locals.get(usize::from(local)).or_undecodable()? {
+                &Value::Address(target) => return Ok(Next::At(target)),
                 // Calls of the subroutine have merged, and it is not known which this is.
                 _ => {
-                    self.leave(activation, Value::UNKNOWN, path.region);
-                    return None;
+                    self.leave(Value::UNKNOWN, path.region);
+                    return Ok(Next::Returned);
                 }
             },
             I::Return(kind) => {
                 let value = path.pop_slots(kind.map_or(0, Kind::slots));
-                self.leave(activation, value, path.region);
-                return None;
+                self.leave(value, path.region);
+                return Ok(Next::Returned);
             }
             I::Throw => {
                 let thrown = path.pop();
-                return self.throw(activation, path, thrown);
+                return Err(self.throw(path, thrown));
             }
-            I::GetStatic(index) => self.access_field(activation, path, MemberUse::GetStatic, index.0)?,
-            I::PutStatic(index) => self.access_field(activation, path, MemberUse::PutStatic, index.0)?,
-            I::GetField(index) => self.access_field(activation, path, MemberUse::GetField, index.0)?,
-            I::PutField(index) => self.access_field(activation, path, MemberUse::PutField, index.0)?,
-            I::InvokeVirtual(index) => self.invoke_member(activation, path, MemberUse::InvokeVirtual, index.0)?,
-            I::InvokeSpecial(index) => self.invoke_member(activation, path, MemberUse::InvokeSpecial, index.0)?,
-            I::InvokeStatic(index) => self.invoke_member(activation, path, MemberUse::InvokeStatic, index.0)?,
-            I::InvokeInterface(index) => self.invoke_member(activation, path, MemberUse::InvokeInterface, index.0)?,
+            I::GetStatic(index) => self.access_field(path, MemberUse::GetStatic, index.0)?,
+            I::PutStatic(index) => self.access_field(path, MemberUse::PutStatic, index.0)?,
+            I::GetField(index) => self.access_field(path, MemberUse::GetField, index.0)?,
+            I::PutField(index) => self.access_field(path, MemberUse::PutField, index.0)?,
+            I::InvokeVirtual(index) => self.invoke_member(path, MemberUse::InvokeVirtual, index.0)?,
+            I::InvokeSpecial(index) => self.invoke_member(path, MemberUse::InvokeSpecial, index.0)?,
+            I::InvokeStatic(index) => self.invoke_member(path, MemberUse::InvokeStatic, index.0)?,
+            I::InvokeInterface(index) => self.invoke_member(path, MemberUse::InvokeInterface, index.0)?,
             I::InvokeDynamic(index) => {
-                let Entry::Dynamic { descriptor, .. } = *activation.code.entry(index.0) else { return None };
-                let (arguments, slots) = self.pop_arguments(path, descriptor, false)?;
-                path.push_slots(self.call_site(from, &activation.code, index.0, arguments)?, slots);
+                let Entry::Dynamic { descriptor, .. } = *self.code.entry(index.0) else {
+                    return Err(Abrupt::Undecodable);
+                };
+                let (arguments, slots) =
+                    self.machine.method_area.descriptors.pop_arguments(&mut path.stack, descriptor, false)?;
+                path.push_slots(dynamic::call_site(self.machine, from, self.code, index.0, arguments)?, slots);
             }
             I::New(index) => {
-                let class = self.vm.resolve_new(from, class_at(index.0)?);
-                let class = self.succeed(class)?;
-                path.stack.push(self.new_instance(class)?);
+                let class = self.machine.vm.resolve_new(from, self.class_at(index.0)?);
+                let class = self.machine.or_throw(class)?;
+                path.stack.push(Value::Object(self.machine.new_instance(class)?));
             }
             I::NewPrimitiveArray(element) => {
                 let length = path.pop();
-                path.stack.push(self.new_primitive_array(element?, length)?);
+                path.stack.push(self.machine.new_primitive_array(element.or_undecodable()?, length)?);
             }
             I::NewReferenceArray(index) => {
-                let array = self.vm.resolve_class(from, class_at(index.0)?).and_then(|class| self.vm.array_of(class));
-                let (array, length) = (self.succeed(array)?, path.pop());
-                path.stack.push(self.new_array(array, &[length])?);
+                let array = self
+                    .machine
+                    .vm
+                    .resolve_class(from, self.class_at(index.0)?)
+                    .and_then(|class| self.machine.vm.array_of(class));
+                let array = self.machine.or_throw(array)?;
+                let length = path.pop();
+                path.stack.push(self.machine.new_array(array, &[length])?);
             }
             I::NewMultiArray { class, dimensions } => {
-                let array = self.vm.resolve_class(from, class_at(class.0)?);
-                let lengths = path.stack.split_off(path.stack.len().checked_sub(usize::from(dimensions))?);
-                let array = self.succeed(array)?;
-                path.stack.push(self.new_array(array, &lengths)?);
+                let array = self.machine.vm.resolve_class(from, self.class_at(class.0)?);
+                let lengths =
+                    path.stack.split_off(path.stack.len().checked_sub(usize::from(dimensions)).or_undecodable()?);
+                let array = self.machine.or_throw(array)?;
+                path.stack.push(self.machine.new_array(array, &lengths)?);
             }
             I::ArrayLength => {
                 let array = path.pop();
-                path.stack.push(self.array_length(array)?);
+                path.stack.push(self.machine.array_length(array)?);
             }
             I::ArrayLoad(element) => {
-                let (index, array) = (path.pop(), path.pop());
-                path.push_slots(self.array_load(array, index)?, element.kind().slots());
+                let index = path.pop();
+                let array = path.pop();
+                path.push_slots(self.machine.array_load(array, index)?, element.kind().slots());
             }
             I::ArrayStore(element) => {
-                let (value, index, array) = (path.pop_slots(element.kind().slots()), path.pop(), path.pop());
-                self.array_store(array, index, arithmetic::narrow(value, element))?;
+                let value = path.pop_slots(element.kind().slots());
+                let index = path.pop();
+                let array = path.pop();
+                self.machine.array_store(array, index, arithmetic::narrow(value, element))?;
             }
             I::CheckCast(index) => {
                 let value = path.pop();
-                path.stack.push(self.check_cast(from, class_at(index.0)?, value)?);
+                path.stack.push(self.machine.check_cast(from, self.class_at(index.0)?, value)?);
             }
             I::InstanceOf(index) => {
                 let value = path.pop();
-                path.stack.push(self.instance_of(from, class_at(index.0)?, value)?);
+                path.stack.push(self.machine.instance_of(from, self.class_at(index.0)?, value)?);
             }
         }
-        Some(next)
+        Ok(Next::At(next))
     }
 
-    fn branch(
-        &mut self,
-        activation: &mut Activation,
-        path: &Path,
-        taken: Option<bool>,
-        [target, next]: [u32; 2],
-        test: Test,
-    ) -> Option<u32> {
-        activation.note_branch(taken.is_some());
-        if taken.is_none() {
-            self.fork(activation, path, vec![target, next], test);
+    fn branch(&mut self, path: &Path, taken: Option<bool>, [target, next]: [u32; 2], test: Test) -> Completion<Next> {
+        self.loops.note_branch(taken.is_some());
+        match taken {
+            Some(true) => Ok(Next::At(target)),
+            Some(false) => Ok(Next::At(next)),
+            None => self.fork(path, vec![target, next], test),
         }
-        taken.map(|taken| if taken { target } else { next })
     }
 
-    fn access_field(&mut self, activation: &Activation, path: &mut Path, usage: MemberUse, index: u16) -> Option<()> {
-        let reference = member_at(activation, index)?;
-        let field = self.resolve_field(activation.method, usage, index, &reference)?;
+    fn access_field(&mut self, path: &mut Path, usage: MemberUse, index: u16) -> Completion<()> {
+        let reference = self.member_at(index)?;
+        let field = self.machine.resolve_field(self.method, usage, index, &reference)?;
         let slots = slots_of(reference.descriptor);
         match usage {
-            MemberUse::GetStatic => path.push_slots(self.get_static(field), slots),
-            MemberUse::PutStatic => self.put_static(field, path.pop_slots(slots)),
+            MemberUse::GetStatic => path.push_slots(self.machine.get_static(field), slots),
+            MemberUse::PutStatic => self.machine.put_static(field, path.pop_slots(slots)),
             MemberUse::GetField => {
                 let object = path.pop();
-                path.push_slots(self.get_field(object, field)?, slots);
+                path.push_slots(self.machine.get_field(object, field)?, slots);
             }
             _ => {
-                let (value, object) = (path.pop_slots(slots), path.pop());
-                self.put_field(object, field, value)?;
+                let value = path.pop_slots(slots);
+                let object = path.pop();
+                self.machine.put_field(object, field, value)?;
             }
         }
-        Some(())
+        Ok(())
     }
 
-    fn invoke_member(&mut self, activation: &Activation, path: &mut Path, usage: MemberUse, index: u16) -> Option<()> {
-        let reference = member_at(activation, index)?;
-        let (arguments, slots) = self.pop_arguments(path, reference.descriptor, usage != MemberUse::InvokeStatic)?;
-        let key = (activation.method.class, index, usage);
-        let resolved = match self.resolved_methods.get(&key) {
+    fn invoke_member(&mut self, path: &mut Path, usage: MemberUse, index: u16) -> Completion<()> {
+        let reference = self.member_at(index)?;
+        let (arguments, slots) = self.machine.method_area.descriptors.pop_arguments(
+            &mut path.stack,
+            reference.descriptor,
+            usage != MemberUse::InvokeStatic,
+        )?;
+        let key = (self.method.class, index, usage);
+        let resolved = match self.machine.method_area.resolved_methods.get(&key) {
             Some(&resolved) => resolved,
             None => {
-                let resolved = self.vm.resolve_method(key.0, usage, &reference);
-                let resolved = self.succeed(resolved)?;
-                *self.resolved_methods.entry(key).or_insert(resolved)
+                let resolved = self.machine.vm.resolve_method(key.0, usage, &reference);
+                let resolved = self.machine.or_throw(resolved)?;
+                *self.machine.method_area.resolved_methods.entry(key).or_insert(resolved)
             }
         };
-        let receiver = arguments.first().copied().filter(|_| usage == MemberUse::InvokeSpecial && self.is_exact());
-        path.push_slots(self.invoke(usage, resolved, arguments)?, slots);
-        if let Some((before, after)) = receiver.map(|one| (one, self.constructed(one))).filter(|pair| pair.0 != pair.1)
+        let receiver = arguments.first().copied();
+        path.push_slots(self.machine.invoke(usage, resolved, arguments)?, slots);
+        // `new` has made a plain object, and only its constructor tells which loader that is.
+        if usage == MemberUse::InvokeSpecial
+            && self.machine.strategy.uses_constructed_loaders
+            && let Some(receiver) = receiver
+            && let Some(loader) = url_loaders::constructed_loader(&self.machine.heap, receiver)
         {
-            path.stack
-                .iter_mut()
-                .chain(&mut path.locals)
-                .filter(|value| **value == before)
-                .for_each(|value| *value = after);
+            path.replace(receiver, Value::Loader(loader));
         }
-        Some(())
+        Ok(())
     }
-}
 
-fn member_at(activation: &Activation, index: u16) -> Option<MemberRef> {
-    match *activation.code.entry(index) {
-        Entry::Member(reference) => Some(reference),
-        _ => None,
+    fn class_at(&self, index: u16) -> Completion<Name> {
+        match *self.code.entry(index) {
+            Entry::Class(name) => Ok(name),
+            _ => Err(Abrupt::Undecodable),
+        }
+    }
+
+    fn member_at(&self, index: u16) -> Completion<MemberRef> {
+        match *self.code.entry(index) {
+            Entry::Member(reference) => Ok(reference),
+            _ => Err(Abrupt::Undecodable),
+        }
     }
 }

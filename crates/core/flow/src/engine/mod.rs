@@ -1,36 +1,29 @@
 //! The interpreter.
 //!
-//! Whatever runs code gives a [`Completion`]: the value with which it completes, or `None` if it never does. What it
-//! throws, surely or perhaps, it leaves in `Machine::raised` for the instruction's handlers.
+//! An [`Activation`](activation::Activation) runs the instructions of one method, on each of its paths. What models of
+//! the JDK need too, such as calling, casting and throwing, is a method of the machine.
 
 mod activation;
-mod arguments;
 mod arithmetic;
 mod arrays;
 mod calls;
 mod casts;
+mod dispatch;
 mod dynamic;
+pub(crate) mod events;
+pub(crate) mod failed_tests;
 mod fields;
-mod guessing;
 mod handlers;
 mod initialisation;
 mod instructions;
 mod lambdas;
-mod locks;
-mod suspicion;
+mod loops;
+mod path;
 mod throwing;
+pub(crate) mod unknown_receivers;
+pub(crate) mod watched_calls;
 
-pub(crate) use arguments::Descriptors;
 pub(crate) use arithmetic::convert;
-pub(crate) use calls::{Call, History};
-pub(crate) use guessing::Guesses;
-pub(crate) use initialisation::Initialisation;
+pub(crate) use casts::wrapped_letter;
 pub(crate) use lambdas::adapt;
-pub(crate) use locks::LockLog;
-pub use locks::{LockOrder, Waiter};
-pub(crate) use suspicion::Suspicion;
-pub(crate) use throwing::{Caught, MayThrow, Thrown};
-
-use crate::state::Value;
-
-pub(crate) type Completion = Option<Value>;
+pub(crate) use throwing::{Wrapper, Wraps};

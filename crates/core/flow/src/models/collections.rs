@@ -2,12 +2,10 @@
 
 use loader::name;
 
-use super::DONE;
-use crate::engine::{Call, Completion};
-use crate::state::{Collection, Hidden, Native, ObjectId, Shape, Slot, Value};
-use crate::{DoubtKind, Machine};
-
-const MOST_ENTRIES: usize = 400;
+use super::{Call, iterators, jdk_object, maps, objects, opaque, sorting, streams, text_output};
+use crate::Machine;
+use crate::completion::{Completion, OrUndecodable, VOID};
+use crate::state::{Collection, MOST_ENTRIES, Native, ObjectId, Shape, Value};
 
 /// The classes that are modelled, and whether they iterate in the order of insertion.
 const CLASSES: [(&str, Shape, bool); 20] = [
@@ -33,270 +31,262 @@ const CLASSES: [(&str, Shape, bool); 20] = [
     ("java/util/concurrent/ConcurrentHashMap", Shape::Map, false),
 ];
 
-impl Machine {
-    pub(super) fn collection(&self, value: Value) -> Option<&Collection> {
-        match &self.heap.object(value.object()?).native {
-            Native::Collection(collection) => Some(collection),
-            _ => None,
+pub(crate) fn new_object(machine: &mut Machine, collection: Collection) -> Value {
+    let class = match collection.shape {
+        Shape::List => "java/util/List",
+        Shape::Set => "java/util/Set",
+        Shape::Map => "java/util/Map",
+    };
+    jdk_object(machine, class, Native::Collection(collection))
+}
+
+pub(super) fn constructor(machine: &mut Machine, call: &Call, id: ObjectId) -> Completion {
+    let Some(&(_, shape, ordered)) = CLASSES.iter().find(|class| class.0 == call.owner) else {
+        return opaque::call(machine, call);
+    };
+    machine.heap.object_mut(id).native = Native::Collection(Collection { ordered, ..Collection::of(shape, []) });
+    match call.descriptor {
+        "()V" | "(I)V" | "(IF)V" | "(IFI)V" => VOID,
+        "(Ljava/util/Comparator;)V" if machine.strategy.uses_approximate_models => {
+            machine.heap.change_collection(id, |collection, _| collection.has_comparator = true);
+            VOID
         }
+        "(Ljava/util/Collection;)V" | "(Ljava/util/Map;)V" => add_all(machine, call, id),
+        _ => opaque::call(machine, call),
     }
+}
 
-    pub(crate) fn collection_object(&mut self, collection: Collection) -> Value {
-        let class = match collection.shape {
-            Shape::List => "java/util/List",
-            Shape::Set => "java/util/Set",
-            Shape::Map => "java/util/Map",
-        };
-        self.jdk_object(class, Native::Collection(collection))
-    }
+/// The positions of the entries that may have this key, and whether the first surely has it.
+pub(super) fn find_entries(machine: &mut Machine, id: ObjectId, key: Value) -> (Vec<usize>, bool) {
+    let Some(collection) = machine.heap.collection(Value::Object(id)) else { return (Vec::new(), false) };
+    let answers = collection.elements().map(|element| objects::equal(machine, key, element)).enumerate();
+    let candidates: Vec<_> = answers.filter(|answer| answer.1 != Some(false)).collect();
+    let is_sure = candidates.first().is_some_and(|first| first.1 == Some(true));
+    machine.budget.spend(collection.entries.len() as u64 / 8);
+    (candidates.into_iter().map(|candidate| candidate.0).collect(), is_sure)
+}
 
-    pub(super) fn new_collection(&mut self, call: &Call, id: ObjectId) -> Completion {
-        let Some(&(_, shape, ordered)) = CLASSES.iter().find(|class| class.0 == call.owner) else {
-            return self.opaque(call);
-        };
-        self.heap.object_mut(id).native = Native::Collection(Collection { ordered, ..Collection::of(shape, []) });
-        match call.descriptor {
-            "()V" | "(I)V" | "(IF)V" | "(IFI)V" => DONE,
-            "(Ljava/util/Comparator;)V" if !self.is_exact() => {
-                self.change(id, |collection, _| collection.has_comparator = true);
-                DONE
-            }
-            "(Ljava/util/Collection;)V" | "(Ljava/util/Map;)V" => self.add_all(call, id),
-            _ => self.opaque(call),
+pub(super) fn contains(machine: &mut Machine, id: ObjectId, key: Value) -> Value {
+    let (candidates, is_sure) = find_entries(machine, id, key);
+    let known = machine.heap.collection(Value::Object(id)).and_then(|collection| match candidates[..] {
+        [] if !collection.open => Some(false),
+        [_, ..] if is_sure && collection.exact => Some(true),
+        _ => None,
+    });
+    Value::perhaps(known, key.taint())
+}
+
+/// Adds an element, or puts a key with its value.
+pub(super) fn insert(machine: &mut Machine, id: ObjectId, key: Value, value: Value) {
+    let is_list = machine.heap.collection(Value::Object(id)).is_some_and(|collection| collection.shape == Shape::List);
+    let (candidates, is_equal) = if is_list { (Vec::new(), false) } else { find_entries(machine, id, key) };
+    machine.heap.change_collection(id, |collection, _| match candidates[..] {
+        [index] if is_equal && collection.exact => collection.entries[index].1 = value,
+        _ if !collection.exact && collection.entries.contains(&(key, value)) => {}
+        _ => {
+            collection.exact &= candidates.is_empty();
+            collection.entries.push((key, value));
         }
+    });
+    if machine.heap.object(id).escaped {
+        machine.heap.escape_all([key, value]);
     }
+}
 
-    /// Changes a collection. The change is told whether it happens on every path, and is seen in full.
-    pub(super) fn change(&mut self, id: ObjectId, change: impl FnOnce(&mut Collection, bool)) {
-        let is_sure = self.heap.changes_surely(id, self.region);
-        let (regions, born) = (&self.heap.regions, self.heap.object(id).born);
-        let is_guarded = !is_sure
-            && regions
-                .strongest(self.region, regions.common_ancestor(self.region, born))
-                .is_some_and(|it| it.kind > DoubtKind::Receiver);
-        // A view is a copy here, so a change to it loses track of the map behind it.
-        if let Some(behind) = self.heap.get(id, Slot::Hidden(Hidden::Content), self.region) {
-            self.heap.escape(behind);
-        }
-        let Native::Collection(collection) = &mut self.heap.object_mut(id).native else { return };
-        collection.exact &= is_sure;
-        collection.guarded |= is_guarded;
-        change(collection, is_sure);
-        if collection.entries.len() > MOST_ENTRIES {
-            let dropped = collection.entries.split_off(MOST_ENTRIES);
-            (collection.exact, collection.open) = (false, true);
-            dropped.into_iter().flat_map(|entry| [entry.0, entry.1]).for_each(|value| self.heap.escape(value));
-        }
-    }
-
-    /// The positions of the entries that may have this key, and whether the first surely has it.
-    pub(super) fn find(&mut self, id: ObjectId, key: Value) -> (Vec<usize>, bool) {
-        let Some(collection) = self.collection(Value::Object(id)) else { return (Vec::new(), false) };
-        let answers = collection.elements().map(|element| self.equal(key, element)).enumerate();
-        let candidates: Vec<_> = answers.filter(|answer| answer.1 != Some(false)).collect();
-        let is_sure = candidates.first().is_some_and(|first| first.1 == Some(true));
-        self.steps += collection.entries.len() as u64 / 8;
-        (candidates.into_iter().map(|candidate| candidate.0).collect(), is_sure)
-    }
-
-    pub(super) fn contains(&mut self, id: ObjectId, key: Value) -> Value {
-        let (candidates, is_sure) = self.find(id, key);
-        let known = self.collection(Value::Object(id)).and_then(|collection| match candidates[..] {
-            [] => (!collection.open).then_some(false),
-            _ => (is_sure && collection.exact).then_some(true),
-        });
-        Value::perhaps(known, key.taint())
-    }
-
-    /// Adds an element, or puts a key with its value.
-    pub(super) fn insert(&mut self, id: ObjectId, key: Value, value: Value) {
-        let is_list = self.collection(Value::Object(id)).is_some_and(|collection| collection.shape == Shape::List);
-        let (candidates, is_equal) = if is_list { (Vec::new(), false) } else { self.find(id, key) };
-        self.change(id, |collection, _| match candidates[..] {
-            [index] if is_equal && collection.exact => collection.entries[index].1 = value,
-            _ if !collection.exact && collection.entries.contains(&(key, value)) => {}
-            _ => {
-                collection.exact &= candidates.is_empty();
-                collection.entries.push((key, value));
+pub(super) fn remove(machine: &mut Machine, id: ObjectId, key: Value) {
+    let (candidates, is_equal) = find_entries(machine, id, key);
+    if let Some(&first) = candidates.first() {
+        machine.heap.change_collection(id, |collection, _| {
+            collection.exact &= is_equal;
+            if collection.exact {
+                collection.entries.remove(first);
             }
         });
-        if self.heap.object(id).escaped {
-            [key, value].into_iter().for_each(|held| self.heap.escape(held));
-        }
     }
+}
 
-    pub(super) fn remove(&mut self, id: ObjectId, key: Value) {
-        let (candidates, is_equal) = self.find(id, key);
-        if let Some(&first) = candidates.first() {
-            self.change(id, |collection, _| {
-                collection.exact &= is_equal;
-                if collection.exact {
-                    collection.entries.remove(first);
-                }
-            });
-        }
-    }
+pub(super) fn add_all(machine: &mut Machine, call: &Call, id: ObjectId) -> Completion {
+    let added = machine.heap.collection(call.argument(1)).cloned().unwrap_or_else(|| Collection::unknown(Shape::List));
+    add_entries(machine, id, &added);
+    Ok(Value::UNKNOWN)
+}
 
-    pub(super) fn add_all(&mut self, call: &Call, id: ObjectId) -> Completion {
-        let added = self.collection(call.argument(1)).cloned().unwrap_or_else(|| Collection::unknown(Shape::List));
-        self.add_entries(id, &added);
-        Some(Value::UNKNOWN)
+fn add_entries(machine: &mut Machine, id: ObjectId, added: &Collection) {
+    machine.heap.change_collection(id, |collection, _| {
+        collection.exact &= added.exact;
+        collection.open |= added.open;
+        collection.guarded |= added.guarded;
+        collection.ordered &= added.ordered;
+    });
+    for &(key, value) in &added.entries {
+        insert(machine, id, key, value);
     }
+}
 
-    fn add_entries(&mut self, id: ObjectId, added: &Collection) {
-        self.change(id, |collection, _| {
-            collection.exact &= added.exact;
-            collection.open |= added.open;
-            collection.guarded |= added.guarded;
-            collection.ordered &= added.ordered;
-        });
-        added.entries.iter().for_each(|&(key, value)| self.insert(id, key, value));
+/// Runs the program's own `hashCode` for a key, where the collection would.
+fn hash_key(machine: &mut Machine, id: ObjectId, key: Value) -> Completion<()> {
+    let class = machine.vm.class(machine.heap.object(id).class).name();
+    let is_hashed = class.contains("Hash") && !class.contains("Identity");
+    let own = key
+        .object()
+        .and_then(|key| machine.vm.instance_method(machine.heap.object(key).class, name!("hashCode"), name!("()I")));
+    match own.filter(|own| is_hashed && machine.is_followed(own.class)) {
+        Some(own) => machine.call_method(own, vec![key]).map(drop),
+        None => Ok(()),
     }
+}
 
-    /// Runs the program's own `hashCode` for a key, where the collection would.
-    fn hash_key(&mut self, id: ObjectId, key: Value) -> Option<()> {
-        let class = self.vm.class(self.heap.object(id).class).name();
-        let is_hashed = class.contains("Hash") && !class.contains("Identity");
-        let own = key
-            .object()
-            .and_then(|key| self.vm.instance_method(self.heap.object(key).class, name!("hashCode"), name!("()I")));
-        match own.filter(|own| is_hashed && self.is_followed(own.class)) {
-            Some(own) => self.call_method(own, vec![key]).map(drop),
-            None => Some(()),
-        }
+pub(super) fn method(machine: &mut Machine, call: &Call, id: ObjectId) -> Completion {
+    let collection = machine.heap.collection(call.argument(0)).or_undecodable()?;
+    let size = collection.exact.then_some(collection.entries.len());
+    let shape = collection.shape;
+    let is_surely_empty = collection.entries.is_empty() && !collection.open;
+    let is_empty = if is_surely_empty { Some(true) } else { size.map(|size| size == 0) };
+    let argument = call.argument(1);
+    if shape != Shape::List && matches!(call.name, "add" | "put" | "get" | "contains" | "containsKey") {
+        hash_key(machine, id, argument)?;
     }
+    let collection = machine.heap.collection(call.argument(0)).or_undecodable()?;
+    Ok(match (call.name, call.arguments.len() - 1) {
+        ("size", 0) => size.map_or(Value::UNKNOWN, |size| Value::Int(size as i32)),
+        ("isEmpty", 0) => Value::perhaps(is_empty, None),
+        ("clear", 0) => {
+            machine.heap.change_collection(id, |collection, is_sure| collection.entries.retain(|_| !is_sure));
+            return VOID;
+        }
+        ("toString", 0)
+            if machine.strategy.computes_output && collection.exact && (collection.ordered || size < Some(2)) =>
+        {
+            return text_output::collection_to_string(machine, &collection.clone());
+        }
+        _ if shape == Shape::Map => return maps::method(machine, call, id),
+        ("iterator" | "elements", 0) => iterators::new_iterator(machine, collection.clone(), Some(call.argument(0))),
+        ("forEach", 1) => return iterators::for_each(machine, call, collection.clone()),
+        ("stream", 0) if machine.strategy.uses_approximate_models => streams::new_stream(machine, collection.clone()),
+        ("sort", 1) if machine.strategy.uses_approximate_models => return sorting::sort_list(machine, call),
+        ("contains", 1) => contains(machine, id, argument),
+        ("add" | "addElement" | "addLast" | "offer", 1) => {
+            let is_new = if shape == Shape::List {
+                Some(true)
+            } else {
+                contains(machine, id, argument).int().map(|has| has == 0)
+            };
+            insert(machine, id, argument, Value::Null);
+            Value::perhaps(is_new, None)
+        }
+        ("addAll", 1) => return add_all(machine, call, id),
+        ("remove", 1) if call.descriptor == "(Ljava/lang/Object;)Z" => {
+            let had = contains(machine, id, argument);
+            remove(machine, id, argument);
+            had
+        }
+        ("get", 1) => match argument.int().and_then(|index| collection.entries.get(usize::try_from(index).ok()?)) {
+            Some(entry) if collection.exact && collection.has_usable_order(machine.strategy) => entry.0,
+            _ => machine.heap.any_element(&collection.clone()),
+        },
+        ("toArray", _)
+            if collection.exact
+                && collection.has_usable_order(machine.strategy)
+                && !call.descriptor.contains("IntFunction") =>
+        {
+            return to_array(machine, call, collection.elements().collect());
+        }
+        _ => return opaque::call(machine, call),
+    })
+}
 
-    pub(super) fn collection_method(&mut self, call: &Call, id: ObjectId) -> Completion {
-        let collection = self.collection(call.argument(0))?;
-        let (size, shape) = (collection.exact.then_some(collection.entries.len()), collection.shape);
-        let is_empty =
-            size.map(|size| size == 0).or((collection.entries.is_empty() && !collection.open).then_some(true));
-        let argument = call.argument(1);
-        if shape != Shape::List && matches!(call.name, "add" | "put" | "get" | "contains" | "containsKey") {
-            self.hash_key(id, argument)?;
-        }
-        let collection = self.collection(call.argument(0))?;
-        Some(match (call.name, call.arguments.len() - 1) {
-            ("size", 0) => size.map_or(Value::UNKNOWN, |size| Value::Int(size as i32)),
-            ("isEmpty", 0) => Value::perhaps(is_empty, None),
-            ("clear", 0) => {
-                self.change(id, |collection, is_sure| collection.entries.retain(|_| !is_sure));
-                return DONE;
-            }
-            ("toString", 0) if self.is_exact() && collection.exact && (collection.ordered || size < Some(2)) => {
-                return self.collection_to_string(&collection.clone());
-            }
-            _ if shape == Shape::Map => return self.map_method(call, id),
-            ("iterator" | "elements", 0) => self.new_iterator(collection.clone(), Some(call.argument(0))),
-            ("forEach", 1) => return self.for_each(call, collection.clone()),
-            ("stream", 0) if !self.is_exact() => self.new_stream(collection.clone()),
-            ("sort", 1) if !self.is_exact() => return self.sort_list(call),
-            ("contains", 1) => self.contains(id, argument),
-            ("add" | "addElement" | "addLast" | "offer", 1) => {
-                let is_new = if shape == Shape::List {
-                    Some(true)
-                } else {
-                    self.contains(id, argument).int().map(|has| has == 0)
-                };
-                self.insert(id, argument, Value::Null);
-                Value::perhaps(is_new, None)
-            }
-            ("addAll", 1) => return self.add_all(call, id),
-            ("remove", 1) if call.descriptor == "(Ljava/lang/Object;)Z" => {
-                let had = self.contains(id, argument);
-                self.remove(id, argument);
-                had
-            }
-            ("get", 1) => match argument.int().and_then(|index| collection.entries.get(usize::try_from(index).ok()?)) {
-                Some(entry) if collection.exact && (collection.ordered || !self.is_exact()) => entry.0,
-                _ => self.any_element(&collection.clone()),
-            },
-            ("toArray", _)
-                if collection.exact
-                    && (collection.ordered || !self.is_exact())
-                    && !call.descriptor.contains("IntFunction") =>
-            {
-                let elements: Vec<_> = collection.elements().collect();
-                let class = self
-                    .class_of(argument)
-                    .map_or("[Ljava/lang/Object;", |class| self.vm.class(class.0).name().as_str());
-                let array = self.array_of("[Ljava/lang/Object;", elements);
-                if let Some((id, (class, _))) =
-                    array.object().zip(self.class_of(argument)).filter(|_| class.starts_with('['))
-                {
-                    self.heap.object_mut(id).class = class;
-                } else if call.arguments.len() > 1 {
-                    return self.opaque(call);
-                }
-                // An array that is long enough is filled in place.
-                self.heap.escape(argument);
-                array
-            }
-            _ => return self.opaque(call),
-        })
+fn to_array(machine: &mut Machine, call: &Call, elements: Vec<Value>) -> Completion {
+    let given = call.argument(1);
+    let class = machine.class_of(given).map(|(class, _)| class);
+    let array = machine.array_of("[Ljava/lang/Object;", elements);
+    if let Some(id) = array.object()
+        && let Some(class) = class.filter(|&class| machine.vm.class(class).name().starts_with('['))
+    {
+        machine.heap.object_mut(id).class = class;
+    } else if call.arguments.len() > 1 {
+        return opaque::call(machine, call);
     }
+    // An array that is long enough is filled in place.
+    machine.heap.escape(given);
+    Ok(array)
+}
 
-    pub(super) fn collection_static(&mut self, call: &Call) -> Completion {
-        let first = call.argument(0);
-        let shape = match call.descriptor.rsplit_once(')').map(|parts| parts.1) {
-            Some("Ljava/util/Set;" | "Ljava/util/concurrent/ConcurrentHashMap$KeySetView;") => Shape::Set,
-            Some("Ljava/util/Map;") => Shape::Map,
-            _ => Shape::List,
-        };
-        if !self.vm.method(call.method).access.is_static() {
-            return self.opaque(call);
-        }
-        let elements = match call.name {
-            "of" | "asList" if call.descriptor.starts_with("([") => self.elements(first),
-            "of" | "singleton" | "singletonList" | "singletonMap" | "emptyList" | "emptySet" | "emptyMap" => {
-                Some(call.arguments.clone())
-            }
-            "emptyIterator" | "emptyEnumeration" => {
-                return Some(self.new_iterator(Collection::of(Shape::List, []), None));
-            }
-            "sort" if call.owner == "java/util/Arrays" && call.arguments.len() == 1 && !self.is_exact() => {
-                let elements = self.elements(first).unwrap_or_default();
-                self.sorted(Collection::of(Shape::List, elements.into_iter().take(2)), None).map(|_| None)?
-            }
-            "sort" if call.owner == "java/util/Collections" && !self.is_exact() => return self.sort_list(call),
-            "newSetFromMap" | "newKeySet" if !self.is_exact() && call.arguments.len() < 2 => Some(Vec::new()),
-            "enumeration" if let Some(all) = self.collection(first).cloned() => {
-                return Some(self.new_iterator(all, None));
-            }
-            "copyOf" if call.arguments.len() == 1 && self.collection(first).is_some() => {
-                let copy = self.collection(first)?.clone();
-                return Some(self.collection_object(copy));
-            }
-            "list" => self.remaining(first),
-            name if name.starts_with("unmodifiable") || name.starts_with("synchronized") => {
-                return if self.collection(first).is_some() { Some(first) } else { self.opaque(call) };
-            }
-            "copyOf" if call.owner == "java/util/Arrays" && call.arguments.len() == 2 => {
-                let length = call
-                    .argument(1)
-                    .int()
-                    .and_then(|length| usize::try_from(length).ok())
-                    .filter(|&length| length <= MOST_ENTRIES);
-                return match first.object().zip(length) {
-                    Some((array, length)) => Some(self.copy_array(array, Some(length))),
-                    None => self.opaque(call),
-                };
-            }
-            "addAll" if self.collection(first).is_some() => {
-                let added = self
-                    .elements(call.argument(1))
-                    .map_or(Collection::unknown(Shape::List), |all| Collection::of(Shape::List, all));
-                self.add_entries(first.object()?, &added);
-                return DONE;
-            }
-            _ => None,
-        };
-        let Some(elements) = elements else { return self.opaque(call) };
-        let mut collection =
-            Collection { ordered: shape == Shape::List, ..Collection::of(shape, elements.iter().copied()) };
-        if shape == Shape::Map {
-            collection.entries = elements.chunks_exact(2).map(|pair| (pair[0], pair[1])).collect();
-        }
-        Some(self.collection_object(collection))
+pub(super) fn static_method(machine: &mut Machine, call: &Call) -> Completion {
+    let first = call.argument(0);
+    let shape = match call.descriptor.rsplit_once(')').map(|parts| parts.1) {
+        Some("Ljava/util/Set;" | "Ljava/util/concurrent/ConcurrentHashMap$KeySetView;") => Shape::Set,
+        Some("Ljava/util/Map;") => Shape::Map,
+        _ => Shape::List,
+    };
+    if !call.is_static {
+        return opaque::call(machine, call);
     }
+    let elements = match call.name {
+        "of" | "asList" if call.descriptor.starts_with("([") => machine.heap.elements(first),
+        "of" | "singleton" | "singletonList" | "singletonMap" | "emptyList" | "emptySet" | "emptyMap" => {
+            Some(call.arguments.clone())
+        }
+        "emptyIterator" | "emptyEnumeration" => {
+            return Ok(iterators::new_iterator(machine, Collection::of(Shape::List, []), None));
+        }
+        "sort"
+            if call.owner == "java/util/Arrays"
+                && call.arguments.len() == 1
+                && machine.strategy.uses_approximate_models =>
+        {
+            let elements = machine.heap.elements(first).unwrap_or_default();
+            // Only the first comparison is followed, and the array is then given up.
+            sorting::sort(machine, Collection::of(Shape::List, elements.into_iter().take(2)), None)?;
+            None
+        }
+        "sort" if call.owner == "java/util/Collections" && machine.strategy.uses_approximate_models => {
+            return sorting::sort_list(machine, call);
+        }
+        "newSetFromMap" | "newKeySet" if machine.strategy.uses_approximate_models && call.arguments.len() < 2 => {
+            Some(Vec::new())
+        }
+        "enumeration" if let Some(all) = machine.heap.collection(first).cloned() => {
+            return Ok(iterators::new_iterator(machine, all, None));
+        }
+        "copyOf"
+            if call.arguments.len() == 1
+                && let Some(copy) = machine.heap.collection(first).cloned() =>
+        {
+            return Ok(new_object(machine, copy));
+        }
+        "list" => machine.heap.remaining(first),
+        name if name.starts_with("unmodifiable") || name.starts_with("synchronized") => {
+            return if machine.heap.collection(first).is_some() { Ok(first) } else { opaque::call(machine, call) };
+        }
+        "copyOf" if call.owner == "java/util/Arrays" && call.arguments.len() == 2 => {
+            let length = call
+                .argument(1)
+                .int()
+                .and_then(|length| usize::try_from(length).ok())
+                .filter(|&length| length <= MOST_ENTRIES);
+            return match first.object().zip(length) {
+                Some((array, length)) => Ok(objects::copy_array(machine, array, Some(length))),
+                None => opaque::call(machine, call),
+            };
+        }
+        "addAll"
+            if let Value::Object(id) = first
+                && machine.heap.collection(first).is_some() =>
+        {
+            let added = machine
+                .heap
+                .elements(call.argument(1))
+                .map_or(Collection::unknown(Shape::List), |all| Collection::of(Shape::List, all));
+            add_entries(machine, id, &added);
+            return VOID;
+        }
+        _ => None,
+    };
+    let Some(elements) = elements else { return opaque::call(machine, call) };
+    let mut collection =
+        Collection { ordered: shape == Shape::List, ..Collection::of(shape, elements.iter().copied()) };
+    if shape == Shape::Map {
+        collection.entries = elements.chunks_exact(2).map(|pair| (pair[0], pair[1])).collect();
+    }
+    Ok(new_object(machine, collection))
 }

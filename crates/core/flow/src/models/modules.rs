@@ -2,41 +2,41 @@
 
 use loader::{ClassId, ModuleRef};
 
+use super::{Call, jdk_object, opaque};
 use crate::Machine;
-use crate::engine::{Call, Completion};
+use crate::completion::Completion;
 use crate::state::{Native, Value};
 
-impl Machine {
-    /// The one object for the module of `class`.
-    pub(super) fn module_object(&mut self, class: ClassId) -> Value {
-        let module = self.vm.class(class).module;
-        if let Some(&object) = self.jdk.modules.get(&module) {
-            return object;
-        }
-        let object = self.jdk_object("java/lang/Module", Native::Module(class));
-        *self.jdk.modules.entry(module).or_insert(object)
+/// The one object for the module of `class`.
+pub(super) fn module_object(machine: &mut Machine, class: ClassId) -> Value {
+    let module = machine.vm.class(class).module;
+    if let Some(&object) = machine.jdk.caches.modules.get(&module) {
+        return object;
     }
+    let object = jdk_object(machine, "java/lang/Module", Native::Module(class));
+    *machine.jdk.caches.modules.entry(module).or_insert(object)
+}
 
-    fn module_of(&self, value: Value) -> Option<ModuleRef> {
-        match self.heap.object(value.object()?).native {
-            Native::Module(class) => Some(self.vm.class(class).module),
-            _ => None,
-        }
+fn module_of(machine: &Machine, value: Value) -> Option<ModuleRef> {
+    match machine.heap.object(value.object()?).native {
+        Native::Module(class) => Some(machine.vm.class(class).module),
+        _ => None,
     }
+}
 
-    pub(super) fn module_method(&mut self, call: &Call, class: ClassId) -> Completion {
-        let (own, modules) = (self.vm.class(class).module, self.vm.world().modules());
-        let package = call.argument(1).text().map(|package| package.replace('.', "/"));
-        Some(match (call.name, own, package, call.arguments.last().and_then(|&last| self.module_of(last))) {
-            ("isNamed", ..) => Value::boolean(matches!(own, ModuleRef::Named(_))),
-            ("getName", ModuleRef::Named(id), ..) => Value::literal(&modules.get(id).name),
-            ("getName", ..) => Value::Null,
-            ("getClassLoader", ..) => Value::of_loader(self.vm.class(class).loader),
-            ("toString", ..) => self.text(&self.vm.module_to_string(class)),
-            ("canRead", _, _, Some(other)) => Value::boolean(modules.reads(own, other)),
-            ("isExported", _, Some(package), Some(other)) => Value::boolean(modules.exports(own, &package, other)),
-            ("isOpen", _, Some(package), Some(other)) => Value::boolean(modules.opens(own, &package, other)),
-            _ => return self.opaque(call),
-        })
-    }
+pub(super) fn method(machine: &mut Machine, call: &Call, class: ClassId) -> Completion {
+    let own = machine.vm.class(class).module;
+    let modules = machine.vm.world().modules();
+    let package = call.argument(1).text().map(|package| package.replace('.', "/"));
+    Ok(match (call.name, own, package, call.arguments.last().and_then(|&last| module_of(machine, last))) {
+        ("isNamed", ..) => Value::boolean(matches!(own, ModuleRef::Named(_))),
+        ("getName", ModuleRef::Named(id), ..) => Value::literal(&modules.get(id).name),
+        ("getName", ..) => Value::Null,
+        ("getClassLoader", ..) => Value::of_loader(machine.vm.class(class).loader),
+        ("toString", ..) => machine.heap.text(&machine.vm.module_to_string(class)),
+        ("canRead", _, _, Some(other)) => Value::boolean(modules.reads(own, other)),
+        ("isExported", _, Some(package), Some(other)) => Value::boolean(modules.exports(own, &package, other)),
+        ("isOpen", _, Some(package), Some(other)) => Value::boolean(modules.opens(own, &package, other)),
+        _ => return opaque::call(machine, call),
+    })
 }

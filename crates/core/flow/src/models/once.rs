@@ -1,9 +1,9 @@
 //! Setters that work once for a JVM, so that the second application to call one fails.
 
-use loader::{Cause, Exception, Failure};
+use loader::{Cause, Exception, Failure, LoaderId};
 
-use super::DONE;
-use crate::engine::{Call, Completion};
+use super::Call;
+use crate::completion::{Completion, VOID};
 use crate::{DoubtKind, Machine};
 
 const DEFINED: &str = "factory already defined";
@@ -40,26 +40,36 @@ pub(super) fn position(owner: &str, method: &str) -> Option<usize> {
     SETTERS.iter().position(|setter| setter.1 == method && setter.0 == owner)
 }
 
-impl Machine {
-    /// Says that the container has called one of these setters, before any application.
-    pub fn note_set_once(&mut self, owner: &str, method: &str) {
-        self.jdk.set_once.extend(position(owner, method).map(|setter| (setter, (None, true))));
-    }
+#[derive(Clone, Copy, Debug)]
+struct FirstCall {
+    /// `None` for the container.
+    application: Option<LoaderId>,
+    is_certain: bool,
+}
 
-    pub(super) fn set_once(&mut self, call: &Call, setter: usize) -> Completion {
-        let (.., exception, message) = SETTERS[setter];
-        let failure = Failure::new(Exception::named(exception), message, Cause::Other);
-        let this_call = (Some(self.tenant), self.is_certain());
-        match self.jdk.set_once.get(&setter).copied() {
-            _ if call.argument(0).is_null() => {}
-            Some((_, true)) => return self.fail(failure),
-            // The first call may not have been made, and then may be this very one, followed again.
-            Some((first, false)) if first != this_call.0 => {
-                self.doubting(DoubtKind::Receiver, |machine| machine.fail::<()>(failure));
-            }
-            _ => _ = self.jdk.set_once.insert(setter, this_call),
+/// The setters that have been called, by their position in [`SETTERS`].
+#[derive(Clone, Default, Debug)]
+pub(crate) struct Setters([Option<FirstCall>; SETTERS.len()]);
+
+impl Setters {
+    pub(crate) fn note_call_by_container(&mut self, owner: &str, method: &str) {
+        if let Some(setter) = position(owner, method) {
+            self.0[setter] = Some(FirstCall { application: None, is_certain: true });
         }
-        self.heap.escape(call.argument(0));
-        DONE
     }
+}
+
+pub(super) fn call(machine: &mut Machine, call: &Call, setter: usize) -> Completion {
+    let (.., exception, message) = SETTERS[setter];
+    let failure = Failure::new(Exception::named(exception), message, Cause::Other);
+    let this_call = FirstCall { application: Some(machine.application), is_certain: machine.is_certain() };
+    match machine.jdk.once_setters.0[setter] {
+        _ if call.argument(0).is_null() => {}
+        Some(first) if first.is_certain => return machine.fail(failure),
+        // The first call may not have been made, and then may be this very one, followed again.
+        Some(first) if first.application != this_call.application => machine.may_fail(DoubtKind::Receiver, failure),
+        _ => machine.jdk.once_setters.0[setter] = Some(this_call),
+    }
+    machine.heap.escape(call.argument(0));
+    VOID
 }

@@ -3,8 +3,10 @@
 use classfile::MethodDescriptor;
 use loader::{ClassId, MemberUse, MethodId, Name, ResolvedMethod};
 
-use crate::engine::{Call, Completion, MayThrow};
-use crate::state::{Native, Value};
+use super::{Call, observe, threads};
+use crate::completion::{Completion, OrUndecodable};
+use crate::engine::watched_calls;
+use crate::state::{MayThrow, Native, Value, setting_if};
 use crate::{DoubtKind, Machine, ObservationKind};
 
 /// Methods, of any class, that read configuration or the state of the machine.
@@ -29,114 +31,109 @@ const SETTING_READERS: [&str; 16] = [
 /// Methods that keep a callback for an event that may never come.
 const REGISTERING_PREFIXES: [&str; 5] = ["<init>", "set", "add", "register", "new"];
 
-impl Machine {
-    pub(crate) fn opaque(&mut self, call: &Call) -> Completion {
-        if let Some(exception) = probing_exception(call) {
-            if exception.ends_with("ClassNotFoundException") {
-                self.jdk.blind_loaders.insert(self.tenant);
-                self.sight_unknown_name();
-            }
-            return self.probe(exception);
+pub(crate) fn call(machine: &mut Machine, call: &Call) -> Completion {
+    if let Some(exception) = probing_exception(call) {
+        if exception.ends_with("ClassNotFoundException") {
+            machine.jdk.loads_unknown_classes.insert(machine.application);
+            observe_unknown_name(machine);
         }
-        if !self.note_handoff(call.method, &call.arguments) {
-            self.call_back(call)?;
-        }
-        let has_receiver = !self.vm.method(call.method).access.is_static();
-        for (index, &argument) in call.arguments.iter().enumerate() {
-            // An inherited method does not know the fields of the program's subclass.
-            let is_own_subclass = argument.object().is_some_and(|id| self.is_followed(self.heap.object(id).class));
-            if index > 0 || !has_receiver || !is_own_subclass {
-                self.heap.escape(argument);
-            }
-        }
-        self.may_throw = self.may_throw.max(MayThrow::Ordinary);
-        if matches!(call.name, "parallelStream" | "parallel" | "commonPool") && !self.is_exact() {
-            return Some(self.common_pool_object(call));
-        }
-        let is_look_up = call.owner.starts_with("java/util/") && matches!(call.name, "get" | "remove" | "containsKey");
-        let is_setting = reads_setting(call.name) || (is_look_up && names_setting(call.argument(1)));
-        let taint = call.taint().max(is_setting.then_some(DoubtKind::Setting));
-        let non_null =
-            matches!(call.name, "toString" | "valueOf" | "getName" | "iterator" | "newInstance" | "getInstance");
-        Some(Value::Unknown { taint, non_null })
+        return machine.probe(exception);
     }
-
-    /// Notes that a class is loaded which is not followed, unless a guard stands in front of that.
-    fn sight_unknown_name(&mut self) {
-        if !self.is_exact() && self.all_doubts().iter().all(|doubt| doubt.kind <= DoubtKind::Callback) {
-            self.sight(ObservationKind::UnknownClassName);
+    if !watched_calls::note(machine, call.method, &call.arguments) {
+        call_back(machine, call)?;
+    }
+    for (index, &argument) in call.arguments.iter().enumerate() {
+        // An inherited method does not know the fields of the program's subclass.
+        let is_own_subclass = argument.object().is_some_and(|id| machine.is_followed(machine.heap.object(id).class));
+        if index > 0 || call.is_static || !is_own_subclass {
+            machine.heap.escape(argument);
         }
     }
-
-    fn call_back(&mut self, call: &Call) -> Option<()> {
-        for (method, callback) in self.callbacks(call) {
-            if self.halts_on("the JDK is given code to run, which no model covers") {
-                return None;
-            }
-            if let Some(in_common_pool) = self.runs_elsewhere(call) {
-                self.on_another_thread(in_common_pool, |machine| machine.run_callback(method, callback));
-            } else {
-                let is_kept = REGISTERING_PREFIXES.iter().any(|prefix| call.name.starts_with(prefix));
-                let kind = if is_kept { DoubtKind::Receiver } else { DoubtKind::Callback };
-                self.doubting(kind, |machine| machine.run_callback(method, callback));
-            }
-        }
-        Some(())
+    machine.exceptions.note_may_throw(MayThrow::Ordinary);
+    if matches!(call.name, "parallelStream" | "parallel" | "commonPool") && machine.strategy.uses_approximate_models {
+        return Ok(threads::common_pool_object(machine, call));
     }
+    let is_look_up = call.owner.starts_with("java/util/") && matches!(call.name, "get" | "remove" | "containsKey");
+    let is_setting = reads_setting(call.name) || (is_look_up && names_setting(call.argument(1)));
+    let taint = call.taint().max(setting_if(is_setting));
+    let non_null = matches!(call.name, "toString" | "valueOf" | "getName" | "iterator" | "newInstance" | "getInstance");
+    Ok(Value::Unknown { taint, non_null })
+}
 
-    /// The program's objects that are passed for a type with one abstract method, each with that method.
-    pub(super) fn callbacks(&mut self, call: &Call) -> Vec<(MethodId, Value)> {
-        let Ok(descriptor) = MethodDescriptor::parse(call.descriptor) else { return Vec::new() };
-        let first = usize::from(!self.vm.method(call.method).access.is_static());
-        let mut callbacks = Vec::new();
-        for (&argument, parameter) in call.arguments.iter().skip(first).zip(descriptor.parameters()) {
-            for one in self.heap.alternatives(argument) {
-                let Some(object) = one.object().map(|id| self.heap.object(id)) else { continue };
-                if matches!(object.native, Native::Lambda(_)) || self.is_followed(object.class) {
-                    let declared = parameter
-                        .class_name()
-                        .and_then(|name| self.vm.load_for(call.method.class, Name::new(name)).ok());
-                    callbacks.extend(
-                        declared.and_then(|class| self.sole_abstract_method(class)).map(|method| (method, one)),
-                    );
-                }
+/// Notes that a class is loaded which is not followed, unless a guard stands in front of that.
+fn observe_unknown_name(machine: &mut Machine) {
+    if machine.strategy.diagnoses && machine.all_doubts().iter().all(|doubt| doubt.kind <= DoubtKind::Callback) {
+        observe(machine, ObservationKind::UnknownClassName);
+    }
+}
+
+fn call_back(machine: &mut Machine, call: &Call) -> Completion<()> {
+    for (method, callback) in callbacks(machine, call) {
+        machine.require_forking("the JDK is given code to run, which no model covers")?;
+        if let Some(thread) = threads::thread_for_callbacks(call) {
+            threads::on_another_thread(machine, thread, |machine| run_callback(machine, method, callback));
+        } else {
+            let is_kept = REGISTERING_PREFIXES.iter().any(|prefix| call.name.starts_with(prefix));
+            let kind = if is_kept { DoubtKind::Receiver } else { DoubtKind::Callback };
+            _ = machine.with_doubt(kind, |machine| run_callback(machine, method, callback));
+        }
+    }
+    Ok(())
+}
+
+/// The program's objects that are passed for a type with one abstract method, each with that method.
+pub(super) fn callbacks(machine: &mut Machine, call: &Call) -> Vec<(MethodId, Value)> {
+    let Ok(descriptor) = MethodDescriptor::parse(call.descriptor) else { return Vec::new() };
+    let first = usize::from(!call.is_static);
+    let mut callbacks = Vec::new();
+    for (&argument, parameter) in call.arguments.iter().skip(first).zip(descriptor.parameters()) {
+        for one in machine.heap.alternatives(argument) {
+            let Some(object) = one.object().map(|id| machine.heap.object(id)) else { continue };
+            if matches!(object.native, Native::Lambda(_)) || machine.is_followed(object.class) {
+                let declared = parameter
+                    .class_name()
+                    .and_then(|name| machine.vm.load_for(call.method.class, Name::new(name)).ok());
+                callbacks.extend(
+                    declared.and_then(|class| sole_abstract_method(machine, class)).map(|method| (method, one)),
+                );
             }
         }
-        callbacks
     }
+    callbacks
+}
 
-    fn sole_abstract_method(&self, class: ClassId) -> Option<MethodId> {
-        let types = std::iter::once(class).chain(self.vm.class(class).all_interfaces.iter().copied());
-        let mut methods = types.flat_map(|id| self.vm.declared_methods(id)).filter(|&id| {
-            let method = self.vm.method(id);
-            let inherited = self.vm.instance_method(class, method.name, method.descriptor);
-            method.access.is_abstract()
-                && &*method.name != "equals"
-                && inherited.is_none_or(|id| self.vm.method(id).access.is_abstract())
-        });
-        let first = methods.next()?;
-        methods.all(|other| self.vm.method(other).name == self.vm.method(first).name).then_some(first)
-    }
+fn sole_abstract_method(machine: &Machine, class: ClassId) -> Option<MethodId> {
+    let types = std::iter::once(class).chain(machine.vm.class(class).all_interfaces.iter().copied());
+    let mut methods = types.flat_map(|id| machine.vm.declared_methods(id)).filter(|&id| {
+        let method = machine.vm.method(id);
+        let inherited = machine.vm.instance_method(class, method.name, method.descriptor);
+        method.access.is_abstract()
+            && &*method.name != "equals"
+            && inherited.is_none_or(|id| machine.vm.method(id).access.is_abstract())
+    });
+    let first = methods.next()?;
+    methods.all(|other| machine.vm.method(other).name == machine.vm.method(first).name).then_some(first)
+}
 
-    pub(super) fn run_callback(&mut self, method: MethodId, callback: Value) -> Completion {
-        let result = self.invoke(
-            MemberUse::InvokeVirtual,
-            ResolvedMethod::new(method),
-            self.unknown_arguments(Some(callback), method),
-        )?;
-        self.heap.escape(result);
-        Some(result)
-    }
+pub(super) fn run_callback(machine: &mut Machine, method: MethodId, callback: Value) -> Completion {
+    let result = machine.invoke(
+        MemberUse::InvokeVirtual,
+        ResolvedMethod::new(method),
+        machine.unknown_arguments(Some(callback), method),
+    )?;
+    machine.heap.escape(result);
+    Ok(result)
+}
 
-    /// Calls the functional interface that is argument `index` of `call`, which has a receiver unless it is static.
-    pub(super) fn apply(&mut self, call: &Call, index: usize, arguments: &[Value]) -> Completion {
-        let first = usize::from(!self.vm.method(call.method).access.is_static());
-        let parameter = MethodDescriptor::parse(call.descriptor).ok()?.parameters().nth(index - first)?;
-        let interface = self.jdk_class(parameter.class_name()?)?;
-        let method = self.sole_abstract_method(interface)?;
-        let arguments = std::iter::once(call.argument(index)).chain(arguments.iter().copied()).collect();
-        self.invoke(MemberUse::InvokeInterface, ResolvedMethod::new(method), arguments)
-    }
+/// Calls the functional interface that is argument `index` of `call`, which has a receiver unless it is static.
+pub(super) fn apply(machine: &mut Machine, call: &Call, index: usize, arguments: &[Value]) -> Completion {
+    let first = usize::from(!call.is_static);
+    let parameter =
+        MethodDescriptor::parse(call.descriptor).or_undecodable()?.parameters().nth(index - first).or_undecodable()?;
+    let interface = machine.jdk_class(parameter.class_name().or_undecodable()?).or_undecodable()?;
+    let method = sole_abstract_method(machine, interface).or_undecodable()?;
+    let arguments = std::iter::once(call.argument(index)).chain(arguments.iter().copied()).collect();
+    machine.invoke(MemberUse::InvokeInterface, ResolvedMethod::new(method), arguments)
 }
 
 /// Whether a key is written as those of properties are, such as `hibernate.show_sql`.

@@ -2,8 +2,9 @@
 
 use loader::{Cause, Exception, Failure, Name, name};
 
-use super::DONE;
-use crate::engine::{Call, Completion};
+use super::{Call, classes, opaque, reflection};
+use crate::completion::{Completion, OrUndecodable, VOID};
+use crate::engine::{Wrapper, Wraps};
 use crate::state::{Hidden, ObjectId, Value};
 use crate::{DoubtKind, Machine};
 
@@ -13,88 +14,97 @@ const JDK_PROVIDER_PREFIXES: [&str; 5] = ["SUN", "Sun", "XMLDSig", "Jdk", "Apple
 #[derive(Clone, Default, Debug)]
 pub(super) struct Providers {
     /// What the program has added, or `None` for a provider whose name is not known.
-    pub(super) added: Vec<Option<(Name, Value)>>,
+    added: Vec<Option<(Name, Value)>>,
     /// What each provider has put under a key such as `Cipher.AES`: the name of a class.
     implementations: Vec<(ObjectId, &'static str, &'static str)>,
 }
 
-impl Machine {
+impl Providers {
     /// The provider of this name, or null, if that is known.
-    fn security_provider(&self, name: &str) -> Option<Value> {
-        let providers = &self.jdk.security.added;
-        let added = providers.iter().flatten().find(|provider| &*provider.0 == name).map(|provider| provider.1);
+    fn named(&self, name: &str) -> Option<Value> {
+        if let Some(&(_, provider)) = self.added.iter().flatten().find(|provider| &*provider.0 == name) {
+            return Some(provider);
+        }
         let may_be_there =
-            providers.contains(&None) || JDK_PROVIDER_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
-        added.or((!may_be_there).then_some(Value::Null))
+            self.added.contains(&None) || JDK_PROVIDER_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
+        if may_be_there { None } else { Some(Value::Null) }
     }
 
-    pub(super) fn security_method(&mut self, call: &Call) -> Completion {
-        let (first, second) = (call.argument(0), call.argument(1));
-        match (call.owner, call.name) {
-            ("java/security/Provider", "<init>") => self.set_hidden(first.object()?, Hidden::Name, second),
-            ("java/security/Provider", "put") => {
-                let entry = || Some((first.object()?, second.text()?, call.argument(2).text()?));
-                self.jdk.security.implementations.extend(entry());
-            }
-            ("java/security/Security", "addProvider" | "insertProviderAt") => {
-                let name = first.object().and_then(|id| self.hidden(id, Hidden::Name).text());
-                self.jdk.security.added.push(name.map(|name| (Name::new(name), first)));
-            }
-            ("java/security/Security", "getProvider") => {
-                let provider = first.text().and_then(|name| self.security_provider(name));
-                return Some(
-                    provider.map_or(Value::tainted(Some(DoubtKind::Probe)), |provider| self.as_read(provider)),
-                );
-            }
-            (_, "getInstance") if call.arguments.len() == 2 && call.descriptor.starts_with("(Ljava/lang/String;") => {
-                self.find_engine(call)?;
-                return self.opaque(call);
-            }
-            _ => return self.opaque(call),
+    pub(super) fn remove(&mut self, name: &str) {
+        self.added.retain(|provider| provider.is_none_or(|(own, _)| &*own != name));
+    }
+
+    /// The name of the class that `provider` has put last under `key`.
+    fn implementation(&self, provider: ObjectId, key: &str) -> Option<&'static str> {
+        let entry = self.implementations.iter().rfind(|entry| entry.0 == provider && entry.1.eq_ignore_ascii_case(key));
+        entry.map(|&(_, _, class)| class)
+    }
+}
+
+pub(super) fn method(machine: &mut Machine, call: &Call) -> Completion {
+    let first = call.argument(0);
+    let second = call.argument(1);
+    match (call.owner, call.name) {
+        ("java/security/Provider", "<init>") => {
+            machine.heap.set_hidden(first.object().or_undecodable()?, Hidden::Name, second)
         }
-        DONE
-    }
-
-    /// `getInstance` of an engine class, with an algorithm and a provider or its name.
-    fn find_engine(&mut self, call: &Call) -> Option<()> {
-        let named = call.argument(1);
-        match named.text().map_or(Some(named), |name| self.security_provider(name)) {
-            Some(Value::Object(provider)) => self.load_implementation(call, provider),
-            Some(Value::Null) if named.text().is_some() => {
-                let first_word = if call.owner == "javax/crypto/Cipher" { "No" } else { "no" };
-                let message = format!("{first_word} such provider: {}", named.text()?);
-                let failure =
-                    Failure::new(Exception::named("java.security.NoSuchProviderException"), message, Cause::Other);
-                // The JDK's `java.security` file can add providers too, and it is not read.
-                if self.jdk.properties_open || self.jdk.blind_loaders.contains(&self.tenant) {
-                    self.doubting(DoubtKind::Setting, |machine| machine.fail::<()>(failure));
-                    return Some(());
-                }
-                self.fail(failure)
-            }
-            _ => Some(()),
+        ("java/security/Provider", "put") => {
+            let entry = || Some((first.object()?, second.text()?, call.argument(2).text()?));
+            machine.jdk.security.implementations.extend(entry());
         }
+        ("java/security/Security", "addProvider" | "insertProviderAt") => {
+            let name = first.object().and_then(|id| machine.heap.hidden(id, Hidden::Name).text());
+            machine.jdk.security.added.push(name.map(|name| (Name::new(name), first)));
+        }
+        ("java/security/Security", "getProvider") => {
+            let provider = first.text().and_then(|name| machine.jdk.security.named(name));
+            return Ok(
+                provider.map_or(Value::tainted(Some(DoubtKind::Probe)), |provider| machine.heap.as_read(provider))
+            );
+        }
+        (_, "getInstance") if call.arguments.len() == 2 && call.descriptor.starts_with("(Ljava/lang/String;") => {
+            find_engine(machine, call)?;
+            return opaque::call(machine, call);
+        }
+        _ => return opaque::call(machine, call),
     }
+    VOID
+}
 
-    fn load_implementation(&mut self, call: &Call, provider: ObjectId) -> Option<()> {
-        let engine = call.owner.rsplit('/').next()?;
-        let key = format!("{engine}.{}", call.argument(0).text().unwrap_or_default());
-        let mut entries = self.jdk.security.implementations.iter().rev();
-        let Some(&(_, _, class)) = entries.find(|entry| entry.0 == provider && entry.1.eq_ignore_ascii_case(&key))
-        else {
-            return Some(());
-        };
-        let loader = self.vm.class(self.heap.object(provider).class).loader;
-        let name = self.hidden(provider, Hidden::Name).text().unwrap_or_default();
-        let message = format!("class configured for {engine} (provider: {name}) cannot be found.");
-        let is_missing = |machine: &Self, thrown| machine.extends(thrown, "java/lang/ClassNotFoundException");
-        let class = self.wrap_thrown(
-            ("java/security/NoSuchAlgorithmException", Some(&message)),
-            None,
-            is_missing,
-            |machine| machine.class_for_name(class, false, loader),
-        )?;
-        let constructor = self.vm.declared_method(class, name!("<init>"), name!("()V"));
-        constructor.map_or(Some(()), |constructor| self.construct(constructor, Vec::new()).map(drop))
+/// `getInstance` of an engine class, with an algorithm and a provider or its name.
+fn find_engine(machine: &mut Machine, call: &Call) -> Completion<()> {
+    let named = call.argument(1);
+    match named.text().map_or(Some(named), |name| machine.jdk.security.named(name)) {
+        Some(Value::Object(provider)) => load_implementation(machine, call, provider),
+        Some(Value::Null) if let Some(name) = named.text() => {
+            let first_word = if call.owner == "javax/crypto/Cipher" { "No" } else { "no" };
+            let message = format!("{first_word} such provider: {name}");
+            let failure =
+                Failure::new(Exception::named("java.security.NoSuchProviderException"), message, Cause::Other);
+            // The JDK's `java.security` file can add providers too, and it is not read.
+            if machine.jdk.properties.is_open || machine.jdk.loads_unknown_classes.contains(&machine.application) {
+                machine.may_fail(DoubtKind::Setting, failure);
+                return Ok(());
+            }
+            machine.fail(failure)
+        }
+        _ => Ok(()),
     }
+}
+
+fn load_implementation(machine: &mut Machine, call: &Call, provider: ObjectId) -> Completion<()> {
+    let engine = call.owner.rsplit('/').next().unwrap_or(call.owner);
+    let key = format!("{engine}.{}", call.argument(0).text().unwrap_or_default());
+    let Some(class) = machine.jdk.security.implementation(provider, &key) else {
+        return Ok(());
+    };
+    let loader = machine.vm.class(machine.heap.object(provider).class).loader;
+    let name = machine.heap.hidden(provider, Hidden::Name).text().unwrap_or_default();
+    let message = format!("class configured for {engine} (provider: {name}) cannot be found.");
+    let wrapper =
+        Wrapper::new("java/security/NoSuchAlgorithmException", Wraps::InstancesOf("java/lang/ClassNotFoundException"));
+    let class = machine
+        .wrap_thrown(wrapper.with_message(&message), |machine| classes::for_name(machine, class, false, loader))?;
+    let constructor = machine.vm.declared_method(class, name!("<init>"), name!("()V"));
+    constructor.map_or(Ok(()), |constructor| reflection::construct(machine, constructor, Vec::new()).map(drop))
 }

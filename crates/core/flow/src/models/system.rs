@@ -3,10 +3,12 @@
 use loader::{Name, World};
 use rustc_hash::FxHashMap;
 
-use super::DONE;
-use crate::engine::{Call, Completion};
-use crate::state::{Cell, Native, RegionId, Value};
+use super::{Call, jdk_object, observe, opaque, threads};
+use crate::completion::{Abrupt, Completion, VOID};
+use crate::state::{Cell, Heap, Native, Value};
 use crate::{DoubtKind, Machine, ObservationKind};
+
+const ANY_SETTING: Value = Value::Unknown { taint: Some(DoubtKind::Setting), non_null: false };
 
 /// Properties that every JVM sets, to values that depend on the machine.
 const ALWAYS_SET: [&str; 9] =
@@ -22,103 +24,123 @@ const ALSO_SET: [&str; 8] = [
     "sun.java.command",
 ];
 
-pub(super) fn initial_properties(world: &World) -> FxHashMap<Name, Cell> {
-    let release = world.jdk().release();
-    let specification = if release <= 8 { format!("1.{release}") } else { release.to_string() };
-    let standard = [
-        ("java.version", world.jdk().version()),
-        ("java.specification.version", &specification),
-        ("java.vm.specification.version", &specification),
-        ("java.class.version", &format!("{}.0", release + loader::ClassVersion::RELEASE_OFFSET)),
-    ];
-    let all = world.options().properties().chain(standard);
-    all.map(|(name, value)| (Name::new(name), Cell::new(Value::Text { text: Name::new(value), literal: false })))
-        .collect()
+/// The system properties.
+#[derive(Clone, Debug)]
+pub(crate) struct Properties {
+    values: FxHashMap<Name, Cell>,
+    /// Whether properties may be set that we have not seen.
+    pub(crate) is_open: bool,
 }
 
-impl Machine {
-    /// Sets a system property, as a container does before any application runs.
-    pub fn set_property(&mut self, name: &str, value: &str) {
-        let value = self.text(value);
-        self.jdk.properties.insert(Name::new(name), Cell::new(value));
+impl Properties {
+    pub(super) fn new(world: &World) -> Self {
+        let release = world.jdk().release();
+        let specification = if release <= 8 { format!("1.{release}") } else { release.to_string() };
+        let standard = [
+            ("java.version", world.jdk().version()),
+            ("java.specification.version", &specification),
+            ("java.vm.specification.version", &specification),
+            ("java.class.version", &format!("{}.0", release + loader::ClassVersion::RELEASE_OFFSET)),
+        ];
+
+        let mut properties = Self { values: FxHashMap::default(), is_open: false };
+        for (name, value) in world.options().properties().chain(standard) {
+            properties.define(name, Value::Text { text: Name::new(value), literal: false });
+        }
+        properties
     }
 
-    /// Says that the JVM may have been given properties beside those that are known.
-    pub fn expect_other_properties(&mut self) {
-        self.jdk.properties_open = true;
+    /// Sets a property on every path.
+    pub(crate) fn define(&mut self, name: &str, value: Value) {
+        self.values.insert(Name::new(name), Cell::new(value));
     }
 
-    /// The status that an exact run has given to `System.exit`.
-    pub fn exit_status(&self) -> Option<i32> {
-        self.jdk.exit_status
+    /// Sets a property on the current path. On the others it stays `previous`.
+    fn assign(&mut self, name: Value, previous: Value, value: Value, heap: &mut Heap) {
+        let Value::Text { text: name, .. } = name else {
+            self.is_open = true;
+            return;
+        };
+        let cell = self.values.entry(name).or_insert(Cell::new(previous));
+        *cell = heap.written_globally(*cell, value);
     }
 
-    pub(super) fn property(&mut self, name: Value) -> Value {
-        let setting = Value::tainted(Some(DoubtKind::Setting));
-        let Some(name) = name.text() else { return setting };
-        match self.jdk.properties.get(&Name::new(name)) {
-            Some(&cell) => match self.heap.read(cell, self.region) {
-                value if value.is_known() => value,
-                withheld @ Value::Unknown { taint: Some(DoubtKind::Setting), non_null: true } => withheld,
-                _ => setting,
-            },
-            None if ALWAYS_SET.iter().any(|prefix| name.starts_with(prefix)) || ALSO_SET.contains(&name) => {
-                Value::Unknown { taint: Some(DoubtKind::Setting), non_null: true }
-            }
-            None if self.jdk.properties_open => self.unset_setting(),
-            None => Value::Null,
+    /// The value on the current path; `None` if nothing was seen to set it.
+    fn get(&self, name: &str, heap: &mut Heap) -> Option<Value> {
+        const SET: Value = Value::Unknown { taint: Some(DoubtKind::Setting), non_null: true };
+        match self.values.get(&Name::new(name)).map(|&cell| heap.read(cell)) {
+            Some(value) if value.is_known() || value == SET => Some(value),
+            Some(_) => Some(ANY_SETTING),
+            None if ALWAYS_SET.iter().any(|prefix| name.starts_with(prefix)) || ALSO_SET.contains(&name) => Some(SET),
+            None => None,
         }
     }
+}
 
-    pub(super) fn system_method(&mut self, call: &Call) -> Completion {
-        let (first, last) = (call.argument(0), call.arguments.last().copied().unwrap_or(Value::UNKNOWN));
-        match call.name {
-            "getProperty" => match self.property(first) {
-                Value::Null | Value::Unset if call.arguments.len() == 2 => Some(last),
-                value => Some(value),
-            },
-            "getenv" if first.is_known() && !self.is_exact() => Some(self.unset_setting()),
-            "setProperty" | "clearProperty" => {
-                let previous = self.property(first);
-                if let Value::Text { text: name, .. } = first {
-                    let cell = self.jdk.properties.get(&name).copied().unwrap_or(Cell::new(previous));
-                    let value = if call.name == "setProperty" { last } else { Value::Null };
-                    let cell = self.heap.written(cell, RegionId::ROOT, value, self.region);
-                    self.jdk.properties.insert(name, cell);
-                } else {
-                    self.jdk.properties_open = true;
-                }
-                Some(previous)
-            }
-            "getSecurityManager" if self.vm.world().options().property("java.security.manager").is_none() => {
-                Some(Value::Null)
-            }
-            "lineSeparator" if self.is_exact() => Some(Value::literal("\n")),
-            "loadLibrary" | "load" => {
-                self.sight(ObservationKind::NativeLibrary(last.text().map(str::to_owned)));
-                self.probe("java/lang/UnsatisfiedLinkError")
-            }
-            "addShutdownHook" if !self.is_exact() => self.start_thread(last),
-            "version" => Some(self.jdk_object("java/lang/Runtime$Version", Native::RuntimeVersion)),
-            "arraycopy" => self.array_copy(call),
-            "exit" | "halt" => {
-                if self.halts_on("the program exits with a status that is not known") {
-                    self.jdk.exit_status = last.int();
-                }
-                None
-            }
-            _ => self.opaque(call),
-        }
+/// `System.getProperty`.
+pub(super) fn property(machine: &mut Machine, name: Value) -> Value {
+    let Some(name) = name.text() else { return ANY_SETTING };
+    match machine.jdk.properties.get(name, &mut machine.heap) {
+        Some(value) => value,
+        None if machine.jdk.properties.is_open => unset_setting(machine),
+        None => Value::Null,
     }
+}
 
-    fn array_copy(&mut self, call: &Call) -> Completion {
-        let [from, to, count] =
-            [1, 3, 4].map(|index| call.argument(index).int().and_then(|number| usize::try_from(number).ok()));
-        let copied = self.elements(call.argument(0)).and_then(|all| Some(all.get(from?..from? + count?)?.to_vec()));
-        let (Some(copied), Some(to)) = (copied, to) else { return self.opaque(call) };
-        for (index, value) in (to..).zip(copied) {
-            self.array_store(call.argument(2), Value::Int(index as i32), value)?;
-        }
-        DONE
+/// A setting that no file shows. A library gets none, as on a plain server: it has hundreds that nobody sets, and each
+/// would cast doubt on all that follows. The application's own settings are there to be set.
+pub(super) fn unset_setting(machine: &mut Machine) -> Value {
+    if machine.strategy.presumes_defaults && machine.is_in_library() {
+        machine.stack.note_presumption();
+        return Value::Unset;
     }
+    ANY_SETTING
+}
+
+pub(super) fn method(machine: &mut Machine, call: &Call) -> Completion {
+    let first = call.argument(0);
+    let last = call.arguments.last().copied().unwrap_or(Value::UNKNOWN);
+    match call.name {
+        "getProperty" => match property(machine, first) {
+            Value::Null | Value::Unset if call.arguments.len() == 2 => Ok(last),
+            value => Ok(value),
+        },
+        "getenv" if first.is_known() && machine.strategy.presumes_defaults => Ok(unset_setting(machine)),
+        "setProperty" | "clearProperty" => {
+            let previous = property(machine, first);
+            let value = if call.name == "setProperty" { last } else { Value::Null };
+            machine.jdk.properties.assign(first, previous, value, &mut machine.heap);
+            Ok(previous)
+        }
+        "getSecurityManager" if machine.vm.world().options().property("java.security.manager").is_none() => {
+            Ok(Value::Null)
+        }
+        "lineSeparator" if machine.strategy.computes_output => Ok(Value::literal("\n")),
+        "loadLibrary" | "load" => {
+            observe(machine, ObservationKind::NativeLibrary(last.text().map(str::to_owned)));
+            machine.probe("java/lang/UnsatisfiedLinkError")
+        }
+        "addShutdownHook" if machine.strategy.uses_approximate_models => threads::start(machine, last),
+        "version" => Ok(jdk_object(machine, "java/lang/Runtime$Version", Native::RuntimeVersion)),
+        "arraycopy" => array_copy(machine, call),
+        // Of several paths, only this one ends.
+        "exit" | "halt" if machine.strategy.forks => Err(Abrupt::NeverReturns),
+        "exit" | "halt" => {
+            machine.jdk.exit_status = last.int();
+            // The reason is shown only if there is no status.
+            Err(machine.halt("the program exits with a status that is not known"))
+        }
+        _ => opaque::call(machine, call),
+    }
+}
+
+fn array_copy(machine: &mut Machine, call: &Call) -> Completion {
+    let [from, to, count] =
+        [1, 3, 4].map(|index| call.argument(index).int().and_then(|number| usize::try_from(number).ok()));
+    let copied = machine.heap.elements(call.argument(0)).and_then(|all| Some(all.get(from?..from? + count?)?.to_vec()));
+    let (Some(copied), Some(to)) = (copied, to) else { return opaque::call(machine, call) };
+    for (index, value) in (to..).zip(copied) {
+        machine.array_store(call.argument(2), Value::Int(index as i32), value)?;
+    }
+    VOID
 }

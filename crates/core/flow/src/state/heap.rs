@@ -1,17 +1,16 @@
 //! Objects and variables, with what is known of them on each path.
 
-use loader::{ClassId, FieldId};
+use loader::{ClassId, FieldId, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::{SmallVec, smallvec};
 
+use super::alternatives::Choices;
 use super::region::Regions;
-use super::value::ChoiceId;
-use super::{Native, RegionId, Taint, Value};
+use super::{Doubted, Native, RegionId, Value};
+use crate::DoubtKind;
 
-/// More alternatives than this make an unknown value.
-const MOST_ALTERNATIVES: usize = 6;
-
-pub(crate) type Alternatives = SmallVec<[Value; MOST_ALTERNATIVES]>;
+/// Computed strings are interned for good, so their length and their total are bounded.
+const LONGEST_TEXT: usize = 1 << 16;
+const MOST_TEXT_BYTES: usize = 1 << 26;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug)]
 pub(crate) struct ObjectId(u32);
@@ -86,21 +85,87 @@ impl Object {
     }
 }
 
-#[derive(Clone, Default, Debug)]
+/// One heap serves all paths. Reads and writes are those of the path that is being followed.
+#[derive(Clone, Debug)]
 pub(crate) struct Heap {
     pub(crate) regions: Regions,
+    /// The region of the path that is being followed.
+    pub(crate) region: RegionId,
     objects: Vec<Object>,
-    choices: Vec<Alternatives>,
-    choice_ids: FxHashMap<Alternatives, ChoiceId>,
+    /// The static fields that have been assigned.
+    pub(crate) statics: FxHashMap<FieldId, Cell>,
     /// The fields that were assigned through an unknown reference, which may have been any escaped object.
-    pub(crate) wild_fields: FxHashSet<FieldId>,
+    pub(crate) untracked_fields: FxHashSet<FieldId>,
+    pub(super) choices: Choices,
+    text_bytes: usize,
+    sees_every_write: bool,
 }
 
 impl Heap {
-    pub(crate) fn allocate(&mut self, class: ClassId, native: Native, born: RegionId) -> ObjectId {
+    pub(crate) fn new(sees_every_write: bool) -> Self {
+        Self {
+            regions: Regions::default(),
+            region: RegionId::ROOT,
+            objects: Vec::new(),
+            statics: FxHashMap::default(),
+            untracked_fields: FxHashSet::default(),
+            choices: Choices::default(),
+            text_bytes: 0,
+            sees_every_write,
+        }
+    }
+
+    /// Moves into a new child of the current region, and gives the region to go back to.
+    pub(crate) fn enter_fork(&mut self, doubt: Option<Doubted>) -> RegionId {
+        let outer = self.region;
+        self.region = self.regions.fork(outer, doubt);
+        outer
+    }
+
+    /// The doubts that the current path has met since it was in `outer`, innermost first.
+    pub(crate) fn doubts_since(&self, outer: RegionId) -> impl Iterator<Item = Doubted> {
+        self.regions.doubts(self.region, outer)
+    }
+
+    pub(crate) fn allocate(&mut self, class: ClassId, native: Native) -> ObjectId {
+        let born = self.region;
         let cells = Vec::new();
         self.objects.push(Object { class, native, approximate: false, blank: false, escaped: false, born, cells });
         ObjectId(self.objects.len() as u32 - 1)
+    }
+
+    /// A reference to a new object of exactly this class.
+    pub(crate) fn new_object(&mut self, class: ClassId, native: Native) -> Value {
+        Value::Object(self.allocate(class, native))
+    }
+
+    /// A reference to a new object of some class below `supertype`, such as that of a lambda or a proxy.
+    pub(crate) fn new_object_below(&mut self, supertype: ClassId, native: Native) -> Value {
+        let id = self.allocate(supertype, native);
+        self.object_mut(id).approximate = true;
+        Value::Object(id)
+    }
+
+    /// Some instance of the class, of which nothing else is known. It exists on every path.
+    pub(crate) fn stand_in(&mut self, class: ClassId, native: Native) -> ObjectId {
+        let id = self.allocate(class, native);
+        let object = self.object_mut(id);
+        object.born = RegionId::ROOT;
+        object.blank = true;
+        object.escaped = true;
+        id
+    }
+
+    /// A string that the program has computed.
+    pub(crate) fn text(&mut self, text: &str) -> Value {
+        self.text_bytes += text.len();
+        if text.len() > LONGEST_TEXT || self.text_bytes > MOST_TEXT_BYTES {
+            return Value::SOMETHING;
+        }
+        if text == loader::WITHHELD {
+            return Value::Unknown { taint: Some(DoubtKind::Setting), non_null: true };
+        }
+        Value::Text { text: Name::new(text), literal: false }
     }
 
     pub(crate) fn object(&self, id: ObjectId) -> &Object {
@@ -111,13 +176,29 @@ impl Heap {
         &mut self.objects[id.0 as usize]
     }
 
-    /// Whether a change made in `region` happens on every path on which the object exists.
-    pub(crate) fn changes_surely(&self, id: ObjectId, region: RegionId) -> bool {
-        self.regions.contains(region, self.object(id).born)
+    /// Whether a change made now happens on every path on which the object exists.
+    pub(crate) fn changes_surely(&self, id: ObjectId) -> bool {
+        self.regions.contains(self.region, self.object(id).born)
+    }
+
+    /// Why the object may not have been made on the current path, if so.
+    pub(crate) fn doubt_of_existence(&self, value: Value) -> Option<DoubtKind> {
+        let born = self.object(value.object()?).born;
+        let doubts = self.regions.doubts(born, self.regions.common_ancestor(born, self.region));
+        doubts.filter(|doubt| doubt.site.is_some()).map(|doubt| doubt.kind).max()
+    }
+
+    /// A null that is read from the heap is only as sure as our view of all writes.
+    pub(crate) fn as_read(&self, value: Value) -> Value {
+        if value == Value::Null && !self.sees_every_write { Value::Unset } else { value }
+    }
+
+    pub(crate) fn read(&mut self, cell: Cell) -> Value {
+        self.read_in(cell, self.region)
     }
 
     /// What `cell` holds on the paths of `region`.
-    pub(crate) fn read(&mut self, cell: Cell, region: RegionId) -> Value {
+    fn read_in(&mut self, cell: Cell, region: RegionId) -> Value {
         match cell.earlier {
             Some(earlier) if !self.regions.contains(cell.region, region) => {
                 let taint = self.regions.taint_between(cell.region, region);
@@ -127,106 +208,64 @@ impl Heap {
         }
     }
 
-    /// `cell`, which has existed since the region `born`, after an assignment in `region`.
-    pub(crate) fn written(&mut self, cell: Cell, born: RegionId, value: Value, region: RegionId) -> Cell {
+    /// `cell`, which belongs to no object and so exists on every path, after an assignment.
+    pub(crate) fn written_globally(&mut self, cell: Cell, value: Value) -> Cell {
+        self.written(cell, RegionId::ROOT, value)
+    }
+
+    /// `cell`, which has existed since the region `born`, after an assignment.
+    fn written(&mut self, cell: Cell, born: RegionId, value: Value) -> Cell {
+        let region = self.region;
         let earlier = if self.regions.contains(region, born) {
             None
         } else if self.regions.resolve(cell.region) == self.regions.resolve(region) && cell.earlier.is_some() {
             cell.earlier
         } else {
-            Some(self.read(cell, born))
+            Some(self.read_in(cell, born))
         };
         Cell { value, region, earlier }
     }
 
     /// What a field holds, if it has been assigned on some path.
-    pub(crate) fn get(&mut self, id: ObjectId, slot: Slot, region: RegionId) -> Option<Value> {
+    pub(crate) fn get(&mut self, id: ObjectId, slot: Slot) -> Option<Value> {
         let cell = self.object(id).cells.iter().find(|cell| cell.0 == slot)?.1;
-        Some(self.read(cell, region))
+        Some(self.read(cell))
     }
 
     /// Assigns a field that held `initial` until its first assignment.
-    pub(crate) fn set(&mut self, id: ObjectId, slot: Slot, initial: Value, value: Value, region: RegionId) {
+    pub(crate) fn set(&mut self, id: ObjectId, slot: Slot, initial: Value, value: Value) {
         let cells = &mut self.object_mut(id).cells;
         let index = cells.iter().position(|cell| cell.0 == slot).unwrap_or_else(|| {
             cells.push((slot, Cell::new(initial)));
             cells.len() - 1
         });
         let Object { born, escaped, ref cells, .. } = *self.object(id);
-        self.object_mut(id).cells[index].1 = self.written(cells[index].1, born, value, region);
+        self.object_mut(id).cells[index].1 = self.written(cells[index].1, born, value);
         if escaped {
             self.escape(value);
         }
     }
 
+    pub(crate) fn hidden(&mut self, id: ObjectId, slot: Hidden) -> Value {
+        self.get(id, Slot::Hidden(slot)).unwrap_or(Value::UNKNOWN)
+    }
+
+    pub(crate) fn set_hidden(&mut self, id: ObjectId, slot: Hidden, value: Value) {
+        self.set(id, Slot::Hidden(slot), Value::UNKNOWN, value);
+    }
+
     /// Assigns an element of an array whose elements are tracked.
-    pub(crate) fn set_element(&mut self, id: ObjectId, index: usize, value: Value, region: RegionId) {
+    pub(crate) fn set_element(&mut self, id: ObjectId, index: usize, value: Value) {
         let Object { born, native: Native::Array(Some(ref cells)), .. } = *self.object(id) else { return };
-        let cell = self.written(cells[index], born, value, region);
+        let cell = self.written(cells[index], born, value);
         if let Native::Array(Some(cells)) = &mut self.object_mut(id).native {
             cells[index] = cell;
         }
     }
 
-    /// Each value that `value` may be.
-    pub(crate) fn alternatives(&self, value: Value) -> Alternatives {
-        match value {
-            Value::OneOf(choice, _) => self.choices[choice.0 as usize].clone(),
-            _ => smallvec![value],
-        }
-    }
-
-    /// Whether the reference is null, if that is known.
-    pub(crate) fn is_null(&self, value: Value) -> Option<bool> {
-        match value {
-            Value::Unknown { non_null, .. } => non_null.then_some(false),
-            Value::OneOf(..) => {
-                self.alternatives(value).iter().all(|&one| self.is_null(one) == Some(false)).then_some(false)
-            }
-            _ => Some(value.is_null()),
-        }
-    }
-
-    /// A value that may be either. If they differ, which it is depends on something with this `taint`.
-    pub(crate) fn join(&mut self, first: Value, second: Value, taint: Taint) -> Value {
-        if first == second {
-            return first;
-        }
-        let taint = taint.max(first.taint()).max(second.taint());
-        if first.is_primitive() || second.is_primitive() {
-            return Value::tainted(taint);
-        }
-        let mut all = self.alternatives(first);
-        all.extend(self.alternatives(second));
-        self.one_of(all, taint)
-    }
-
-    /// A reference that is one of `all`.
-    pub(crate) fn one_of(&mut self, mut all: Alternatives, taint: Taint) -> Value {
-        let non_null = all.iter().all(|&one| self.is_null(one) == Some(false));
-        let has_unknown = all.iter().any(|one| !one.is_known());
-        if has_unknown {
-            // Beside an unknown value, only objects are worth keeping: calls on them can be followed.
-            all.retain(|one| matches!(one, Value::Object(_)));
-            all.push(Value::Unknown { taint: None, non_null });
-        }
-        all.iter_mut().filter(|one| one.is_null()).for_each(|one| *one = Value::Unset);
-        all.sort_unstable();
-        all.dedup();
-        match all[..] {
-            [only] if only.is_known() => only,
-            [_, _, ..] if all.len() <= MOST_ALTERNATIVES => {
-                let next = ChoiceId(self.choices.len() as u32);
-                let id = *self.choice_ids.entry(all.clone()).or_insert(next);
-                if id == next {
-                    self.choices.push(all);
-                }
-                Value::OneOf(id, taint)
-            }
-            _ => {
-                all.into_iter().for_each(|one| self.escape(one));
-                Value::Unknown { taint, non_null }
-            }
+    pub(crate) fn escape_all(&mut self, values: impl IntoIterator<Item = Value>) {
+        for value in values {
+            self.escape(value);
         }
     }
 
@@ -251,7 +290,7 @@ impl Heap {
                 Native::Lambda(lambda) => pending.extend(&lambda.captured),
                 Native::Builder(text) => *text = None,
                 Native::Collection(collection) => {
-                    (collection.exact, collection.open) = (false, true);
+                    collection.lose_track();
                     pending.extend(collection.entries.iter().flat_map(|entry| [entry.0, entry.1]));
                 }
                 Native::Iterator(collection) => pending.extend(collection.elements()),

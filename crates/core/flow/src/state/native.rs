@@ -6,10 +6,10 @@ use std::sync::Arc;
 use deployment::XmlElement;
 use loader::{ClassId, FieldId, Found, LoaderId, MemberUse, MethodId, Name, ResolvedMethod};
 
-use super::{Cell, Value};
+use super::{Caught, Cell, Value};
 use crate::DoubtKind;
-use crate::engine::Caught;
 use crate::models::{Services, Stream};
+use crate::strategy::Strategy;
 
 #[derive(Clone, Default, Debug)]
 pub(crate) enum Native {
@@ -105,6 +105,11 @@ impl Collection {
         Self { exact: false, open: true, ..Self::of(shape, []) }
     }
 
+    /// Whether iterating over `entries` gives an order that is good enough.
+    pub(crate) fn has_usable_order(&self, strategy: Strategy) -> bool {
+        self.ordered || strategy.ignores_hash_order
+    }
+
     /// Why an entry may not be there, unless the collection is exact.
     pub(crate) fn doubt(&self) -> DoubtKind {
         if self.guarded { DoubtKind::Setting } else { DoubtKind::Branch }
@@ -112,5 +117,16 @@ impl Collection {
 
     pub(crate) fn elements(&self) -> impl Iterator<Item = Value> {
         self.entries.iter().map(|entry| entry.0)
+    }
+
+    /// The elements, and then an unknown value if there may be more.
+    pub(crate) fn possible_elements(&self) -> impl Iterator<Item = Value> {
+        self.elements().chain(std::iter::repeat_n(Value::UNKNOWN, usize::from(self.open)))
+    }
+
+    /// From now on, any entry may be gone, and any other may be there.
+    pub(crate) fn lose_track(&mut self) {
+        self.exact = false;
+        self.open = true;
     }
 }

@@ -9,6 +9,11 @@ use crate::DoubtKind;
 /// The doubt that a branch on an unknown value inherits from where the value came from.
 pub(crate) type Taint = Option<DoubtKind>;
 
+/// The taint of a value that is a setting if `is_setting`.
+pub(crate) fn setting_if(is_setting: bool) -> Taint {
+    if is_setting { Some(DoubtKind::Setting) } else { None }
+}
+
 /// A few references, one of which is the value.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug)]
 pub(crate) struct ChoiceId(pub(super) u32);

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Hold, HoldKind, Life, Made, Root, Store};
 use crate::Machine;
+use crate::models::objects;
 use crate::state::{Hidden, Native, ObjectId, Shape, Slot, Value};
 
 /// A strong reference.
@@ -36,23 +37,21 @@ struct Tracer<'a> {
     dead_ends: FxHashSet<Value>,
 }
 
-impl Machine {
-    /// What keeps `loader` from being unloaded while the loaders in `live` are in use: a chain for each root.
-    pub fn holds_on(&self, loader: LoaderId, live: &[LoaderId]) -> Vec<Hold> {
-        let mut fields: Vec<_> = self.statics.iter().map(|(&field, cell)| (field, cell.latest())).collect();
-        fields.sort_unstable();
-        let mut statics = BTreeMap::<_, Vec<_>>::new();
-        for (field, to) in fields {
-            statics.entry(self.vm.class(field.class).loader).or_default().push(Link { via: Via::Field(field), to });
-        }
-        let in_live_classes: Vec<_> = live.iter().filter_map(|id| statics.get(id)).flatten().copied().collect();
-        let mut tracer = Tracer { machine: self, target: loader, live, statics, dead_ends: FxHashSet::default() };
-        let roots = self.jdk.retention.roots.iter().enumerate();
-        let mut holds: Vec<_> = roots.filter_map(|(index, root)| tracer.hold_by_root(index, root)).collect();
-        holds.extend(in_live_classes.into_iter().filter_map(|link| tracer.hold_by_static(link)));
-        holds.extend(live.iter().filter_map(|&user| tracer.hold_by_loader(user)));
-        holds
+/// What keeps `loader` from being unloaded while the loaders in `live` are in use: a chain for each root.
+pub(crate) fn holds_on(machine: &Machine, loader: LoaderId, live: &[LoaderId]) -> Vec<Hold> {
+    let mut fields: Vec<_> = machine.heap.statics.iter().map(|(&field, cell)| (field, cell.latest())).collect();
+    fields.sort_unstable();
+    let mut statics = BTreeMap::<_, Vec<_>>::new();
+    for (field, to) in fields {
+        statics.entry(machine.vm.class(field.class).loader).or_default().push(Link { via: Via::Field(field), to });
     }
+    let in_live_classes: Vec<_> = live.iter().filter_map(|id| statics.get(id)).flatten().copied().collect();
+    let mut tracer = Tracer { machine: machine, target: loader, live, statics, dead_ends: FxHashSet::default() };
+    let roots = machine.jdk.retention.roots.iter().enumerate();
+    let mut holds: Vec<_> = roots.filter_map(|(index, root)| tracer.hold_by_root(index, root)).collect();
+    holds.extend(in_live_classes.into_iter().filter_map(|link| tracer.hold_by_static(link)));
+    holds.extend(live.iter().filter_map(|&user| tracer.hold_by_loader(user)));
+    holds
 }
 
 impl Tracer<'_> {
@@ -115,7 +114,11 @@ impl Tracer<'_> {
             kind,
             subject,
             chain: std::iter::once(start).chain(chain.iter().map(|link| self.describe(link))).collect(),
-            route: made.iter().flat_map(|made| &made.route).map(|&site| self.machine.frame(site)).collect(),
+            route: made
+                .iter()
+                .flat_map(|made| &made.route)
+                .map(|&site| self.machine.method_area.frame(&self.machine.vm, site))
+                .collect(),
             certain: made.is_some_and(|made| made.certain) && chain.iter().all(is_sure),
             direct: chain.iter().skip(1).all(|link| matches!(link.via, Via::Definer)),
             phase: Phase::Startup,
@@ -177,7 +180,8 @@ impl Tracer<'_> {
     }
 
     fn links_from_object(&self, id: ObjectId) -> Vec<Link> {
-        let (machine, object) = (self.machine, self.machine.heap.object(id));
+        let machine = self.machine;
+        let object = self.machine.heap.object(id);
         let within = |words, to| Link { via: Via::Within(id, words), to };
         // The value of a thread-local variable is its thread's to hold.
         let is_weak =
@@ -192,7 +196,9 @@ impl Tracer<'_> {
         });
         let mut links: Vec<_> = cells.collect();
         let removed = machine.jdk.retention.removed.get(&(id, self.target)).map_or(&[][..], Vec::as_slice);
-        let stays = |key: Value| removed.iter().all(|&gone| gone.is_known() && machine.equal(gone, key) == Some(false));
+        let stays = |key: Value| {
+            removed.iter().all(|&gone| gone.is_known() && objects::equal(machine, gone, key) == Some(false))
+        };
         match &object.native {
             Native::Array(Some(cells)) => links.extend(cells.iter().map(|cell| within("element", cell.latest()))),
             Native::Lambda(lambda) => links.extend(lambda.captured.iter().map(|&to| within("captured value", to))),
@@ -201,7 +207,9 @@ impl Tracer<'_> {
                 let has_weak_keys = machine.extends(object.class, "java/util/WeakHashMap");
                 for &(key, value) in collection.entries.iter().filter(|entry| collection.exact || stays(entry.0)) {
                     let words = if collection.shape == Shape::Map { "key" } else { "element" };
-                    links.extend((!has_weak_keys).then(|| within(words, key)));
+                    if !has_weak_keys {
+                        links.push(within(words, key));
+                    }
                     links.push(within("value", value));
                 }
             }

@@ -2,14 +2,18 @@
 
 mod calls;
 mod chains;
-mod threads;
+mod thread_life;
 
 use deployment::Phase;
 use loader::{FieldId, LoaderId, MemberUse, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::models::{objects, threads};
 use crate::state::{ObjectId, Site, Value};
 use crate::{Frame, Machine};
+
+pub(super) use calls::run_model;
+pub(crate) use chains::holds_on;
 
 /// The kind of root at which a [`Hold`] begins.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -55,6 +59,12 @@ struct Made {
     certain: bool,
 }
 
+impl Made {
+    fn here(machine: &Machine) -> Self {
+        Self { route: machine.stack.route(), certain: machine.is_certain() }
+    }
+}
+
 /// Something that the JVM itself keeps.
 #[derive(Clone, Debug)]
 struct Root {
@@ -66,7 +76,7 @@ struct Root {
     /// What it refers to, each with a few words on how.
     keeps: Vec<(&'static str, Value)>,
     life: Life,
-    tenant: LoaderId,
+    application: LoaderId,
     phase: Phase,
     made: Made,
 }
@@ -81,6 +91,18 @@ enum Life {
     Released,
 }
 
+/// Code that is being followed on a thread of the program's own.
+#[derive(Clone, Copy, Debug)]
+enum Running {
+    /// With the position of its root, and the depth of the stack at which it began.
+    Thread {
+        root: usize,
+        depth: usize,
+    },
+    Task,
+    ShutdownHook,
+}
+
 /// Where the program stores a reference.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 enum Store {
@@ -90,11 +112,13 @@ enum Store {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Retention {
+    /// They are never removed, so a position names one for good.
     roots: Vec<Root>,
     phase: Phase,
+    /// The thread that lives on and is running, if it has been named.
     thread: Option<Name>,
     /// The program's own threads that are being followed, outermost first.
-    running: Vec<threads::Running>,
+    running: Vec<Running>,
     /// The flags and queues that each thread looks at, through which it can be told to end.
     signals: FxHashMap<Store, Vec<usize>>,
     /// The applications that have used a static field of another loader. No other can have left anything there.
@@ -128,6 +152,56 @@ impl Retention {
         !self.running.is_empty()
     }
 
+    /// Whether the code runs only when the JVM ends, which is too late to clean up.
+    fn is_at_exit(&self) -> bool {
+        self.running.iter().any(|running| matches!(running, Running::ShutdownHook))
+    }
+
+    pub(crate) fn set_phase(&mut self, phase: Phase) {
+        self.phase = phase;
+    }
+
+    /// Releases the root of `hold`, and gives its key.
+    pub(crate) fn release(&mut self, hold: &Hold) -> Option<Value> {
+        let root = &mut self.roots[hold.root?];
+        root.life = Life::Released;
+        Some(root.key)
+    }
+
+    /// Adds a root, in place of one with the same key, and gives its position.
+    fn add(&mut self, root: Root) -> usize {
+        if let Some(index) = self.find(root.kind, root.key, root.thread) {
+            self.roots[index] = root;
+            return index;
+        }
+        self.roots.push(root);
+        self.roots.len() - 1
+    }
+
+    /// A thread that looks at a flag or queue is taken to end once other code has `changed` it.
+    fn note_signal(&mut self, signal: Store, changed: bool) {
+        if let Some(&Running::Thread { root, .. }) = self.running.last() {
+            let watchers = self.signals.entry(signal).or_default();
+            if !watchers.contains(&root) {
+                watchers.push(root);
+            }
+        } else if changed && !self.is_at_exit() {
+            for root in self.signals.remove(&signal).unwrap_or_default() {
+                self.roots[root].life = Life::Released;
+            }
+        }
+    }
+
+    fn cancel_task(&mut self, task: Value) {
+        for timer in self.roots.iter_mut().filter(|it| it.kind == HoldKind::Timer && it.life == Life::Lasting) {
+            timer.keeps.retain(|kept| kept.1 != task);
+            // Only its context loader is left.
+            if timer.keeps.len() == 1 {
+                timer.life = Life::WhileReferenced;
+            }
+        }
+    }
+
     fn current_thread(&self) -> Name {
         self.thread.unwrap_or_else(|| Name::new(if self.phase == Phase::Request { "request" } else { "main" }))
     }
@@ -140,103 +214,87 @@ impl Retention {
     }
 }
 
-impl Machine {
-    /// Says why the code that follows runs.
-    pub fn set_phase(&mut self, phase: Phase) {
-        self.jdk.retention.phase = phase;
+/// Runs `work` on a thread that lives on, and so keeps the context loader that `work` leaves it with.
+pub(crate) fn on_named_thread<T>(machine: &mut Machine, thread: &str, work: impl FnOnce(&mut Machine) -> T) -> T {
+    let name = Some(Name::new(thread));
+    if let Some(root) = machine.jdk.retention.find(HoldKind::ContextLoader, Value::Null, name) {
+        let (_, loader) = machine.jdk.retention.roots[root].keeps[0];
+        threads::set_context_loader(machine, loader);
     }
+    let before = threads::context_loader(machine);
+    machine.jdk.retention.phase = Phase::Startup;
+    machine.jdk.retention.thread = name;
+    let result = work(machine);
+    machine.jdk.retention.thread = None;
+    let after = threads::context_loader(machine);
+    if after != before
+        && let Some(loader) = after.loader()
+    {
+        give_context_loader(machine, thread, loader);
+    }
+    result
+}
 
-    /// Runs `work` for the application of `loader`, on a thread that lives on. Its context loader is the one that it
-    /// was left with, or else `loader` for the time being.
-    pub fn on_thread<T>(&mut self, thread: &str, loader: LoaderId, work: impl FnOnce(&mut Self) -> T) -> T {
-        let name = Some(Name::new(thread));
-        self.enter(loader);
-        if let Some(root) = self.jdk.retention.find(HoldKind::ContextLoader, Value::Null, name) {
-            self.set_context_loader(self.jdk.retention.roots[root].keeps[0].1);
+/// Sets the context loader of a thread that lives on.
+pub(crate) fn give_context_loader(machine: &mut Machine, thread: &str, loader: LoaderId) {
+    let keeps = vec![("context loader", Value::of_loader(loader))];
+    add_root(machine, HoldKind::ContextLoader, Value::Null, Some(Name::new(thread)), keeps, Life::Lasting);
+}
+
+/// Notes a use of a field, which may tell a thread to end, or leave a reference in another loader's class.
+pub(crate) fn note_field_use(machine: &mut Machine, field: FieldId, usage: MemberUse) {
+    let is_write = matches!(usage, MemberUse::PutField | MemberUse::PutStatic);
+    let retention = &machine.jdk.retention;
+    if (retention.is_on_own_thread() || (is_write && !retention.signals.is_empty()))
+        && matches!(&*machine.vm.field(field).descriptor, "Z" | "Ljava/lang/Thread;")
+    {
+        machine.jdk.retention.note_signal(Store::Field(field), is_write);
+    }
+    if usage != MemberUse::GetField
+        && machine.vm.class(field.class).loader != machine.application
+        && machine.is_followed(field.class)
+    {
+        machine.jdk.retention.sharing.insert(machine.application);
+        if is_write {
+            note_store(machine, Store::Field(field));
         }
-        let before = self.context_loader();
-        self.set_phase(Phase::Startup);
-        self.jdk.retention.thread = name;
-        let result = work(self);
-        self.jdk.retention.thread = None;
-        if let Some(after) = Some(self.context_loader()).filter(|&after| after != before).and_then(Value::loader) {
-            self.give_context_loader(thread, after);
-        }
-        result
     }
+}
 
-    /// Sets the context loader of a thread that lives on.
-    pub fn give_context_loader(&mut self, thread: &str, loader: LoaderId) {
-        let keeps = vec![("context loader", Value::of_loader(loader))];
-        self.keep(HoldKind::ContextLoader, Value::Null, Some(Name::new(thread)), keeps, Life::Lasting);
+fn note_store(machine: &mut Machine, store: Store) {
+    let known = machine.jdk.retention.stored.get(&(store, machine.application));
+    if known.is_none_or(|known| !known.certain && machine.is_certain()) {
+        let made = Made::here(machine);
+        machine.jdk.retention.stored.insert((store, machine.application), made);
     }
+}
 
-    /// Lets go of the root of `hold`, as a container does for what an application has left behind.
-    pub fn release(&mut self, hold: &Hold) {
-        let Some(root) = hold.root.map(|index| &mut self.jdk.retention.roots[index]) else { return };
-        root.life = Life::Released;
-        let key = root.key;
-        self.jdk.drivers.drivers.retain(|&driver| driver != key);
-    }
+/// Adds a root, in place of one with the same key.
+fn add_root(
+    machine: &mut Machine,
+    kind: HoldKind,
+    key: Value,
+    thread: Option<Name>,
+    keeps: Vec<(&'static str, Value)>,
+    life: Life,
+) -> usize {
+    let phase = machine.jdk.retention.phase;
+    let root =
+        Root { kind, key, thread, keeps, life, application: machine.application, phase, made: Made::here(machine) };
+    machine.jdk.retention.add(root)
+}
 
-    /// Notes a use of a field, which may tell a thread to end, or leave a reference in another loader's class.
-    pub(crate) fn note_field_use(&mut self, field: FieldId, usage: MemberUse) {
-        let is_write = matches!(usage, MemberUse::PutField | MemberUse::PutStatic);
-        let retention = &self.jdk.retention;
-        if (retention.is_on_own_thread() || (is_write && !retention.signals.is_empty()))
-            && matches!(&*self.vm.field(field).descriptor, "Z" | "Ljava/lang/Thread;")
+/// Releases the roots that `key` may be. Code that cleans up is given the benefit of every doubt.
+fn release_roots(machine: &mut Machine, kind: HoldKind, key: Value, thread: Option<Name>) {
+    let keys = machine.heap.alternatives(key);
+    let is_any = machine.jdk.retention.phase == Phase::Shutdown && keys.iter().any(|key| !key.is_known());
+    for index in 0..machine.jdk.retention.roots.len() {
+        let root = &machine.jdk.retention.roots[index];
+        let is_named = || keys.iter().any(|&key| objects::equal(machine, key, root.key) == Some(true));
+        if (root.kind, root.thread) == (kind, thread)
+            && ((is_any && root.application == machine.application) || is_named())
         {
-            self.note_signal(Store::Field(field), is_write);
-        }
-        if usage != MemberUse::GetField
-            && self.vm.class(field.class).loader != self.tenant
-            && self.is_followed(field.class)
-        {
-            self.jdk.retention.sharing.insert(self.tenant);
-            if is_write {
-                self.note_store(Store::Field(field));
-            }
-        }
-    }
-
-    fn note_store(&mut self, store: Store) {
-        let known = self.jdk.retention.stored.get(&(store, self.tenant));
-        if known.is_none_or(|known| !known.certain && self.is_certain()) {
-            let made = self.made();
-            self.jdk.retention.stored.insert((store, self.tenant), made);
-        }
-    }
-
-    fn made(&self) -> Made {
-        Made { route: self.route(), certain: self.is_certain() }
-    }
-
-    /// Adds a root, in place of one with the same key.
-    fn keep(
-        &mut self,
-        kind: HoldKind,
-        key: Value,
-        thread: Option<Name>,
-        keeps: Vec<(&'static str, Value)>,
-        life: Life,
-    ) -> usize {
-        let (tenant, phase, made) = (self.tenant, self.jdk.retention.phase, self.made());
-        let (root, retention) = (Root { kind, key, thread, keeps, life, tenant, phase, made }, &mut self.jdk.retention);
-        let index = retention.find(kind, key, thread).unwrap_or(retention.roots.len());
-        retention.roots.splice(index..retention.roots.len().min(index + 1), [root]);
-        index
-    }
-
-    /// Releases the roots that `key` may be. Code that cleans up is given the benefit of every doubt.
-    fn let_go(&mut self, kind: HoldKind, key: Value, thread: Option<Name>) {
-        let keys = self.heap.alternatives(key);
-        let is_any = self.jdk.retention.phase == Phase::Shutdown && keys.iter().any(|key| !key.is_known());
-        for index in 0..self.jdk.retention.roots.len() {
-            let root = &self.jdk.retention.roots[index];
-            let is_named = || keys.iter().any(|&key| self.equal(key, root.key) == Some(true));
-            if (root.kind, root.thread) == (kind, thread) && ((is_any && root.tenant == self.tenant) || is_named()) {
-                self.jdk.retention.roots[index].life = Life::Released;
-            }
+            machine.jdk.retention.roots[index].life = Life::Released;
         }
     }
 }

@@ -1,13 +1,12 @@
 //! How the arguments of a call move from the caller's stack to the callee's locals.
 
 use classfile::MethodDescriptor;
-use loader::{MethodId, Name};
+use loader::{Member, Name};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::activation::Path;
-use crate::Machine;
-use crate::code::Body;
+use super::Body;
+use crate::completion::{Completion, OrUndecodable};
 use crate::state::Value;
 
 /// How many slots each parameter of a descriptor, and its result, take up.
@@ -35,38 +34,45 @@ impl Descriptors {
     fn widths(&mut self, descriptor: Name) -> Option<&Widths> {
         self.0.entry(descriptor).or_insert_with(|| Widths::of(descriptor)).as_ref()
     }
-}
 
-impl Machine {
     /// Pops a call's arguments, the receiver first, and gives the slots of its result.
-    pub(super) fn pop_arguments(
+    pub(crate) fn pop_arguments(
         &mut self,
-        path: &mut Path,
+        stack: &mut Vec<Value>,
         descriptor: Name,
         has_receiver: bool,
-    ) -> Option<(Vec<Value>, usize)> {
-        let (widths, receivers) = (self.descriptors.widths(descriptor)?, usize::from(has_receiver));
+    ) -> Completion<(Vec<Value>, usize)> {
+        let widths = self.widths(descriptor).or_undecodable()?;
+        let receivers = usize::from(has_receiver);
         let slots = receivers + widths.parameters.iter().map(|&width| usize::from(width)).sum::<usize>();
-        let start = path.stack.len().checked_sub(slots)?;
-        let mut arguments = path.stack.split_off(start);
+        let start = stack.len().checked_sub(slots).or_undecodable()?;
+        let mut arguments = stack.split_off(start);
+        // Closes the gap after each long and double.
         let mut slot = receivers;
         for (position, &width) in (receivers..).zip(&widths.parameters) {
             arguments[position] = arguments[slot];
             slot += usize::from(width);
         }
         arguments.truncate(receivers + widths.parameters.len());
-        Some((arguments, widths.result.into()))
+        Ok((arguments, widths.result.into()))
     }
 
-    /// The locals with which `body` starts.
-    pub(super) fn first_locals(&mut self, method: MethodId, body: &Body, arguments: &[Value]) -> Option<Vec<Value>> {
-        let declared = self.vm.method(method);
-        let parameters = &self.descriptors.widths(declared.descriptor)?.parameters;
-        let (mut locals, mut arguments) = (Vec::with_capacity(body.max_locals), arguments.iter().copied());
-        for &width in (!declared.access.is_static()).then_some(&1).into_iter().chain(parameters) {
-            locals.push(arguments.next().unwrap_or(Value::UNKNOWN));
-            locals.extend((width == 2).then_some(Value::UNKNOWN));
+    /// The locals with which `body`, the code of `method`, starts (JVMS 2.6.1).
+    pub(crate) fn first_locals(&mut self, method: Member, body: &Body, arguments: &[Value]) -> Completion<Vec<Value>> {
+        let widths = self.widths(method.descriptor).or_undecodable()?;
+        let mut arguments = arguments.iter().copied();
+        let mut next_argument = || arguments.next().unwrap_or(Value::UNKNOWN);
+        let mut locals = Vec::with_capacity(body.max_locals);
+        if !method.access.is_static() {
+            locals.push(next_argument());
         }
-        Some(locals)
+        for &width in &widths.parameters {
+            locals.push(next_argument());
+            if width == 2 {
+                locals.push(Value::UNKNOWN);
+            }
+        }
+        locals.resize(body.max_locals.max(locals.len()), Value::UNKNOWN);
+        Ok(locals)
     }
 }

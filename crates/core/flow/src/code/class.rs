@@ -6,8 +6,7 @@ use std::rc::Rc;
 use classfile::{ClassFile, Instruction};
 use loader::Name;
 
-use crate::constants::Constants;
-pub(crate) use crate::constants::Entry;
+use super::constants::{Constants, Entry};
 use crate::state::Value;
 
 #[derive(Debug)]
@@ -59,7 +58,8 @@ struct Outline {
 impl ClassCode {
     pub(crate) fn read(bytes: &[u8]) -> classfile::Result<Self> {
         let file = ClassFile::parse(bytes)?;
-        let (constants, mut pool) = (Constants::of(&file.pool), vec![Entry::Unusable; file.pool.count()]);
+        let constants = Constants::of(&file.pool);
+        let mut pool = vec![Entry::Unusable; file.pool.count()];
         for (index, constant) in file.pool.iter() {
             pool[usize::from(index.0)] = constants.entry(constant)?;
         }
@@ -70,11 +70,11 @@ impl ClassCode {
                 Ok(Handler { start: handler.start, end: handler.end, target: handler.target, catches })
             });
             let handlers = handlers.collect::<classfile::Result<_>>()?;
-            let (max_locals, max_stack) = (code.max_locals.into(), code.max_stack.into());
+
             Ok(Some(Rc::new(Body {
                 bytes: code.bytes.into(),
-                max_locals,
-                max_stack,
+                max_locals: code.max_locals.into(),
+                max_stack: code.max_stack.into(),
                 handlers,
                 outline: OnceCell::new(),
             })))
@@ -131,8 +131,11 @@ impl Body {
 
 impl Outline {
     fn of(body: &Body) -> Self {
-        let (mut edges, mut returning) = (Vec::new(), Vec::new());
-        let (mut pc, mut makes_calls) = (0, false);
+        // Each jump as its target and then its source, so that sorting groups those into one instruction.
+        let mut edges = Vec::new();
+        let mut returning = Vec::new();
+        let mut pc = 0;
+        let mut makes_calls = false;
         // By offset, the instruction that leads to it without a jump.
         let mut before = vec![None; body.bytes.len() + 1];
         while let Ok((instruction, next)) = Instruction::decode(&body.bytes, pc) {
@@ -174,6 +177,7 @@ impl Outline {
         loop_heads.sort_unstable();
         loop_heads.dedup();
 
+        // Walks backwards from each return.
         let mut can_return = vec![false; body.bytes.len()];
         while let Some(pc) = returning.pop() {
             if !std::mem::replace(&mut can_return[pc as usize], true) {

@@ -20,7 +20,7 @@ const FILES_THAT_NAME_RESOURCES: [&str; 6] = [".class", ".xml", ".properties", "
 
 /// The context loaders under which a resource is made, and under which it is first used.
 #[derive(Clone, Copy)]
-struct Moments {
+struct ContextLoaders {
     made: LoaderId,
     used: LoaderId,
 }
@@ -40,7 +40,7 @@ pub(super) fn webapp_entries(server: &Server, webapp: &TomcatWebapp, loader: Loa
         let Some(resource) = resource else { continue };
         let mentioned = webapp.context.mentioned_resources.get_or_init(|| mentioned(webapp, &declared));
         let guard = (!mentioned.contains(name)).then(|| Guard(format!("the webapp uses {name}")));
-        let mut made = resource_entries(resource, Moments { made, used: loader }, parents, guard);
+        let mut made = resource_entries(resource, ContextLoaders { made, used: loader }, parents, guard);
         for maker in made.iter_mut().filter(|entry| [BEAN_ROLE, FACTORY_ROLE].contains(&entry.role.as_str())) {
             // An object is made on its first look-up, which may come from any listener.
             (maker.phase, maker.bound_as) = (Phase::Startup, vec![(loader, name.to_owned())]);
@@ -55,9 +55,10 @@ pub(super) fn unlinked_global_entries(server: &Server, webapps: &[TomcatWebapp],
     let links = webapps.iter().flat_map(|webapp| webapp.context.xml.all("ResourceLink"));
     let linked: BTreeSet<&str> = links.filter_map(|link| link.get("global")).collect();
     let named = server.conf.global_resources().filter_map(|resource| Some((resource.get("name")?, resource)));
-    let moments = Moments { made: parents.server, used: parents.server };
-    let entries =
-        |(name, resource)| resource_entries(resource, moments, parents, Some(Guard(format!("something uses {name}"))));
+    let context_loaders = ContextLoaders { made: parents.server, used: parents.server };
+    let entries = |(name, resource)| {
+        resource_entries(resource, context_loaders, parents, Some(Guard(format!("something uses {name}"))))
+    };
     named.filter(|(name, _)| !linked.contains(name)).flat_map(entries).collect()
 }
 
@@ -66,10 +67,16 @@ fn linked_resource<'a>(server: &'a Server, link: &Element) -> Option<&'a Element
 }
 
 /// A broken resource never stops a webapp: Tomcat logs it, and the look-up or the connection fails.
-fn resource_entries(resource: &Element, moments: Moments, parents: Parents, guard: Option<Guard>) -> Vec<Entry> {
+fn resource_entries(
+    resource: &Element,
+    context_loaders: ContextLoaders,
+    parents: Parents,
+    guard: Option<Guard>,
+) -> Vec<Entry> {
     let is_data_source = resource.get("type").is_some_and(|class| DATA_SOURCES.contains(&class));
     // Tomcat looks up global resources and data sources as it starts, to show them in JMX.
-    let is_eager = moments.made == parents.server || is_data_source && resource.flag("singleton") != Some(false);
+    let is_eager =
+        context_loaders.made == parents.server || is_data_source && resource.flag("singleton") != Some(false);
     let made = if is_eager { Phase::Startup } else { Phase::Request };
     let factory = resource.get("factory").or(is_data_source.then_some(DBCP_FACTORY));
 
@@ -93,7 +100,7 @@ fn resource_entries(resource: &Element, moments: Moments, parents: Parents, guar
     add(
         FACTORY_ROLE,
         resource.get("factory"),
-        &[moments.made],
+        &[context_loaders.made],
         made,
         &[construct, Step::call(Call::new("getObjectInstance", None))],
     );
@@ -108,15 +115,15 @@ fn resource_entries(resource: &Element, moments: Moments, parents: Parents, guar
     let driver = resource.get("driverClassName");
     let connects_at_once = resource.get("initialSize").is_some_and(|size| size.trim() != "0");
     match factory {
-        Some(BEAN_FACTORY) => add(BEAN_ROLE, resource.get("type"), &[moments.made], made, &[]),
+        Some(BEAN_FACTORY) => add(BEAN_ROLE, resource.get("type"), &[context_loaders.made], made, &[]),
         // Both pools ask their own loader, and then the context loader of the moment.
         Some(DBCP_FACTORY) if !connects_at_once => {
-            add("JDBC driver", driver, &[parents.container, moments.used], Phase::Request, &[]);
+            add("JDBC driver", driver, &[parents.container, context_loaders.used], Phase::Request, &[]);
         }
         Some(DBCP_FACTORY | JDBC_POOL_FACTORY) => {
-            add("JDBC driver", driver, &[parents.container, moments.made], made, &[]);
+            add("JDBC driver", driver, &[parents.container, context_loaders.made], made, &[]);
         }
-        Some(_) => add("JDBC driver", driver, &[moments.made, moments.used], Phase::Request, &[]),
+        Some(_) => add("JDBC driver", driver, &[context_loaders.made, context_loaders.used], Phase::Request, &[]),
         None => {}
     }
     entries

@@ -6,7 +6,7 @@ use deployment::xml::{self, Element};
 use loader::Source;
 
 use super::redact::{escape, names_classes};
-use super::values::{Discretion, is_class_name, is_name, is_setting};
+use super::values::{Redactor, is_class_name, is_name, is_setting};
 
 /// A larger file is data, and no configuration.
 const MAX_BYTES: usize = 4 << 20;
@@ -35,7 +35,7 @@ const STRUCTURE: &[&str] = &[
 ];
 
 /// What stands for the file at `path`, unless it is known only by name.
-pub(super) fn kept(source: &Source, path: &str, discretion: &Discretion) -> Option<Vec<u8>> {
+pub(super) fn kept(source: &Source, path: &str, redactor: &Redactor) -> Option<Vec<u8>> {
     let bytes = source.read(path).ok()??;
     if names_classes(path) {
         return Some(bytes);
@@ -44,13 +44,13 @@ pub(super) fn kept(source: &Source, path: &str, discretion: &Discretion) -> Opti
         return None;
     }
     let text = match path.rsplit_once('.') {
-        Some((_, "properties")) => properties(&bytes, discretion)?,
+        Some((_, "properties")) => properties(&bytes, redactor)?,
         Some((_, "xml")) => match xml::parse(&bytes, &source.location_of(path)) {
-            Ok(root) => document(&root, xml::has_doctype(&bytes), discretion),
+            Ok(root) => document(&root, xml::has_doctype(&bytes), redactor),
             // It stays malformed.
             Err(_) => "<".to_owned(),
         },
-        Some((_, "yml" | "yaml")) => yaml(str::from_utf8(&bytes).ok()?, discretion),
+        Some((_, "yml" | "yaml")) => yaml(str::from_utf8(&bytes).ok()?, redactor),
         _ => list_of_classes(str::from_utf8(&bytes).ok()?)?,
     };
     Some(text.into_bytes())
@@ -74,11 +74,11 @@ impl Lines {
     }
 }
 
-fn properties(bytes: &[u8], discretion: &Discretion) -> Option<String> {
+fn properties(bytes: &[u8], redactor: &Redactor) -> Option<String> {
     let mut lines = Lines::new();
     for (key, value, line) in loader::parse_properties(bytes).ok()? {
         if is_setting(&key, &value) {
-            let _ = write!(lines.at(line), "{}={}", in_ascii(&key), in_ascii(&discretion.value(&key, &value)));
+            let _ = write!(lines.at(line), "{}={}", in_ascii(&key), in_ascii(&redactor.value(&key, &value)));
         }
     }
     Some(lines.text)
@@ -93,7 +93,7 @@ fn in_ascii(text: &str) -> String {
 }
 
 /// The keys and list items of block style, in which settings are written. Every other line is left empty.
-fn yaml(text: &str, discretion: &Discretion) -> String {
+fn yaml(text: &str, redactor: &Redactor) -> String {
     let mut last_key = "";
     let mut kept = String::new();
     for line in text.lines() {
@@ -103,8 +103,7 @@ fn yaml(text: &str, discretion: &Discretion) -> String {
         let pair =
             rest.split_once(": ").or_else(|| Some((rest.strip_suffix(':')?, ""))).filter(|(key, _)| is_name(key));
         last_key = pair.map_or(last_key, |(key, _)| key);
-        let quoted =
-            |value: &str| discretion.value(last_key, value.trim().trim_matches(['"', '\''])).replace('\'', "''");
+        let quoted = |value: &str| redactor.value(last_key, value.trim().trim_matches(['"', '\''])).replace('\'', "''");
         let _ = match pair {
             Some((key, "")) => writeln!(kept, "{start}{key}:"),
             Some((key, value)) => writeln!(kept, "{start}{key}: '{}'", quoted(value)),
@@ -121,16 +120,16 @@ fn list_of_classes(text: &str) -> Option<String> {
     is_list.then(|| names.join("\n"))
 }
 
-fn document(root: &Element, has_doctype: bool, discretion: &Discretion) -> String {
+fn document(root: &Element, has_doctype: bool, redactor: &Redactor) -> String {
     let mut lines = Lines::new();
     if has_doctype {
         let _ = write!(lines.text, "<!DOCTYPE {}>", root.name());
     }
-    write_element(root, None, discretion, &mut lines);
+    write_element(root, None, redactor, &mut lines);
     lines.text
 }
 
-fn write_element(element: &Element, parent: Option<&Element>, discretion: &Discretion, lines: &mut Lines) {
+fn write_element(element: &Element, parent: Option<&Element>, redactor: &Redactor, lines: &mut Lines) {
     let name = element.name();
     let kept = |label: &str, value: &str| {
         let is_structure =
@@ -145,7 +144,7 @@ fn write_element(element: &Element, parent: Option<&Element>, discretion: &Discr
             "name" if is_account => name,
             _ => label,
         };
-        escape(&discretion.value(key, value))
+        escape(&redactor.value(key, value))
     };
     let xml = lines.at(element.line());
     let _ = write!(xml, "<{name}");
@@ -158,7 +157,7 @@ fn write_element(element: &Element, parent: Option<&Element>, discretion: &Discr
         let _ = write!(xml, " {attribute}='{}'", kept(attribute, value));
     }
     let _ = write!(xml, ">{}", kept(name, element.text()));
-    element.children().iter().for_each(|child| write_element(child, Some(element), discretion, lines));
+    element.children().iter().for_each(|child| write_element(child, Some(element), redactor, lines));
     let _ = write!(lines.text, "</{name}>");
 }
 
@@ -176,7 +175,7 @@ mod tests {
 
     fn redacted(path: &str, text: &str) -> Option<String> {
         let source = Source::in_memory("lib", vec![(path.to_owned(), text.into())]);
-        kept(&source, path, &Discretion::new([])).map(|bytes| String::from_utf8(bytes).unwrap())
+        kept(&source, path, &Redactor::new([])).map(|bytes| String::from_utf8(bytes).unwrap())
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::values::Discretion;
+use super::values::Redactor;
 use crate::element::{Element, same_attribute};
 use crate::properties::{JARS_TO_SCAN, JARS_TO_SKIP};
 use crate::scan::STRICT_COMPLIANCE;
@@ -122,9 +122,9 @@ pub(super) fn keeps_attribute(element: &str, attribute: &str) -> bool {
 }
 
 /// The XML of what is kept, with each element on the line that it had, so that reports can point at it.
-pub(super) fn to_xml(root: &Element, discretion: &Discretion) -> String {
+pub(super) fn to_xml(root: &Element, redactor: &Redactor) -> String {
     let (mut xml, mut line) = (String::new(), 1);
-    write_element(root, "", discretion, &mut xml, &mut line);
+    write_element(root, "", redactor, &mut xml, &mut line);
     xml
 }
 
@@ -137,7 +137,7 @@ fn is_needed(element: &Element) -> bool {
 }
 
 /// `parameter` is the name of the parameter that the element is a part of, if any.
-fn write_element(element: &Element, parameter: &str, discretion: &Discretion, xml: &mut String, line: &mut u32) {
+fn write_element(element: &Element, parameter: &str, redactor: &Redactor, xml: &mut String, line: &mut u32) {
     xml.extend((*line..element.line).map(|_| '\n'));
     *line = element.line.max(*line);
     let name = &element.name;
@@ -149,11 +149,11 @@ fn write_element(element: &Element, parameter: &str, discretion: &Discretion, xm
     if TEXTS.contains(&name.as_str()) {
         xml.push_str(&escape(&element.text));
     } else if name == "param-value" {
-        xml.push_str(&escape(&discretion.value(parameter, &element.text)));
+        xml.push_str(&escape(&redactor.value(parameter, &element.text)));
     }
     let parameter = element.children_named("param-name").next().map_or("", |it| &it.text);
     for child in element.children.iter().filter(|child| is_needed(child)) {
-        write_element(child, parameter, discretion, xml, line);
+        write_element(child, parameter, redactor, xml, line);
     }
     let _ = write!(xml, "</{name}>");
 }

@@ -13,7 +13,7 @@ use loader::{IndexWriter, Keep, LoaderId, Name, Source, SourceKind, World};
 use servlet::deployer::{Deployer, LOADER_PREFIX};
 
 use super::format::{self, Description, FaultRecord, KnownWebapp, LoaderRecord, SetRecord, SourceNumber};
-use super::values::{self, Discretion};
+use super::values::{self, Redactor};
 use super::{contents, redact};
 use crate::conf::{Descriptor, Host};
 use crate::context::EMBEDDED;
@@ -71,7 +71,7 @@ impl Writer<'_> {
             referenced.contains(name) || redact::keeps_property(name, value, is_class)
         };
         let all_sources = world.loaders().flat_map(|(_, loader)| loader.sources());
-        let discretion = Discretion::new(all_sources.filter(|it| it.kind() == SourceKind::Folder && !it.is_jdk()));
+        let redactor = Redactor::new(all_sources.filter(|it| it.kind() == SourceKind::Folder && !it.is_jdk()));
         // To leave a property out would say that it is not set.
         let left_out = server.jvm.command.options.properties().filter(|(name, value)| !keeps(name, value));
         let left_out = left_out.filter(|(name, _)| !LOST_OPTIONS.contains(&&*format!("-D{name}")));
@@ -79,7 +79,7 @@ impl Writer<'_> {
         let properties =
             left_out.chain(own).filter(|(name, value)| keeps(name, value) || values::is_setting(name, value));
         let properties = properties.map(|(name, value)| {
-            let kept = if keeps(name, value) { value.into() } else { discretion.value(name, value) };
+            let kept = if keeps(name, value) { value.into() } else { redactor.value(name, value) };
             (name.to_owned(), kept.into_owned())
         });
         let properties = properties.collect();
@@ -91,7 +91,7 @@ impl Writer<'_> {
             base: server.base.clone(),
             jvm_options: self.kept_options(keeps, &mut problems),
             properties,
-            files: self.redacted_files(&discretion)?,
+            files: self.redacted_files(&redactor)?,
             faults: self.descriptor_faults(),
             loaders: self.loader_records(world, &mut sources),
             tomcats_own: server.jvm.provided.iter().map(|source| sources.number(source)).collect(),
@@ -105,7 +105,7 @@ impl Writer<'_> {
         let mut index = IndexWriter::new();
         index.add_jdk(&server.jvm.command.jdk)?;
         for source in &sources.0 {
-            let redacted = |path: &str| contents::kept(source, path, &discretion);
+            let redacted = |path: &str| contents::kept(source, path, &redactor);
             let is_provided = server.jvm.provided.contains(source);
             let keep = if is_provided { Keep::Signatures(&redact::names_classes) } else { Keep::CodeWith(&redacted) };
             index.add(&source.location().to_string(), source, keep)?;
@@ -149,9 +149,9 @@ impl Writer<'_> {
         names
     }
 
-    fn redacted_files(&self, discretion: &Discretion) -> Result<BTreeMap<PathBuf, String>, InputError> {
+    fn redacted_files(&self, redactor: &Redactor) -> Result<BTreeMap<PathBuf, String>, InputError> {
         let conf = &self.server.conf;
-        let entry = |root: &Element| (root.file.path.clone(), redact::to_xml(root, discretion));
+        let entry = |root: &Element| (root.file.path.clone(), redact::to_xml(root, redactor));
         let mut files = BTreeMap::from_iter(conf.has_server_xml.then(|| entry(&conf.server)));
         for host in &conf.hosts {
             for descriptor in host.all_descriptors() {

@@ -11,12 +11,12 @@ const SECRET_WORDS: [&str; 9] = ["credential", "key", "login", "pass", "pw", "sa
 /// Parts of a key whose value is a class or package, even if it does not look like one.
 const CLASS_WORDS: [&str; 6] = ["class", "driver", "factory", "impl", "package", "provider"];
 
-pub(super) struct Discretion {
+pub(super) struct Redactor {
     /// The strings in the server's own code. A setting that equals one is probably compared with it.
     constants: HashSet<String>,
 }
 
-impl Discretion {
+impl Redactor {
     pub(super) fn new<'a>(own_code: impl IntoIterator<Item = &'a Source>) -> Self {
         let mut constants = HashSet::new();
         for source in own_code {
@@ -100,7 +100,7 @@ mod tests {
 
     #[test]
     fn keeps_what_chooses_code_and_nothing_else() {
-        let discretion = Discretion { constants: ["legacy", "admin"].map(String::from).into() };
+        let redactor = Redactor { constants: ["legacy", "admin"].map(String::from).into() };
         for (key, value, kept) in [
             ("mailer", "com.acme.Smtp, com.acme.Fax", "com.acme.Smtp, com.acme.Fax"),
             ("password.encoder", "com.acme.Bcrypt", "com.acme.Bcrypt"),
@@ -115,7 +115,7 @@ mod tests {
             ("anything", "hunter2", WITHHELD),
             ("bearer", "eyJhb.eyJzd.SflKx", WITHHELD),
         ] {
-            assert_eq!(discretion.value(key, value), kept, "{key}");
+            assert_eq!(redactor.value(key, value), kept, "{key}");
         }
     }
 }

@@ -16,7 +16,7 @@ use libraries::Libraries;
 
 /// The pages and tag files that are still to be compiled, and what has been listed for the others.
 #[derive(Default)]
-struct Work {
+struct Compilation {
     pending: VecDeque<File>,
     compiled: FxHashSet<File>,
     listed: FxHashSet<(&'static str, loader::Name, String)>,
@@ -37,16 +37,19 @@ impl Scanner<'_> {
 
         let declared = descriptor.servlets.iter().filter_map(|it| it.jsp_file.as_ref()).chain(&descriptor.pages);
         let declared = declared.filter(|path| path.contains(".jsp")).filter_map(|path| self.web_file(path));
-        let mut work = Work { pending: public.into_iter().chain(declared).chain(named).collect(), ..Work::default() };
-        self.compile_all(&mut work, libraries, &When::REQUEST);
-        work.pending = unnamed.into();
-        self.compile_all(&mut work, libraries, &When::REQUEST.only_if("something forwards to the page"));
+        let mut compilation = Compilation {
+            pending: public.into_iter().chain(declared).chain(named).collect(),
+            ..Compilation::default()
+        };
+        self.compile_all(&mut compilation, libraries, &When::REQUEST);
+        compilation.pending = unnamed.into();
+        self.compile_all(&mut compilation, libraries, &When::REQUEST.only_if("something forwards to the page"));
     }
 
-    fn compile_all(&mut self, work: &mut Work, libraries: &Libraries, when: &When) {
-        while let Some(file) = work.pending.pop_front() {
-            if work.compiled.insert(file.clone()) {
-                unit::compile(self, work, libraries, &file, when);
+    fn compile_all(&mut self, compilation: &mut Compilation, libraries: &Libraries, when: &When) {
+        while let Some(file) = compilation.pending.pop_front() {
+            if compilation.compiled.insert(file.clone()) {
+                unit::compile(self, compilation, libraries, &file, when);
             }
         }
     }

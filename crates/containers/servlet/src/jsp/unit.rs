@@ -6,7 +6,7 @@ use deployment::{Action, Call, InputError, Place, ProblemKind};
 use loader::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Work;
+use super::Compilation;
 use super::libraries::{Libraries, Library};
 use super::page::{self, Item, Kind};
 use crate::files::File;
@@ -25,7 +25,7 @@ enum Tags {
 
 struct Unit<'s, 'a> {
     scanner: &'s mut Scanner<'a>,
-    work: &'s mut Work,
+    compilation: &'s mut Compilation,
     libraries: &'s Libraries,
     when: &'s When,
     prefixes: FxHashMap<String, Tags>,
@@ -35,9 +35,15 @@ struct Unit<'s, 'a> {
     words: FxHashSet<String>,
 }
 
-pub(super) fn compile(scanner: &mut Scanner<'_>, work: &mut Work, libraries: &Libraries, file: &File, when: &When) {
+pub(super) fn compile(
+    scanner: &mut Scanner<'_>,
+    compilation: &mut Compilation,
+    libraries: &Libraries,
+    file: &File,
+    when: &When,
+) {
     let (prefixes, included, imports, words) = Default::default();
-    let mut unit = Unit { scanner, work, libraries, when, prefixes, included, imports, words };
+    let mut unit = Unit { scanner, compilation, libraries, when, prefixes, included, imports, words };
     unit.read(file, 0);
     unit.list_imports();
 }
@@ -91,7 +97,7 @@ impl Unit<'_, '_> {
 
     /// Each use is listed once, at the first page that has it.
     fn list(&mut self, role: &'static str, class: Name, action: Action, place: &Place) {
-        if self.work.listed.insert((role, class, format!("{action:?}"))) {
+        if self.compilation.listed.insert((role, class, format!("{action:?}"))) {
             self.scanner.add(&Subject::new(role, class, place.clone()), action, self.when);
         }
     }
@@ -144,7 +150,7 @@ impl Unit<'_, '_> {
         } else if let Some(page) =
             item.attribute("page").filter(|page| page.ends_with(".jsp") || page.ends_with(".jspx"))
         {
-            self.work.pending.extend(self.file_at(page, file));
+            self.compilation.pending.extend(self.file_at(page, file));
         }
     }
 
@@ -186,7 +192,7 @@ impl Unit<'_, '_> {
     }
 
     fn report_missing_library(&mut self, uri: &str, place: Place) {
-        if !self.work.listed.insert(("tag library", Name::new(""), uri.to_owned())) {
+        if !self.compilation.listed.insert(("tag library", Name::new(""), uri.to_owned())) {
             return;
         }
         let message = match uri.contains(':') {
@@ -205,11 +211,11 @@ impl Unit<'_, '_> {
         match self.prefixes.get(prefix).cloned() {
             Some(Tags::Folder(folder)) => {
                 let file = |extension| self.scanner.web_file(&format!("{folder}/{name}.{extension}"));
-                self.work.pending.extend(file("tag").or_else(|| file("tagx")));
+                self.compilation.pending.extend(file("tag").or_else(|| file("tagx")));
             }
             Some(Tags::Library(library)) => {
                 let path = library.member("tag-file", name).and_then(|it| it.child_text("path"));
-                self.work.pending.extend(path.and_then(|path| self.file_at(path, &library.file)));
+                self.compilation.pending.extend(path.and_then(|path| self.file_at(path, &library.file)));
                 let class =
                     library.member("tag", name).and_then(|it| it.child_text("tag-class").or(it.child_text("tagclass")));
                 if let Some(class) = class.and_then(class_named) {

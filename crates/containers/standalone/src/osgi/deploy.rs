@@ -6,9 +6,9 @@ use deployment::{Application, Change, Container, Deployment, InputError, Problem
 use loader::{Loader, LoaderId, World};
 
 use crate::osgi::install::{Archive, Bundle, Installation, State, is_bundle};
-use crate::osgi::policy::{BundlePolicy, LoadsNothing, Network};
+use crate::osgi::policy::{BundlePolicy, FrameworkWiring, LoadsNothing};
 use crate::osgi::resolver::{BundleId, Catalogue, Resolution, SYSTEM_BUNDLE};
-use crate::osgi::wording::Narrator;
+use crate::osgi::wording::Explainer;
 use crate::osgi::{Framework, class_path, entries};
 
 impl Container for Framework {
@@ -39,8 +39,8 @@ impl Framework {
                 loaders[id] = Some(world.loader_id_after(position));
             }
         }
-        let network = Arc::new(Network::new(resolution, loaders, self.parent, &self.boot_delegation));
-        let resolution = &network.resolution;
+        let framework = Arc::new(FrameworkWiring::new(resolution, loaders, self.parent, &self.boot_delegation));
+        let resolution = &framework.resolution;
         let fragments = |id: BundleId| -> Vec<&Archive> {
             let ids = resolution.wirings[id].iter().flat_map(|wiring| &wiring.fragments);
             ids.filter_map(|&id| Some(&installation.bundle(id)?.archive)).collect()
@@ -53,16 +53,16 @@ impl Framework {
         let system = system.with_sources(system.sources().iter().cloned().chain(extensions).collect());
         world.replace_loader(LoaderId::SYSTEM, Change::apply_to_loader(&changes, system));
 
-        let narrator = Narrator { resolution, installation: &installation };
+        let explainer = Explainer { resolution, installation: &installation };
         let runs_components = entries::runs_components(resolution);
         let mut applications = Vec::new();
         for bundle in bundles {
-            let mut problems = narrator.problems(bundle);
+            let mut problems = explainer.problems(bundle);
             let resolved = match bundle.state {
                 State::Installed(id) if resolution.is_resolved(id) => Some((id, fragments(id))),
                 _ => None,
             };
-            let loader = self.loader(bundle, resolved.as_ref(), &network, &mut problems);
+            let loader = self.loader(bundle, resolved.as_ref(), &framework, &mut problems);
             let loader = world.add_loader(Change::apply_to_loader(&changes, loader));
             let mut application = Application::new(&bundle.name, loader, bundle.archive.location.clone());
             // Felix leaves the context loader as it finds it.
@@ -96,7 +96,7 @@ impl Framework {
         &self,
         bundle: &Bundle,
         resolved: Option<&(BundleId, Vec<&Archive>)>,
-        network: &Arc<Network>,
+        framework: &Arc<FrameworkWiring>,
         problems: &mut Vec<Problem>,
     ) -> Loader {
         let name = format!("bundle:{}", bundle.name);
@@ -111,7 +111,7 @@ impl Framework {
         let java = self.system.release.is_release_7.then(|| self.jdk.release());
         let sources = class_path::sources(&bundle.archive, fragments, java, problems);
         let mut loader =
-            Loader::new(name, self.parent, BundlePolicy { network: network.clone(), bundle: *id }, sources);
+            Loader::new(name, self.parent, BundlePolicy { framework: framework.clone(), bundle: *id }, sources);
         self.system.release.loader_class.clone_into(&mut loader.java_class);
         loader.enforces_sealing = false;
         loader.checks_signatures = false;

@@ -11,7 +11,7 @@ use crate::osgi::resolver::{BundleId, Offer, Resolution, SYSTEM_BUNDLE};
 use crate::osgi::wording::felix_name;
 
 /// What all the loaders of a framework know.
-pub(crate) struct Network {
+pub(crate) struct FrameworkWiring {
     pub(crate) resolution: Resolution,
     /// By id; `None` for an attached fragment.
     loaders: Vec<Option<LoaderId>>,
@@ -28,7 +28,7 @@ enum Route {
     Exported,
 }
 
-impl Network {
+impl FrameworkWiring {
     pub(crate) fn new(
         resolution: Resolution,
         loaders: Vec<Option<LoaderId>>,
@@ -79,7 +79,7 @@ impl Network {
 }
 
 pub(crate) struct BundlePolicy {
-    pub(crate) network: Arc<Network>,
+    pub(crate) framework: Arc<FrameworkWiring>,
     pub(crate) bundle: BundleId,
 }
 
@@ -91,20 +91,20 @@ fn split(path: &str) -> (String, &str) {
 
 impl BundlePolicy {
     fn steps(&self, package: &str, class: Option<&str>, steps: &mut Steps) {
-        let network = &*self.network;
+        let framework = &*self.framework;
         if package.starts_with("java.") {
-            steps.then(Lookup::Ask(network.parent), "java.* comes only from the parent");
+            steps.then(Lookup::Ask(framework.parent), "java.* comes only from the parent");
             return;
-        } else if network.delegates_to_boot(package) {
-            steps.then(Lookup::Ask(network.parent), "boot delegation");
+        } else if framework.delegates_to_boot(package) {
+            steps.then(Lookup::Ask(framework.parent), "boot delegation");
         }
         let ask = |steps: &mut Steps, bundle: BundleId, export: Offer, reason| {
-            let is_shown = class.is_none_or(|class| network.export(export).shows(class));
-            if let Some(loader) = network.loaders[bundle].filter(|_| is_shown) {
+            let is_shown = class.is_none_or(|class| framework.export(export).shows(class));
+            if let Some(loader) = framework.loaders[bundle].filter(|_| is_shown) {
                 steps.then(Lookup::Ask(loader), reason);
             }
         };
-        let reason = match network.routes[self.bundle].get(package) {
+        let reason = match framework.routes[self.bundle].get(package) {
             Some(&Route::Imported(offer)) if offer.bundle == SYSTEM_BUNDLE => {
                 return ask(steps, offer.bundle, offer, "Import-Package is wired to the system bundle");
             }
@@ -119,7 +119,7 @@ impl BundlePolicy {
             None => "Bundle-ClassPath, since no import of the package is wired",
         };
         steps.then(Lookup::Own, reason);
-        if let Some(offer) = network.dynamic_import(self.bundle, package) {
+        if let Some(offer) = framework.dynamic_import(self.bundle, package) {
             ask(steps, offer.bundle, offer, "DynamicImport-Package");
         }
     }
@@ -127,7 +127,7 @@ impl BundlePolicy {
 
 impl Policy for BundlePolicy {
     fn describe(&self) -> String {
-        let wires = self.network.resolution.wirings[self.bundle].iter().flat_map(|wiring| &wiring.wires);
+        let wires = self.framework.resolution.wirings[self.bundle].iter().flat_map(|wiring| &wiring.wires);
         let mut providers: Vec<_> = wires.map(|wire| wire.offer.bundle).filter(|&id| id != SYSTEM_BUNDLE).collect();
         providers.sort_unstable();
         providers.dedup();
@@ -151,16 +151,16 @@ impl Policy for BundlePolicy {
 
     /// The last bundle that is asked names itself. The JDK's loaders, and an export's filter, give only the class.
     fn not_found_message(&self, class: Name) -> String {
-        let (network, (package, name)) = (&*self.network, split(&class));
+        let (framework, (package, name)) = (&*self.framework, split(&class));
         let mut asked = vec![self.bundle];
         let mut last = self.bundle;
-        while let Some(offer) = network.last_resort(last, &package).filter(|it| !asked.contains(&it.bundle)) {
-            last = if network.export(offer).shows(name) { offer.bundle } else { SYSTEM_BUNDLE };
+        while let Some(offer) = framework.last_resort(last, &package).filter(|it| !asked.contains(&it.bundle)) {
+            last = if framework.export(offer).shows(name) { offer.bundle } else { SYSTEM_BUNDLE };
             asked.push(offer.bundle);
         }
         match last == SYSTEM_BUNDLE || package.starts_with("java.") {
             true => class.dotted(),
-            false => format!("{} not found by {}", class.dotted(), felix_name(&network.resolution.catalogue, last)),
+            false => format!("{} not found by {}", class.dotted(), felix_name(&framework.resolution.catalogue, last)),
         }
     }
 }

@@ -1,16 +1,16 @@
 //! Wires requirements to capabilities, one bundle after another, as starting them in order does (Core 3.8).
 
+mod candidates;
 mod catalogue;
 mod consistency;
-mod field;
 mod search;
 mod space;
 
 use std::collections::BTreeSet;
 
+use self::candidates::Candidates;
 pub(crate) use self::catalogue::Catalogue;
 pub(crate) use self::consistency::{Conflict, ConflictKind, Exposure};
-use self::field::Field;
 use self::search::Outcome;
 pub(crate) use self::search::TRIALS_PER_BUNDLE;
 use self::space::{Space, View};
@@ -92,7 +92,7 @@ impl Resolution {
         }
         for id in 0..count {
             if this.catalogue.is_fragment(id) && this.obstacles[id].is_none() && this.hosts(id).next().is_none() {
-                let missing = Field::around(&this, id, &[]).missing(id);
+                let missing = Candidates::around(&this, id, &[]).missing(id);
                 this.obstacles[id] = (!missing.is_empty()).then_some(Obstacle::Missing(missing));
             }
         }
@@ -102,11 +102,11 @@ impl Resolution {
     fn resolve(&mut self, root: BundleId, release: &Release, trials_left: &mut usize) -> Result<(), Obstacle> {
         let mut detached = Vec::new();
         loop {
-            let field = Field::around(self, root, &detached);
-            if !field.is_viable(root) {
-                return Err(Obstacle::Missing(field.missing(root)));
+            let candidates = Candidates::around(self, root, &detached);
+            if !candidates.is_viable(root) {
+                return Err(Obstacle::Missing(candidates.missing(root)));
             }
-            let (wirings, is_decided) = match search::run(&field, root, release, trials_left) {
+            let (wirings, is_decided) = match search::run(&candidates, root, release, trials_left) {
                 Outcome::Consistent(wirings) => (wirings, true),
                 Outcome::CutShort(wirings) => (wirings, false),
                 Outcome::Inconsistent(conflict) => {

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, VecDeque};
 
 use rustc_hash::FxHashMap;
 
+use super::candidates::Candidates;
 use super::consistency::Checker;
-use super::field::Field;
 use super::space::View;
 use super::{BundleId, Catalogue, Conflict, ConflictKind, Need, Wire, Wiring};
 use crate::osgi::release::Release;
@@ -26,38 +26,43 @@ type Choice = BTreeMap<Need, usize>;
 
 #[derive(Clone, Copy)]
 struct Trial<'a, 'c> {
-    field: &'a Field<'a>,
+    candidates: &'a Candidates<'a>,
     release: &'a Release,
     choice: &'c Choice,
 }
 
 /// The combinations still to try. Those that change what a provider uses come before those that change an import.
 #[derive(Default)]
-struct Agenda {
+struct Permutations {
     uses: VecDeque<Choice>,
     imports: VecDeque<Choice>,
 }
 
-pub(super) fn run<'a>(field: &'a Field<'a>, root: BundleId, release: &'a Release, trials_left: &mut usize) -> Outcome {
-    let (mut agenda, mut choice) = (Agenda::default(), Choice::new());
+pub(super) fn run<'a>(
+    candidates: &'a Candidates<'a>,
+    root: BundleId,
+    release: &'a Release,
+    trials_left: &mut usize,
+) -> Outcome {
+    let (mut permutations, mut choice) = (Permutations::default(), Choice::new());
     for _ in 0..TRIALS_PER_BUNDLE {
-        let trial = Trial { field, release, choice: &choice };
+        let trial = Trial { candidates, release, choice: &choice };
         let Some((conflict, path)) = trial.first_conflict(root) else {
             return Outcome::Consistent(trial.wirings(root));
         };
-        trial.propose(&conflict, &path, &mut agenda);
-        match agenda.uses.pop_front().or_else(|| agenda.imports.pop_front()) {
+        trial.propose(&conflict, &path, &mut permutations);
+        match permutations.uses.pop_front().or_else(|| permutations.imports.pop_front()) {
             None => return Outcome::Inconsistent(Box::new(conflict)),
             Some(_) if *trials_left == 0 => break,
             Some(next) => (choice, *trials_left) = (next, *trials_left - 1),
         }
     }
-    Outcome::CutShort(Trial { field, release, choice: &Choice::new() }.wirings(root))
+    Outcome::CutShort(Trial { candidates, release, choice: &Choice::new() }.wirings(root))
 }
 
 impl Trial<'_, '_> {
     fn is_resolved(self, bundle: BundleId) -> bool {
-        self.field.resolution.wirings[bundle].is_some()
+        self.candidates.resolution.wirings[bundle].is_some()
     }
 
     /// The first conflict in `root` or in a bundle that it imports from, and the imports that lead back to `root`.
@@ -78,12 +83,12 @@ impl Trial<'_, '_> {
         None
     }
 
-    fn propose(self, conflict: &Conflict, path: &[Need], agenda: &mut Agenda) {
-        let before = agenda.uses.len() + agenda.imports.len();
+    fn propose(self, conflict: &Conflict, path: &[Need], permutations: &mut Permutations) {
+        let before = permutations.uses.len() + permutations.imports.len();
         let own = conflict.own.chain.first().map(|wire| wire.need);
         if conflict.kind == ConflictKind::Fragment {
             let needs = [conflict.others[0].chain[0].need].into_iter().chain(own);
-            agenda.imports.extend(needs.filter_map(|need| self.advanced(&[need])));
+            permutations.imports.extend(needs.filter_map(|need| self.advanced(&[need])));
         } else {
             // In each chain the farthest requirement that has another candidate takes it.
             let mut changed = Vec::new();
@@ -92,13 +97,14 @@ impl Trial<'_, '_> {
                 let farthest = needs.take_while(|need| !changed.contains(need)).find(|&need| self.can_advance(need));
                 changed.extend(farthest);
             }
-            agenda.uses.extend(self.advanced(&changed));
-            let is_planned = |need| agenda.imports.iter().any(|planned| planned.get(need) != self.choice.get(need));
+            permutations.uses.extend(self.advanced(&changed));
+            let is_planned =
+                |need| permutations.imports.iter().any(|planned| planned.get(need) != self.choice.get(need));
             let own = own.as_ref().filter(|&need| !changed.contains(need) && !is_planned(need));
-            agenda.imports.extend(own.and_then(|&need| self.advanced(&[need])));
+            permutations.imports.extend(own.and_then(|&need| self.advanced(&[need])));
         }
-        if agenda.uses.len() + agenda.imports.len() == before {
-            agenda.imports.extend(path.iter().find_map(|&need| self.advanced(&[need])));
+        if permutations.uses.len() + permutations.imports.len() == before {
+            permutations.imports.extend(path.iter().find_map(|&need| self.advanced(&[need])));
         }
     }
 
@@ -108,7 +114,7 @@ impl Trial<'_, '_> {
 
     fn can_advance(self, need: Need) -> bool {
         let may_be_unwired = self.release.gives_up_optional && self.catalogue().requirement(need).is_optional;
-        self.passed_over(need) + usize::from(!may_be_unwired) < self.field.candidates(need).len()
+        self.passed_over(need) + usize::from(!may_be_unwired) < self.candidates.of(need).len()
     }
 
     /// This choice with the next candidate for each of `needs`, if they have one.
@@ -139,21 +145,21 @@ impl Trial<'_, '_> {
 
 impl<'a> View<'a> for Trial<'a, '_> {
     fn catalogue(self) -> &'a Catalogue {
-        &self.field.resolution.catalogue
+        &self.candidates.resolution.catalogue
     }
 
     fn fragments(self, bundle: BundleId) -> Vec<BundleId> {
         match self.is_resolved(bundle) {
-            true => self.field.resolution.fragments(bundle),
-            false => self.field.fragments(bundle).to_vec(),
+            true => self.candidates.resolution.fragments(bundle),
+            false => self.candidates.fragments(bundle).to_vec(),
         }
     }
 
     fn wires(self, bundle: BundleId) -> Vec<Wire> {
         if self.is_resolved(bundle) {
-            return self.field.resolution.wires(bundle);
+            return self.candidates.resolution.wires(bundle);
         }
-        let wire = |need| Some(Wire { need, offer: *self.field.candidates(need).get(self.passed_over(need))? });
-        self.field.needs(bundle).into_iter().filter_map(wire).collect()
+        let wire = |need| Some(Wire { need, offer: *self.candidates.of(need).get(self.passed_over(need))? });
+        self.candidates.needs(bundle).into_iter().filter_map(wire).collect()
     }
 }

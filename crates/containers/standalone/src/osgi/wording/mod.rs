@@ -13,12 +13,12 @@ use crate::osgi::resolver::{BundleId, Conflict, Exposure, Need, Obstacle, Offer,
 /// How many candidates, or further missing requirements, are named.
 const MOST_LISTED: usize = 6;
 
-pub(crate) struct Narrator<'a> {
+pub(crate) struct Explainer<'a> {
     pub(crate) resolution: &'a Resolution,
     pub(crate) installation: &'a Installation,
 }
 
-impl Narrator<'_> {
+impl Explainer<'_> {
     pub(crate) fn problems(&self, bundle: &Bundle) -> Vec<Problem> {
         let (name, archive) = (&bundle.name, &bundle.archive);
         let mut problems = match bundle.state {

@@ -9,17 +9,17 @@ use super::{BundleId, Need, Offer, Resolution};
 /// How far a missing requirement is traced through the bundles that could have met it.
 const LONGEST_CHAIN: usize = 16;
 
-pub(super) struct Field<'a> {
+pub(super) struct Candidates<'a> {
     pub(super) resolution: &'a Resolution,
     /// Everything that the root can reach, in the order of discovery.
     members: Vec<BundleId>,
     /// The members whose mandatory requirements can all be met, `uses` aside.
     viable: FxHashSet<BundleId>,
     attached: FxHashMap<BundleId, Vec<BundleId>>,
-    candidates: FxHashMap<Need, Vec<Offer>>,
+    by_need: FxHashMap<Need, Vec<Offer>>,
 }
 
-impl<'a> Field<'a> {
+impl<'a> Candidates<'a> {
     pub(super) fn around(resolution: &'a Resolution, root: BundleId, detached: &[BundleId]) -> Self {
         let catalogue = &resolution.catalogue;
         let (mut members, mut next) = (vec![root], 0);
@@ -30,21 +30,21 @@ impl<'a> Field<'a> {
             members.extend(reached.filter(|&&id| resolution.wirings[id].is_none() && seen.insert(id)));
             next += 1;
         }
-        let (viable, attached, candidates) = Default::default();
-        let mut field = Self { resolution, members, viable, attached, candidates };
-        field.settle(&[]);
-        for &bundle in field.viable.iter().filter(|&&id| !catalogue.is_fragment(id)) {
-            for need in field.needs(bundle) {
-                let mut offers: Vec<_> = field.offers(need).collect();
+        let (viable, attached, by_need) = Default::default();
+        let mut candidates = Self { resolution, members, viable, attached, by_need };
+        candidates.settle(&[]);
+        for &bundle in candidates.viable.iter().filter(|&&id| !catalogue.is_fragment(id)) {
+            for need in candidates.needs(bundle) {
+                let mut offers: Vec<_> = candidates.offers(need).collect();
                 // Core 3.8: what is resolved already is preferred to any higher version.
                 let preference = |&it: &Offer| {
                     (resolution.wirings[it.bundle].is_none(), Reverse(catalogue.capability(it).rank()), it.bundle)
                 };
                 offers.sort_by_key(preference);
-                field.candidates.insert(need, offers);
+                candidates.by_need.insert(need, offers);
             }
         }
-        field
+        candidates
     }
 
     /// Strikes out members until the rest can meet each other's needs. Those that are `assumed` stay.
@@ -55,10 +55,11 @@ impl<'a> Field<'a> {
         loop {
             // Which version of a fragment attaches is decided only among those that can.
             self.attached = hosts.iter().map(|&host| (host, catalogue.fragments_of[host].clone())).collect();
-            while self.strike_out(assumed, |field, id| field.first_unmet(id).is_some()) {}
+            while self.strike_out(assumed, |candidates, id| candidates.first_unmet(id).is_some()) {}
             self.attached = hosts.iter().map(|&host| (host, self.best_fragments(host))).collect();
-            let is_passed_over = |field: &Self, id: BundleId| {
-                let takes_it = |&host: &BundleId| field.is_viable(host) && field.fragments(host).contains(&id);
+            let is_passed_over = |candidates: &Self, id: BundleId| {
+                let takes_it =
+                    |&host: &BundleId| candidates.is_viable(host) && candidates.fragments(host).contains(&id);
                 catalogue.is_fragment(id) && !catalogue.hosts_of[id].iter().any(takes_it)
             };
             if !self.strike_out(assumed, is_passed_over) {
@@ -127,8 +128,8 @@ impl<'a> Field<'a> {
     }
 
     /// The best first. There are none for a bundle that is resolved.
-    pub(super) fn candidates(&self, need: Need) -> &[Offer] {
-        self.candidates.get(&need).map_or(&[], Vec::as_slice)
+    pub(super) fn of(&self, need: Need) -> &[Offer] {
+        self.by_need.get(&need).map_or(&[], Vec::as_slice)
     }
 
     /// Why `root` is not viable. Each bundle of the chain is assumed to be, so that a cycle is not blamed on itself.

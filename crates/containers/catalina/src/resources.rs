@@ -265,7 +265,7 @@ pub(crate) fn merge(
         }
         let run = start..merged.sources.len();
         if set.order != JarOrder::Fixed && run.len() > 1 {
-            merged.unordered.push(Unordered::new(run, set.order == JarOrder::Observed));
+            merged.unordered.push(Unordered { sources: run, observed: set.order == JarOrder::Observed });
         }
     }
     merged.sources.extend(after.iter().filter_map(|set| set.classes.clone()));

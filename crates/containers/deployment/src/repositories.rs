@@ -40,7 +40,7 @@ impl Repositories {
             let is_new = |source: &Source| new.contains(&canonical(&source.location().path));
             if let (Some(first), Some(last)) = (sources.iter().position(is_new), sources.iter().rposition(is_new)) {
                 let first = first.max(unordered.last().map_or(0, |run| run.sources.end));
-                unordered.extend((first < last).then(|| Unordered::new(first..last + 1, true)));
+                unordered.extend((first < last).then(|| Unordered { sources: first..last + 1, observed: true }));
             }
         }
         Self { sources, unordered }

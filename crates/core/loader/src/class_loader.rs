@@ -59,13 +59,6 @@ pub struct Unordered {
     pub observed: bool,
 }
 
-impl Unordered {
-    /// A run of sources that were listed from a disk (`observed`), or that will be.
-    pub fn new(sources: Range<usize>, observed: bool) -> Self {
-        Self { sources, observed }
-    }
-}
-
 impl Loader {
     /// An unnamed `URLClassLoader` over `sources`, which delegates by `policy`.
     pub fn new(name: impl Into<String>, parent: LoaderId, policy: impl Policy + 'static, sources: Vec<Source>) -> Self {

@@ -131,8 +131,9 @@ impl Sources {
     }
 
     fn loader(&self, record: &LoaderRecord) -> Option<Repositories> {
-        let run =
-            |&(start, end): &(usize, usize)| record.sources.get(start..end).map(|_| Unordered::new(start..end, true));
+        let run = |&(start, end): &(usize, usize)| {
+            record.sources.get(start..end).map(|_| Unordered { sources: start..end, observed: true })
+        };
         let unordered = record.unordered.iter().map(run).collect::<Option<_>>()?;
         Some(Repositories { sources: self.all(&record.sources)?, unordered })
     }

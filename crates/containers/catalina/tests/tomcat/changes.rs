@@ -27,7 +27,10 @@ fn changes_rearrange_the_loaders_and_leave_the_original() {
     assert_eq!(after(&[]), "a.jar b.jar c.jar common.jar");
 
     let deployment = tomcat.deploy(&[Change::Remove(in_war("b.jar")), Change::JvmOption("-Da=b".into())]).unwrap();
-    assert_eq!(deployment.world.loader(webapp(&deployment, "/a").loader).unordered, [Unordered::new(0..2, false)]);
+    assert_eq!(
+        deployment.world.loader(webapp(&deployment, "/a").loader).unordered,
+        [Unordered { sources: 0..2, observed: false }]
+    );
     assert_eq!(deployment.world.options().property("a"), Some("b"));
     assert_eq!(tomcat.deploy(&[add("comon")]).unwrap_err().help.unwrap(), "did you mean `common`?");
 }

@@ -58,10 +58,10 @@ fn the_order_of_jars_is_unknown_until_it_is_pinned() {
         let deployment = base.deploy();
         deployment.world.loader(webapp(&deployment, "/a").loader).unordered.clone()
     };
-    assert_eq!(unordered(&base), [Unordered::new(0..3, false)]);
+    assert_eq!(unordered(&base), [Unordered { sources: 0..3, observed: false }]);
 
     base.file("conf/wholoads.toml", "[[webapp]]\npath = '/a'\njar_order = ['c.jar']");
-    assert_eq!(unordered(&base), [Unordered::new(1..3, false)]);
+    assert_eq!(unordered(&base), [Unordered { sources: 1..3, observed: false }]);
     assert_eq!(copies(&base.deploy(), "/a")[0], "c.jar");
 
     base.file("conf/wholoads.toml", "[[webapp]]\npath = '/a'\njar_order = [\n'c.jra']");

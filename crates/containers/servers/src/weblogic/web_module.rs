@@ -86,7 +86,7 @@ fn own_class_path(
     let jars = &mut sources[first_jar..];
     jars.sort_by_key(|jar| rank(jar).unwrap_or(usize::MAX));
     let first_unordered = first_jar + jars.iter().filter_map(rank).count();
-    Repositories { unordered: vec![Unordered::new(first_unordered..sources.len(), false)], sources }
+    Repositories { unordered: vec![Unordered { sources: first_unordered..sources.len(), observed: false }], sources }
 }
 
 /// Takes in weblogic.xml.

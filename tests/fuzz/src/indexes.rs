@@ -82,8 +82,10 @@ pub fn snapshot_seeds() -> Vec<Vec<u8>> {
 
 pub fn snapshot(input: &[u8]) {
     let index = fs::read(workshop::folder().join("sample.index")).unwrap();
-    let mut overrides = Overrides::default();
-    overrides.against = Some(workshop::write("fuzzed.snapshot", &[input, &index].concat()));
+    let overrides = Overrides {
+        against: Some(workshop::write("fuzzed.snapshot", &[input, &index].concat())),
+        ..Overrides::default()
+    };
     if let Ok(tomcat) = Tomcat::open(&workshop::checkout().join("webapps/blog"), &overrides, &Library::new()) {
         _ = tomcat.deploy_loaders(&[]);
     }

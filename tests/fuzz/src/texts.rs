@@ -29,10 +29,8 @@ fn open_server(name: &str, file: &str, input: &[u8]) {
     workshop::write(&format!("{name}/{file}"), &contents);
     let server = "<Server><Service><Engine name='${engine}'><Host name='localhost'/></Engine></Service></Server>";
     workshop::write(&format!("{name}/conf/server.xml"), server.as_bytes());
-    let mut overrides = Overrides::default();
     // It starts fastest, having no modules to resolve.
-    overrides.java = Some(8);
-    overrides.tomcat = Some(catalina::TomcatVersion::V9);
+    let overrides = Overrides { java: Some(8), tomcat: Some(catalina::TomcatVersion::V9), ..Overrides::default() };
     _ = Tomcat::open(&workshop::folder().join(name), &overrides, &Library::new());
 }
 
@@ -90,7 +88,6 @@ pub fn log(input: &[u8]) {
     thread_local! {
         static SAMPLE: Tomcat = Tomcat::open(workshop::checkout(), &Overrides::default(), &Library::new()).unwrap();
     }
-    let mut options = diagnose::Options::default();
-    options.try_fixes = false;
+    let options = diagnose::Options { try_fixes: false, ..diagnose::Options::default() };
     SAMPLE.with(|sample| _ = diagnose::explain_stream(sample, &[], input, &options, &|_| {}));
 }

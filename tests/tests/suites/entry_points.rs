@@ -9,9 +9,11 @@ use wholoads_tests::{Fixture, Jdk, Tomcat};
 fn listed(name: &str, sections: &str) -> Vec<String> {
     let fixture = Fixture::parse(&format!("listed/{name}"), &format!("tomcat 10.1\nreal /a ok\n{sections}")).unwrap();
     let tomcat = fixture.platforms()[0].tomcat;
-    let mut overrides = Overrides::default();
-    overrides.jdk = Some(Jdk::find(17).unwrap().home);
-    overrides.home = Some(Tomcat::home(tomcat).unwrap());
+    let overrides = Overrides {
+        jdk: Some(Jdk::find(17).unwrap().home),
+        home: Some(Tomcat::home(tomcat).unwrap()),
+        ..Overrides::default()
+    };
     let base = fixture.build(tomcat).unwrap().base;
     let deployment = catalina::Tomcat::open(&base, &overrides, &Library::new()).unwrap().deploy(&[]).unwrap();
     let application = &deployment.applications[0];

@@ -245,7 +245,7 @@ impl<'a> Slots<'a> {
         self.all.retain(|slot| slot.is_present);
         let run = |observed: bool, is_member: &dyn Fn(&Slot) -> bool| {
             let sources = self.all.iter().position(is_member)?..self.all.iter().rposition(is_member)? + 1;
-            (sources.len() > 1).then(|| Unordered { sources, observed })
+            (sources.len() > 1).then_some(Unordered { sources, observed })
         };
         let others = before.unordered.iter().enumerate();
         let others = others.map(|(number, old)| run(old.observed, &|slot| slot.group == Some(Group::Run(number))));

@@ -39,8 +39,7 @@ fn entries(deployment: &Deployment) -> Vec<String> {
 
 /// The context paths of the webapps under `ci`, against the snapshot there.
 fn deployed(ci: &Base) -> Vec<String> {
-    let mut overrides = Overrides::default();
-    overrides.against = Some(ci.path("snapshot"));
+    let overrides = Overrides { against: Some(ci.path("snapshot")), ..Overrides::default() };
     let deployment = ci.open("", &overrides).unwrap().deploy(&[]).unwrap();
     deployment.applications.into_iter().map(|application| application.path).collect()
 }
@@ -86,8 +85,7 @@ fn stands_for_the_server_and_holds_no_secret() {
     assert_eq!((expected.0.len(), expected.1.len()), (8, 4));
     drop(server);
 
-    let mut overrides = Overrides::default();
-    overrides.against = Some(ci.path("snapshot"));
+    let overrides = Overrides { against: Some(ci.path("snapshot")), ..Overrides::default() };
     let deploy = |overrides: &Overrides| ci.open("shop.war", overrides).unwrap().deploy(&[]).unwrap();
     ci.war("shop.war", &["a.jar", "b.jar", "c.jar", "d.jar", "e.jar"]);
     let in_ci = deploy(&overrides);

@@ -46,7 +46,7 @@ pub(crate) fn holds_on(machine: &Machine, loader: LoaderId, live: &[LoaderId]) -
         statics.entry(machine.vm.class(field.class).loader).or_default().push(Link { via: Via::Field(field), to });
     }
     let in_live_classes: Vec<_> = live.iter().filter_map(|id| statics.get(id)).flatten().copied().collect();
-    let mut tracer = Tracer { machine: machine, target: loader, live, statics, dead_ends: FxHashSet::default() };
+    let mut tracer = Tracer { machine, target: loader, live, statics, dead_ends: FxHashSet::default() };
     let roots = machine.jdk.retention.roots.iter().enumerate();
     let mut holds: Vec<_> = roots.filter_map(|(index, root)| tracer.hold_by_root(index, root)).collect();
     holds.extend(in_live_classes.into_iter().filter_map(|link| tracer.hold_by_static(link)));

@@ -85,7 +85,7 @@ fn stands_for_the_server_and_holds_no_secret() {
     assert_eq!((expected.0.len(), expected.1.len()), (8, 4));
     drop(server);
 
-    let overrides = Overrides { against: Some(ci.path("snapshot")), ..Overrides::default() };
+    let mut overrides = Overrides { against: Some(ci.path("snapshot")), ..Overrides::default() };
     let deploy = |overrides: &Overrides| ci.open("shop.war", overrides).unwrap().deploy(&[]).unwrap();
     ci.war("shop.war", &["a.jar", "b.jar", "c.jar", "d.jar", "e.jar"]);
     let in_ci = deploy(&overrides);

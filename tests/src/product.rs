@@ -30,7 +30,10 @@ fn build() -> Result<PathBuf> {
 
 /// A command that runs the product.
 pub fn wholoads() -> Result<Command> {
-    Ok(Command::new(binary()?))
+    let mut command = Command::new(binary()?);
+    // Fixes must not depend on what this machine's Maven and Gradle have fetched.
+    command.env("HOME", "/nonexistent").env_remove("GRADLE_USER_HOME");
+    Ok(command)
 }
 
 /// What the product answered.

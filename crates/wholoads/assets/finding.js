@@ -5,7 +5,7 @@ import { h, oncePerClick } from "./dom.js";
 import { badge, breakable, classLink, loaderChip, section, sentence } from "./widgets.js";
 import { figure, phaseLabel, placeLabel } from "./words.js";
 
-/** @import { Finding, Fix, Route, Scene } from "./types.js" */
+/** @import { Finding, Fix, Route, Scene, UntriedFix } from "./types.js" */
 
 /**
  * @param {Scene} scene
@@ -29,6 +29,7 @@ export function findingArticle(scene, finding, acceptedFor) {
     diagram(scene, finding),
     finding.details.map((detail) => h("p", {}, detail)),
     fixes.length > 0 && section("Fixes, each tried", h("ol", "fixes", fixes.map((fix, rank) => fixRow(scene, fix, rank)))),
+    finding.not_tried && section("Not tried, for want of a jar", h("ul", "fixes", finding.not_tried.map(untriedRow))),
     route && section("How it is reached", routeList(scene, route)),
     examples.length > 0 &&
       section("It concerns", h("ul", "names", examples.map((it) => h("li", "code", breakable(it))), unnamed > 0 && h("li", "faint", `and ${figure(unnamed)} more`))),
@@ -58,7 +59,6 @@ const prose = (text) => h("p", "prose", text.split("`").map((part, at) => (at % 
  * @param {number} rank
  */
 function fixRow({ session }, fix, rank) {
-  const snippets = Object.entries({ Maven: fix.maven, Gradle: fix.gradle }).filter(([, snippet]) => snippet);
   const click = oncePerClick(() => session?.try(fix.title, fix.edits));
   return h(
     "li",
@@ -69,11 +69,20 @@ function fixRow({ session }, fix, rank) {
       h("strong", {}, breakable(fix.title)),
       h("p", fix.causes.length ? "tone warning" : "tone good", fix.effect),
       fix.causes.map((title) => h("p", "faint", `causes: ${title}`)),
-      snippets.length > 0 &&
-        h("details", {}, h("summary", {}, "In the build file"), snippets.flatMap(([tool, snippet]) => [h("p", "faint", tool), h("pre", {}, snippet)])),
+      buildLines(fix),
     ),
     session && h("button", { class: rank === 0 && "primary", "aria-label": `Try: ${fix.title}`, click }, "Try it"),
   );
+}
+
+/** @param {UntriedFix} fix */
+const untriedRow = (fix) => h("li", {}, h("div", {}, h("strong", {}, breakable(fix.title)), buildLines(fix)));
+
+/** @param {UntriedFix} fix */
+function buildLines({ maven, gradle }) {
+  const snippets = Object.entries({ Maven: maven, Gradle: gradle }).filter(([, snippet]) => snippet);
+  const blocks = snippets.flatMap(([tool, snippet]) => [h("p", "faint", tool), h("pre", {}, snippet)]);
+  return blocks.length > 0 && h("details", {}, h("summary", {}, "In the build file"), blocks);
 }
 
 /**

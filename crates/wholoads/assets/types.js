@@ -8,8 +8,13 @@
  * @typedef {{ action: "remove", jar: string }
  *   | { action: "copy", jar: string, loader: string }
  *   | { action: "delegate", webapp: string, delegate: boolean }
+ *   | { action: "add", artifact: string, jar: string, loader: string }
+ *   | { action: "absolute-ordering", webapp: string }
+ *   | { action: "skip-scan", name: string }
  *   | { action: "jvm-option", option: string }} Edit
  */
+
+/** @typedef {{ title: string, maven: string | null, gradle: string | null }} UntriedFix */
 
 /**
  * @typedef {object} Fix
@@ -57,6 +62,7 @@
  * @property {number} count
  * @property {string[]} examples
  * @property {Fix[]} fixes
+ * @property {UntriedFix[]} [not_tried]
  * @property {string} fingerprint
  */
 

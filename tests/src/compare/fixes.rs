@@ -25,6 +25,9 @@ pub struct Fix {
 pub enum Edit {
     Remove { jar: String },
     Copy { jar: String, loader: String },
+    Add { artifact: String, jar: String, loader: String },
+    AbsoluteOrdering { webapp: String },
+    SkipScan { name: String },
     Delegate { webapp: String, delegate: bool },
     JvmOption { option: String },
 }
@@ -74,6 +77,9 @@ fn spell(webapp: &str, fix: Option<&Fix>) -> String {
         Edit::Copy { jar, loader } => format!("copy {} to {loader}", within(webapp, jar)),
         Edit::Delegate { webapp: changed, delegate } if changed == webapp => format!("delegate {delegate}"),
         Edit::Delegate { webapp: changed, delegate } => format!("delegate {delegate} in {changed}"),
+        Edit::Add { artifact, .. } => format!("add {artifact}"),
+        Edit::AbsoluteOrdering { .. } => "absolute-ordering".to_owned(),
+        Edit::SkipScan { name } => format!("skip {name}"),
         Edit::JvmOption { option } => option.clone(),
     };
     let steps = fix.edits.iter().map(step).collect::<Vec<_>>().join("; ");

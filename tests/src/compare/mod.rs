@@ -69,10 +69,9 @@ pub fn check(real: &Observation) -> Result<()> {
     );
     let mut differences = Vec::new();
     let outcomes = real.outcomes();
-    let webapps: BTreeSet<&str> =
-        errors.iter().map(|error| field(error, "webapp")).chain(outcomes.keys().copied()).collect();
+    let webapps: BTreeSet<&str> = errors.iter().map(|error| webapp_of(error)).chain(outcomes.keys().copied()).collect();
     for webapp in webapps {
-        let mut here: Vec<&Value> = errors.iter().copied().filter(|error| field(error, "webapp") == webapp).collect();
+        let mut here: Vec<&Value> = errors.iter().copied().filter(|error| webapp_of(error) == webapp).collect();
         let fails = outcomes.get(webapp).is_some_and(|outcome| **outcome != Outcome::Works);
         if !fails {
             // A webapp that throws nothing may still serve nothing, which its fixture says with `finds`.

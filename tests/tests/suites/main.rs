@@ -1,6 +1,7 @@
 //! The tests that are written in Rust. They are one program, so that they are linked once and share a running javac.
 
 mod archives;
+mod artifacts;
 mod bad_input;
 mod entry_points;
 mod exactness;

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use artifacts::Catalogue;
 use deployment::{Change, Container, InputError};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,8 +15,8 @@ use crate::survey::Survey;
 use crate::trials::Trials;
 use crate::verdict::not_followed;
 use crate::{
-    Finding, Report, WebappVerdict, accept, fixes, folding, hazards, idle, incidents, leaks, order, problems, scan,
-    unchecked,
+    Finding, Report, WebappVerdict, accept, chosen_by, fixes, folding, hazards, idle, incidents, leaks, mixed_versions,
+    order, problems, scan, unchecked,
 };
 
 /// How much a check does.
@@ -27,11 +28,13 @@ pub struct Options {
     pub link_everything: bool,
     /// The evidence of good runs. There is none by default.
     pub seen: Option<Arc<Seen>>,
+    /// The build, and the jars that a fix can add. It is empty by default.
+    pub catalogue: Arc<Catalogue>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { try_fixes: true, link_everything: true, seen: None }
+        Self { try_fixes: true, link_everything: true, seen: None, catalogue: Arc::default() }
     }
 }
 
@@ -66,10 +69,10 @@ pub fn check(
     let faults = incidents::faults(&survey, &simulation.incidents);
     let mut reached: Vec<_> = faults.iter().map(|fault| fault.finding(&survey)).collect();
     accept::note_occurrences(&survey, &simulation.incidents, &faults, &mut reached);
-    let mut trials = Trials::new(container, changes, report.classes, progress);
+    let mut trials = Trials::new(container, changes, &options.catalogue, report.classes, progress);
     trials.seen = seen;
     if options.try_fixes {
-        fixes::offer(&survey, &mut trials, &faults, &mut reached);
+        fixes::offer(&survey, &mut trials, &faults, faults.iter().zip(&mut reached));
         fixes::offer_for_rejected_jars(&survey, &mut trials, &faults, &mut findings);
         trials.renew();
     }
@@ -81,6 +84,9 @@ pub fn check(
     drop_reached(&mut notes, reached.iter().chain(&in_other_orders));
     mark_caught(&survey, &simulation, &mut notes);
 
+    chosen_by::add_details(&survey, &simulation, &faults, &mut reached);
+    mixed_versions::name_odd_jars(&survey, &mut reached);
+    findings.extend(mixed_versions::latent(&survey, &reached, &notes));
     findings.extend(folding::fold_related(&faults, reached));
     findings.extend(in_other_orders);
     findings.extend(hazards::find(&survey, &simulation, &overlaps));
@@ -88,9 +94,14 @@ pub fn check(
     findings.extend(unchecked::findings(&survey, &simulation, report.classes));
     findings.extend(notes);
     idle::raise_causes(&survey, &mut findings);
+    if options.try_fixes {
+        trials.renew();
+        fixes::offer_for_unthrown(&survey, &mut trials, &faults, &mut findings);
+    }
     if let Some(review) = review {
         review.complete(&mut findings);
     }
+    report.wanted = fixes::wanted(&findings);
     report.findings = arranged(&report.webapps, findings);
     let verdict =
         |(index, webapp): (_, &String)| WebappVerdict::of(webapp, &report.findings, not_followed(&simulation, index));

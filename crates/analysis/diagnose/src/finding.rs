@@ -2,11 +2,12 @@
 
 use std::fmt;
 
+use artifacts::Artifact;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::accept::Occurrence;
-use crate::{Fix, Rule};
+use crate::{Fix, Rule, UntriedFix};
 
 const MOST_EXAMPLES: usize = 3;
 
@@ -123,6 +124,9 @@ pub struct Finding {
     pub examples: Vec<String>,
     /// Changes that were tried and that cure it, best first.
     pub fixes: Vec<Fix>,
+    /// Changes that may cure it, and need a jar that is not at hand.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub not_tried: Vec<UntriedFix>,
     /// Identifies the finding on any machine, whatever the versions of its jars.
     pub fingerprint: String,
     /// Each failure that it stands for, since accepting one must not accept the others.
@@ -131,6 +135,9 @@ pub struct Finding {
     /// The errors of the same origin that are shown only through this one.
     #[serde(skip)]
     pub(crate) folded: Vec<Finding>,
+    /// The family of artifacts whose mixed versions are its cause.
+    #[serde(skip)]
+    pub(crate) mixed_family: Option<String>,
 }
 
 impl Finding {
@@ -157,8 +164,10 @@ impl Finding {
             count: 1,
             examples: Vec::new(),
             fixes: Vec::new(),
+            not_tried: Vec::new(),
             occurrences: Vec::new(),
             folded: Vec::new(),
+            mixed_family: None,
         }
     }
 
@@ -284,20 +293,6 @@ impl fmt::Display for SideRole {
             Self::Hides => "hides",
             Self::Has => "has",
         })
-    }
-}
-
-/// Maven coordinates.
-#[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Artifact {
-    pub group: String,
-    pub artifact: String,
-    pub version: String,
-}
-
-impl fmt::Display for Artifact {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}:{}", self.group, self.artifact, self.version)
     }
 }
 

@@ -28,6 +28,10 @@ pub(crate) fn fold_related(faults: &[Fault], findings: Vec<Finding>) -> Vec<Find
     let mut shown: Vec<(Finding, Vec<Finding>)> = Vec::new();
     let mut shown_by_relation = FxHashMap::<_, Vec<usize>>::default();
     for (fault, finding) in faults.iter().zip(findings) {
+        if let Some((_, folded)) = shown.iter_mut().find(|(first, _)| first.is_of_same_mix(&finding)) {
+            folded.push(finding);
+            continue;
+        }
         let relations: Vec<_> =
             relations(fault, &finding).into_iter().map(|relation| (fault.application(), relation)).collect();
         let related: BTreeSet<_> =
@@ -63,6 +67,12 @@ fn relations(fault: &Fault, finding: &Finding) -> Vec<Relation> {
 }
 
 impl Finding {
+    /// A mixed family is one finding, however many failures it causes.
+    fn is_of_same_mix(&self, other: &Self) -> bool {
+        self.mixed_family.is_some()
+            && (&self.mixed_family, &self.webapp, self.severity) == (&other.mixed_family, &other.webapp, other.severity)
+    }
+
     /// Lets this finding stand for `others`, which stay whole so that each can be accepted by itself.
     pub(crate) fn fold_in(&mut self, others: Vec<Finding>) {
         self.folded = others;

@@ -14,13 +14,14 @@ pub(crate) fn raise_causes(survey: &Survey, findings: &mut Vec<Finding>) {
     let mut vm = Vm::order_free(survey.world.clone());
     for application in &survey.deployment.applications {
         let is_its = |finding: &Finding| finding.webapp.as_ref() == Some(&application.path);
-        let is_webapp = survey.world.loader(application.loader).name.starts_with("webapp:");
-        let never_runs = |kind| matches!(kind, ProblemKind::Fatal | ProblemKind::Unchecked);
-        if !is_webapp || application.problems.iter().any(|problem| never_runs(problem.kind)) {
-            continue;
-        }
-        let mut webapp = Webapp { survey, application, vm: &mut vm };
-        let Some(mut error) = webapp.cause() else { continue };
+        let error = match (Webapp { survey, application, vm: &mut vm }).cause() {
+            Some(Reason::Failure(failure)) => {
+                Some(describe(survey, Some(&application.path), &failure, None, &[Item::of(&failure)]))
+            }
+            Some(Reason::WrongNamespace) => hazards::wrong_namespace(survey, application.loader),
+            None => None,
+        };
+        let Some(mut error) = error else { continue };
         // A webapp that fails aloud serves nothing for that reason.
         let fails_aloud = |finding: &Finding| {
             let entry = finding.route.as_ref().and_then(|route| route.entry.as_ref());
@@ -38,6 +39,19 @@ pub(crate) fn raise_causes(survey: &Survey, findings: &mut Vec<Finding>) {
     }
 }
 
+/// The failure for which the application serves nothing, if it has one.
+pub(crate) fn failure(survey: &Survey, application: &Application, vm: &mut Vm) -> Option<Failure> {
+    match (Webapp { survey, application, vm }).cause()? {
+        Reason::Failure(failure) => Some(failure),
+        Reason::WrongNamespace => None,
+    }
+}
+
+enum Reason {
+    Failure(Failure),
+    WrongNamespace,
+}
+
 struct Webapp<'a> {
     survey: &'a Survey<'a>,
     application: &'a Application,
@@ -46,22 +60,22 @@ struct Webapp<'a> {
 
 impl Webapp<'_> {
     /// Why it serves nothing, if it was meant to.
-    fn cause(&mut self) -> Option<Finding> {
+    fn cause(&mut self) -> Option<Reason> {
+        let is_webapp = self.survey.world.loader(self.application.loader).name.starts_with("webapp:");
+        let never_runs = |kind| matches!(kind, ProblemKind::Fatal | ProblemKind::Unchecked);
+        if !is_webapp || self.application.problems.iter().any(|problem| never_runs(problem.kind)) {
+            return None;
+        }
         if let Some(failure) = self.all_own_classes_are_too_new() {
-            return Some(self.describe(&failure));
+            return Some(Reason::Failure(failure));
         }
         if self.application.entries.iter().any(|entry| self.is_alive(entry)) {
             return None;
         }
         if self.application.problems.iter().any(|problem| problem.kind == ProblemKind::IgnoredEntryPoint) {
-            return hazards::wrong_namespace(self.survey, self.application.loader);
+            return Some(Reason::WrongNamespace);
         }
-        let failure = self.dropped_entry().or_else(|| self.need_of_absent_jars())?;
-        Some(self.describe(&failure))
-    }
-
-    fn describe(&self, failure: &Failure) -> Finding {
-        describe(self.survey, Some(&self.application.path), failure, None, &[Item::of(failure)])
+        self.dropped_entry().or_else(|| self.need_of_absent_jars()).map(Reason::Failure)
     }
 
     fn own_classes(&self) -> Vec<Name> {

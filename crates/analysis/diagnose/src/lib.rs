@@ -4,6 +4,7 @@
 
 mod accept;
 mod check;
+mod chosen_by;
 mod explain;
 mod failure;
 mod finding;
@@ -12,7 +13,9 @@ mod folding;
 mod hazards;
 mod idle;
 mod incidents;
+mod jars;
 mod leaks;
+mod mixed_versions;
 mod needs;
 mod order;
 mod problems;
@@ -29,15 +32,16 @@ mod verdict;
 mod words;
 
 pub use accept::Baseline;
+pub use artifacts::Artifact;
 pub use check::{Options, Progress, check};
 pub use explain::{
     ClassLoads, DefinedTwice, Definition, Explained, Explanation, LoadDifference, Logged, Verdict, explain,
     explain_stream,
 };
 pub use finding::{
-    Artifact, Crossing, EntryPoint, FilePlace, Finding, Ground, Phase, Route, RouteFrame, Severity, Side, SideRole,
+    Crossing, EntryPoint, FilePlace, Finding, Ground, Phase, Route, RouteFrame, Severity, Side, SideRole,
 };
-pub use fixes::{Edit, Fix, MovedClasses, Provenance, missing_option, moved_classes};
+pub use fixes::{BuildLines, Edit, Fix, MovedClasses, Provenance, UntriedFix, missing_option, moved_classes};
 pub use report::{Basis, Report, Suppressed};
 pub use rules::Rule;
 pub use seen::{Seen, SeenFile};

@@ -1,9 +1,10 @@
 //! Findings for what the container meets while it reads files.
 
+use artifacts::without_version;
 use deployment::{Problem, ProblemKind};
 
 use crate::accept::Occurrence;
-use crate::survey::{Survey, without_version};
+use crate::survey::Survey;
 use crate::{Finding, Rule, Severity, rules};
 
 /// Past this many problems of one kind in a webapp, the last finding stands for the rest.

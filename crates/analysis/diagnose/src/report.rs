@@ -30,6 +30,9 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// Findings that a suppression or a baseline accepts. They fail nothing.
     pub suppressed: Vec<Suppressed>,
+    /// The artifacts that would let more fixes be tried, as `group:artifact:version`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub wanted: Vec<String>,
 }
 
 /// The JDK or container on which the answers rest.
@@ -78,6 +81,7 @@ impl Report {
             sources: sources.iter().filter(|source| !source.class_names().is_empty()).count(),
             findings: Vec::new(),
             suppressed: Vec::new(),
+            wanted: Vec::new(),
         }
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Bound;
 use std::sync::OnceLock;
 
+use artifacts::{Identity, without_version};
 use deployment::{Application, Deployment, Entry, Place};
 use flow::Frame;
 use loader::{Library, Loader, LoaderId, Location, Name, Source, SourceKind, Unordered, World};
@@ -193,13 +194,7 @@ impl<'a> Survey<'a> {
 
     /// The artifact that the jar is, as opposed to those that were shaded into it.
     pub(crate) fn artifact(&self, source: &Source) -> Option<Artifact> {
-        let all = if self.is_movable(source) { source.coordinates() } else { &[] };
-        let first = all.first()?;
-        (all.len() == 1 || source.location().file_name().starts_with(&first.artifact)).then(|| Artifact {
-            group: first.group.clone(),
-            artifact: first.artifact.clone(),
-            version: first.version.clone(),
-        })
+        Some(source).filter(|source| self.is_movable(source)).and_then(|jar| Identity::of(jar).artifact())
     }
 }
 
@@ -212,35 +207,4 @@ pub(crate) fn same_file(first: &Source, second: &Source, path: &str) -> Option<b
 
 pub(crate) fn same_class(first: &Source, second: &Source, class: Name) -> Option<bool> {
     same_file(first, second, &format!("{class}.class"))
-}
-
-/// `guava-33.0-jre.jar` is a version of `guava`.
-pub(crate) fn without_version(file_name: &str) -> &str {
-    let stem = file_name.strip_suffix(".jar").unwrap_or(file_name);
-    let is_version = |rest: &str| {
-        let part = rest.split('-').next().unwrap_or(rest);
-        // `log4j-1.2-api-2.24.jar` has a number in its name.
-        part.starts_with(|c: char| c.is_ascii_digit()) && !rest[part.len()..].starts_with("-api-")
-    };
-    let start = stem.match_indices('-').map(|(at, _)| at).find(|&at| at > 0 && is_version(&stem[at + 1..]));
-    &stem[..start.unwrap_or(stem.len())]
-}
-
-#[cfg(test)]
-mod tests {
-    use super::without_version;
-
-    #[test]
-    fn versions_are_cut_from_file_names() {
-        for (file, library) in [
-            ("guava-33.0.0-jre.jar", "guava"),
-            ("model.jar", "model"),
-            ("spark-core_2.13-4.0.1.jar", "spark-core_2.13"),
-            ("log4j-1.2-api-2.24.3.jar", "log4j-1.2-api"),
-            ("log4j-1.2.17.jar", "log4j"),
-            ("shop-1.0-SNAPSHOT.jar", "shop"),
-        ] {
-            assert_eq!(without_version(file), library);
-        }
-    }
 }

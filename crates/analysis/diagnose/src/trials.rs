@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use artifacts::Catalogue;
 use deployment::{Change, Container, Deployment};
 use loader::Source;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Progress;
+use crate::fixes::unthrown;
 use crate::incidents::{Fault, faults};
 use crate::seen::{Review, Seen};
 use crate::simulation::{Incident, Scope, Simulation, simulate};
@@ -26,6 +28,8 @@ const BATCH: usize = 4;
 pub(crate) struct Outcome {
     pub(crate) deployment: Deployment,
     pub(crate) faults: Vec<Fault>,
+    /// The errors that no followed code throws.
+    unthrown: Vec<Fault>,
     /// How many jars a jar that is added disagrees with, where the disk will decide between them.
     pub(crate) left_to_disk: usize,
     /// Whether the step limit kept an entry point from being followed to its end.
@@ -34,12 +38,20 @@ pub(crate) struct Outcome {
     loaded: usize,
 }
 
+impl Outcome {
+    pub(crate) fn all_faults(&self) -> impl Iterator<Item = &Fault> {
+        self.faults.iter().chain(&self.unthrown)
+    }
+}
+
 type MoreIncidents<'a> = dyn Fn(&Survey) -> Vec<Incident> + Sync + 'a;
 
 pub(crate) struct Trials<'a> {
     container: &'a dyn Container,
     users_changes: &'a [Change],
     progress: &'a (dyn Fn(Progress) + Sync),
+    /// The jars that a fix can add.
+    pub(crate) catalogue: &'a Catalogue,
     /// `None` where the container refuses the changes.
     outcomes: FxHashMap<Vec<Change>, Option<Arc<Outcome>>>,
     /// Gives what fails beside the entry points, in each trial.
@@ -54,6 +66,7 @@ impl<'a> Trials<'a> {
     pub(crate) fn new(
         container: &'a dyn Container,
         users_changes: &'a [Change],
+        catalogue: &'a Catalogue,
         classes: usize,
         progress: &'a (dyn Fn(Progress) + Sync),
     ) -> Self {
@@ -62,6 +75,7 @@ impl<'a> Trials<'a> {
             container,
             users_changes,
             progress,
+            catalogue,
             outcomes: FxHashMap::default(),
             also_run: None,
             seen: None,
@@ -115,6 +129,7 @@ impl<'a> Trials<'a> {
         let incidents: Vec<_> = runs.iter().flat_map(|run| &run.incidents).cloned().collect();
         let faults = faults(&survey, &incidents);
         Some(Arc::new(Outcome {
+            unthrown: unthrown::faults(&survey, &faults),
             faults,
             left_to_disk: runs.len() - 1,
             is_unfinished: runs.iter().flat_map(|run| &run.unfinished).any(|(_, entries)| !entries.is_empty()),

@@ -17,7 +17,7 @@ use crate::snapshot;
 /// Whether `path` names one webapp, as opposed to a server.
 pub(crate) fn is_single_webapp(path: &Path, settings: &Settings) -> Result<bool, InputError> {
     let refuse = |message: &str| {
-        let help = "name a CATALINA_BASE, a wholoads.toml, a WAR, or a folder with WEB-INF";
+        let help = "name a Maven or Gradle project, a CATALINA_BASE, a wholoads.toml, a WAR, or a folder with WEB-INF";
         Err(InputError::new(message).at(place_of(path)).with_help(help))
     };
     if !path.is_dir() {
@@ -33,7 +33,7 @@ pub(crate) fn is_single_webapp(path: &Path, settings: &Settings) -> Result<bool,
     if !is_configured && has("WEB-INF") {
         return Ok(true);
     }
-    if is_configured || has("webapps") || settings.file().is_some() {
+    if is_configured || has("webapps") || settings.file().is_some() || settings.says_what_runs() {
         return Ok(false);
     }
     refuse("this folder has no conf/server.xml, conf/wholoads.toml, webapps/ or WEB-INF/")

@@ -85,5 +85,6 @@ fn jar_filter(element: Option<&Element>, [skip, scan, default]: [&str; 3], prope
         skip: patterns(skip, JARS_TO_SKIP),
         scan: patterns(scan, JARS_TO_SCAN),
         scans_by_default: element.and_then(|element| element.flag(default)).unwrap_or(true),
+        is_servers: element.is_none_or(|element| element.get(skip).is_none()),
     }
 }

@@ -17,6 +17,10 @@ pub enum Change {
     SearchFirst(Location),
     /// Makes the application at this path ask its parent first, or last.
     Delegate { application: String, delegate: bool },
+    /// Gives the webapp at this path an `<absolute-ordering>` of all fragments, unless it has one.
+    AbsoluteOrdering { application: String },
+    /// Adds a file name to the server's list of jars that are not scanned: Tomcat's `jarsToSkip`.
+    SkipScan(String),
     /// Adds a launcher option, such as `--add-opens=java.base/java.time=ALL-UNNAMED`.
     JvmOption(String),
 }

@@ -184,6 +184,8 @@ pub struct Problem {
     pub place: Option<Place>,
     /// What the container throws, where that is known.
     pub failure: Option<Failure>,
+    /// The class whose absence is the cause, where a framework says that in words of its own.
+    pub missing: Option<Name>,
     /// Further sentences for people.
     pub details: Vec<String>,
 }
@@ -209,6 +211,6 @@ pub enum ProblemKind {
 impl Problem {
     pub fn new(kind: ProblemKind, summary: impl Into<String>, place: Option<Place>) -> Self {
         let phase = if kind == ProblemKind::Broken { Phase::Request } else { Phase::Startup };
-        Self { kind, phase, summary: summary.into(), place, failure: None, details: Vec::new() }
+        Self { kind, phase, summary: summary.into(), place, failure: None, missing: None, details: Vec::new() }
     }
 }

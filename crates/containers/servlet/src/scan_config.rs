@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use deployment::Change;
 use loader::{LoaderId, Location, Source};
 use settings::Framework;
 use wildmatch::WildMatch;
@@ -16,11 +17,13 @@ pub struct JarFilter {
     /// Exceptions to `skip`, or, if `scans_by_default` is false, the only jars that are read.
     pub scan: Vec<String>,
     pub scans_by_default: bool,
+    /// Whether `skip` is the server's list, and not the application's own.
+    pub is_servers: bool,
 }
 
 impl Default for JarFilter {
     fn default() -> Self {
-        Self { skip: Vec::new(), scan: Vec::new(), scans_by_default: true }
+        Self { skip: Vec::new(), scan: Vec::new(), scans_by_default: true, is_servers: false }
     }
 }
 
@@ -60,6 +63,8 @@ pub struct ScanConfig {
     pub pluggability_filter: JarFilter,
     /// The jars that are read for tag libraries.
     pub tld_filter: JarFilter,
+    /// Whether `web.xml` is taken to order all fragments, if it has no `<absolute-ordering>`.
+    pub orders_absolutely: bool,
     /// Whether the jars of the parent loaders are scanned too.
     pub scans_class_path: bool,
     /// Initializers of the parent loaders whose dotted name has a match are not run.
@@ -92,6 +97,7 @@ impl ScanConfig {
             default_descriptors: Vec::new(),
             pluggability_filter: JarFilter::default(),
             tld_filter: JarFilter::default(),
+            orders_absolutely: false,
             scans_class_path: true,
             initializer_filter: None,
             fails_if_servlet_fails: false,
@@ -99,6 +105,20 @@ impl ScanConfig {
             properties: BTreeMap::new(),
             has_other_parameters: true,
             frameworks: Vec::new(),
+        }
+    }
+
+    /// Takes in those of `changes` that bear on the scan of the application at `path`.
+    pub(crate) fn apply(&mut self, changes: &[Change], path: &str) {
+        for change in changes {
+            match change {
+                Change::AbsoluteOrdering { application } if application == path => self.orders_absolutely = true,
+                Change::SkipScan(jar) => {
+                    let filters = [&mut self.pluggability_filter, &mut self.tld_filter];
+                    filters.into_iter().filter(|it| it.is_servers).for_each(|filter| filter.skip.push(jar.clone()));
+                }
+                _ => {}
+            }
         }
     }
 }

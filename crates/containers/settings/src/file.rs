@@ -130,6 +130,14 @@ impl Settings {
         self.origin.file.as_deref()
     }
 
+    /// Whether the file names the applications, and does not only describe their server.
+    pub fn says_what_runs(&self) -> bool {
+        let is_plain_jvm = self.container.as_ref().is_some_and(|name| name.trim().eq_ignore_ascii_case("jvm"));
+        let has_class_path = !self.jvm.system.is_empty() || !self.jvm.entries.is_empty();
+        let has_own_loaders = !self.loaders.is_empty() || !self.layers.is_empty() || self.osgi.is_some();
+        is_plain_jvm || has_class_path || has_own_loaders || self.webapps.iter().any(|webapp| webapp.source.is_some())
+    }
+
     /// A path of the file, made absolute.
     pub fn resolve(&self, path: impl AsRef<Path>) -> PathBuf {
         self.root().join(path).components().collect()

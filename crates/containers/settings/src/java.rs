@@ -12,11 +12,13 @@ use serde::{Deserialize, Deserializer};
 use crate::value::version_number;
 use crate::{Overrides, Settings};
 
-const DEFAULT_RELEASE: u16 = 17;
-
 /// A feature release of Java, such as 17.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct JavaRelease(pub u16);
+
+impl JavaRelease {
+    pub const DEFAULT: Self = Self(17);
+}
 
 /// Reads `17`, `17.0.9` and `1.8` as people write them.
 impl FromStr for JavaRelease {
@@ -54,7 +56,7 @@ impl Settings {
                 Jdk::open(&self.resolve(&**home), library).map_err(|error| self.error(home, error.to_string()))
             }
             (.., Some(release)) => built_in(release.0, |message| self.error(release, message)),
-            _ => built_in(DEFAULT_RELEASE, InputError::new),
+            _ => built_in(JavaRelease::DEFAULT.0, InputError::new),
         }
     }
 

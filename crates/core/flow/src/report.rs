@@ -92,6 +92,8 @@ pub enum ObservationKind {
     ContextLoaderInCommonPool,
     /// A class is loaded by a name that is not known.
     UnknownClassName,
+    /// `System.setProperty`, with a value that may name a class.
+    PropertySet { name: String, value: String },
 }
 
 /// A call of a watched method.

@@ -9,7 +9,7 @@ use diagnose::Options;
 
 use super::{Run, Status, TextOrJson, file_error};
 use crate::explanations::Report;
-use crate::open::{DeploymentFlags, PATH_HELP};
+use crate::open::{BuildFlags, DeploymentFlags, PATH_HELP};
 use crate::output::Output;
 
 /// Say what caused the class loading failures in a log or a stack trace
@@ -31,13 +31,16 @@ pub(crate) struct Args {
     no_fixes: bool,
     #[command(flatten)]
     flags: DeploymentFlags,
+    #[command(flatten)]
+    build: BuildFlags,
 }
 
 impl Run for Args {
     fn run(&self, out: &mut Output) -> Result<Status, InputError> {
-        let opened = self.flags.open(&self.path, out.progress()).map_err(|error| self.with_hint(error))?;
+        let flags = self.flags.with_build(&self.build);
+        let opened = flags.open(&self.path, out.progress()).map_err(|error| self.with_hint(error))?;
         let (basis, log) = (opened.basis(&opened.deploy_loaders(&[])?), self.open_log(out)?);
-        let options = Options { try_fixes: !self.no_fixes, ..Options::default() };
+        let options = Options { try_fixes: !self.no_fixes, ..opened.options() };
         let explained = diagnose::explain_stream(opened, &[], log, &options, &out.progress().listener())?;
         let report = Report::new(basis, explained);
         match self.format {

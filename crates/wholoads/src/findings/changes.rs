@@ -55,7 +55,7 @@ impl ErrorChanges {
 }
 
 fn errors_of(opened: &Opened, try_fixes: bool) -> Result<Vec<Finding>, InputError> {
-    let options = Options { try_fixes, link_everything: false, seen: opened.seen()? };
+    let options = Options { try_fixes, link_everything: false, seen: opened.seen()?, ..opened.options() };
     let findings = diagnose::check(opened, &[], &options, &|_| ())?.into_single_findings();
     Ok(findings.filter(|finding| finding.severity == Severity::Error).collect())
 }

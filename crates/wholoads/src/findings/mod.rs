@@ -51,6 +51,9 @@ pub(crate) struct View<'a> {
 pub(crate) struct JsonReport {
     /// The version of this format. Fields may be added within a version.
     format_version: u32,
+    /// What was taken from a project's build, or chosen for want of a setting.
+    #[serde(skip_serializing_if = "Vec::is_empty", default)]
+    assumed: Vec<String>,
     /// The changes that were tried on top of what is on disk.
     #[serde(skip_serializing_if = "Vec::is_empty", default)]
     what_if: Vec<String>,
@@ -104,7 +107,7 @@ impl View<'_> {
         let mut report = self.report.clone();
         report.findings.retain(|finding| self.shows(finding, Severity::Note));
         let (what_if, moved) = (self.basis.what_if().to_vec(), self.basis.moved().to_vec());
-        JsonReport { format_version: FORMAT_VERSION, what_if, moved, report }
+        JsonReport { format_version: FORMAT_VERSION, assumed: self.basis.assumed().to_vec(), what_if, moved, report }
     }
 
     /// The file on disk at which a CI server should point, relative to the current folder if it is below it, and

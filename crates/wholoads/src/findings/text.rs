@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anstyle::Style;
 use deployment::Deployment;
-use diagnose::{Finding, Fix, Outcome, Report, Route, SeenFile, Severity, Side, WebappVerdict};
+use diagnose::{BuildLines, Finding, Fix, Outcome, Report, Route, SeenFile, Severity, Side, UntriedFix, WebappVerdict};
 
 use super::View;
 use super::census::census;
@@ -129,6 +129,9 @@ pub(super) fn print_details(finding: &Finding, whole: bool, out: &mut Output) {
     for (index, fix) in finding.fixes.iter().enumerate() {
         print_fix(fix, whole || index == 0, out);
     }
+    for (index, fix) in finding.not_tried.iter().enumerate() {
+        print_untried(fix, whole || index == 0, out);
+    }
 }
 
 /// The verifier's messages have lines of their own, and end in a dump of frames and bytecode.
@@ -166,15 +169,36 @@ pub(crate) fn side_row(side: &Side) -> [Text; 4] {
 }
 
 fn print_fix(fix: &Fix, with_build_files: bool, out: &mut Output) {
-    let label = Text::from("  ").then(Text::styled(style::GOOD.bold(), "fix")).then(": ");
-    out.wrapped(label, Text::from(&fix.title).then("  ").then(Text::styled(style::FAINT, format!("({})", fix.effect))));
-    let snippets = [("Maven", &fix.maven), ("Gradle", &fix.gradle)].into_iter().filter(|_| with_build_files);
-    let lines = snippets.flat_map(|(tool, snippet)| {
+    print_fix_title(Text::styled(style::GOOD.bold(), "fix"), &fix.title, &fix.effect, out);
+    let causes = fix.causes.iter().map(|title| [Text::styled(style::FAINT, "causes"), title.into()]);
+    out.table(7, causes.collect());
+    if with_build_files {
+        print_build_lines(&fix.in_build, out);
+    }
+}
+
+fn print_untried(fix: &UntriedFix, with_build_files: bool, out: &mut Output) {
+    let lacking = if fix.wanted.is_empty() { "its jar".to_owned() } else { fix.wanted.join(", ") };
+    let label = Text::styled(style::NOTE, "not tried");
+    print_fix_title(label, &fix.title, &format!("no repository here has {lacking}"), out);
+    if with_build_files {
+        print_build_lines(&fix.in_build, out);
+    }
+}
+
+fn print_fix_title(label: Text, title: &str, remark: &str, out: &mut Output) {
+    let remark = Text::styled(style::FAINT, format!("({remark})"));
+    out.wrapped(Text::from("  ").then(label).then(": "), Text::from(title).then("  ").then(remark));
+}
+
+/// They are there to be pasted, so no line is wrapped.
+fn print_build_lines(lines: &BuildLines, out: &mut Output) {
+    for (tool, snippet) in [("Maven", &lines.maven), ("Gradle", &lines.gradle)] {
         let labels = std::iter::once(tool).chain(std::iter::repeat(""));
-        labels.zip(snippet.iter().flat_map(|snippet| snippet.lines()))
-    });
-    let causes = fix.causes.iter().map(|title| ("causes", title.as_str()));
-    out.table(7, causes.chain(lines).map(|(label, line)| [Text::styled(style::FAINT, label), line.into()]).collect());
+        for (label, line) in labels.zip(snippet.iter().flat_map(|snippet| snippet.lines())) {
+            out.line(Text::styled(style::FAINT, format!("       {label:8}")).then(line));
+        }
+    }
 }
 
 /// `12 notes: 9 missing-class, 3 duplicate-class`

@@ -1,6 +1,9 @@
 //! From a PATH and the flags that go with it to a container.
 
+mod build;
 mod containers;
+mod namespace;
+mod project;
 mod seen;
 mod select;
 mod setup;
@@ -9,11 +12,16 @@ mod vary;
 mod what_if;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use artifacts::Catalogue;
 use deployment::{Change, Container, Deployment, InputError};
 use loader::Library;
 use settings::{JavaRelease, Overrides, Settings, TomcatVersion};
 
+pub(crate) use self::build::BuildFlags;
+use self::project::Target;
+pub(crate) use self::project::settings_for;
 pub(crate) use self::seen::{JudgingFlags, read_evidence};
 pub(crate) use self::select::loader_named;
 pub use self::setup::Setup;
@@ -24,7 +32,7 @@ use crate::report::Basis;
 
 /// The help of every command's PATH.
 pub(crate) const PATH_HELP: &str =
-    "A wholoads.toml, a folder with conf/wholoads.toml, a CATALINA_BASE, or one WAR or exploded webapp";
+    "A Maven or Gradle project, a wholoads.toml or its folder, a CATALINA_BASE, or one WAR or exploded webapp";
 
 /// The flags of every command that reads a deployment.
 #[derive(clap::Args, Clone, Default, PartialEq, Debug)]
@@ -42,6 +50,9 @@ pub(crate) struct DeploymentFlags {
     /// Only the commands with [`JudgingFlags`] take these.
     #[arg(skip)]
     seen: Vec<PathBuf>,
+    /// Only the commands that try fixes take these.
+    #[arg(skip)]
+    build: BuildFlags,
 }
 
 impl From<PlatformFlags> for DeploymentFlags {
@@ -95,6 +106,10 @@ impl DeploymentFlags {
         Overrides { against: self.against.clone(), ..self.platform.overrides() }
     }
 
+    pub(crate) fn with_build(&self, build: &BuildFlags) -> Self {
+        Self { build: build.clone(), ..self.clone() }
+    }
+
     /// Opens `path` for a command that runs once: nothing of it is freed.
     pub(crate) fn open(&self, path: &Path, progress: &Progress) -> Result<&'static Opened, InputError> {
         progress.stage("reading the deployment", 0);
@@ -104,10 +119,12 @@ impl DeploymentFlags {
 
     /// Opens `path`, reading only what `library` has not seen yet.
     pub(crate) fn open_in(&self, path: &Path, library: &Library) -> Result<Opened, InputError> {
-        let settings = Settings::for_path(path)?;
-        let container = containers::open(self.container.as_deref(), path, &settings, &self.overrides(), library)?;
+        let repository = self.build.repository()?;
+        let Target { path, settings, build, assumed } = Target::of(path, &self.overrides(), &repository, library)?;
+        let catalogue = Arc::new(Catalogue::new(repository, self.build.resolved()?.or(build)));
+        let container = containers::open(self.container.as_deref(), &path, &settings, &self.overrides(), library)?;
         let (changes, what_if) = self.what_if.resolve(&*container, library)?.into_iter().unzip();
-        Ok(Opened { settings, container, changes, what_if, seen_files: self.seen.clone() })
+        Ok(Opened { settings, container, changes, what_if, seen_files: self.seen.clone(), catalogue, assumed })
     }
 }
 
@@ -120,16 +137,24 @@ pub(crate) struct Opened {
     what_if: Vec<String>,
     /// The evidence that the flags name.
     seen_files: Vec<PathBuf>,
+    catalogue: Arc<Catalogue>,
+    /// What a project's build has decided.
+    assumed: Vec<String>,
 }
 
 impl Opened {
+    /// The default options, with the build and the repositories for fixes.
+    pub(crate) fn options(&self) -> diagnose::Options {
+        diagnose::Options { catalogue: self.catalogue.clone(), ..diagnose::Options::default() }
+    }
+
     /// The findings, with the evidence of good runs and the suppressions of the settings applied.
     pub(crate) fn check(
         &self,
         options: &diagnose::Options,
         progress: &Progress,
     ) -> Result<diagnose::Report, InputError> {
-        let options = diagnose::Options { seen: self.seen()?, ..options.clone() };
+        let options = diagnose::Options { seen: self.seen()?, catalogue: self.catalogue.clone(), ..options.clone() };
         let mut report = diagnose::check(self, &[], &options, &progress.listener())?;
         report.apply_suppressions(&self.settings)?;
         Ok(report)
@@ -144,13 +169,13 @@ impl Opened {
 
     /// What the answers about `deployment` rest on.
     pub(crate) fn basis(&self, deployment: &Deployment) -> Basis {
-        Basis::new(deployment, self.what_if.clone())
+        Basis::new(deployment, self.what_if.clone()).assuming(&self.assumed)
     }
 
     /// What the findings of `report` rest on.
     pub(crate) fn basis_of(&self, report: &diagnose::Report) -> Basis {
         // The report shows that the deployment can be made.
-        Basis::of_report(report, self.what_if.clone(), self.moved_since(0).unwrap_or_default())
+        Basis::of_report(report, self.what_if.clone(), self.moved_since(0).unwrap_or_default()).assuming(&self.assumed)
     }
 }
 

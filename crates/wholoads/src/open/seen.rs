@@ -10,7 +10,7 @@ use deployment::{InputError, files};
 use diagnose::Seen;
 use logs::Evidence;
 
-use super::{DeploymentFlags, Opened};
+use super::{BuildFlags, DeploymentFlags, Opened};
 
 const HOW_TO_RECORD: &str = "evidence is a log of a JVM with -verbose:class, what `jcmd PID VM.classloaders \
     show-classes=true` or `jcmd PID VM.class_hierarchy` prints, or a file of `wholoads seen`";
@@ -23,6 +23,8 @@ pub(crate) struct JudgingFlags {
     seen: Vec<PathBuf>,
     #[command(flatten)]
     deployment: DeploymentFlags,
+    #[command(flatten)]
+    build: BuildFlags,
 }
 
 impl JudgingFlags {
@@ -31,7 +33,7 @@ impl JudgingFlags {
     }
 
     pub(crate) fn all(&self) -> DeploymentFlags {
-        DeploymentFlags { seen: self.seen.clone(), ..self.deployment.clone() }
+        DeploymentFlags { seen: self.seen.clone(), ..self.deployment.with_build(&self.build) }
     }
 }
 

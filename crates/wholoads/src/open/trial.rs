@@ -1,7 +1,8 @@
-//! What-ifs that come from the page of `serve`. They can name only what the deployment already has.
+//! What-ifs that come from the page of `serve`. They can name only the jars of the deployment and its repositories.
 
 use std::path::Path;
 
+use artifacts::Catalogue;
 use deployment::{Change, Container, Deployment, InputError};
 use diagnose::{Edit, MovedClasses};
 use loader::{Library, Location, Source};
@@ -61,7 +62,7 @@ impl Trial {
         let own_changes = opened.changes.len();
         let mut steps = Vec::new();
         for step in &self.steps {
-            steps.push(match changes_for(step, &opened.deploy_loaders(&[])?) {
+            steps.push(match changes_for(step, &opened.deploy_loaders(&[])?, &opened.catalogue) {
                 Ok(changes) if changes.is_empty() => StepState::Made,
                 Ok(changes) => {
                     opened.changes.extend(changes);
@@ -71,7 +72,7 @@ impl Trial {
             });
         }
         if !self.edits.is_empty() {
-            let changes = changes_for(&self.edits, &opened.deploy_loaders(&[])?)?;
+            let changes = changes_for(&self.edits, &opened.deploy_loaders(&[])?, &opened.catalogue)?;
             opened.changes.extend(changes);
         }
         Ok(Tried { opened, steps, own_changes })
@@ -86,18 +87,28 @@ impl Tried {
 }
 
 /// The changes that are left to make of one step, in the order in which they must be applied.
-fn changes_for(step: &[Edit], deployment: &Deployment) -> Result<Vec<Change>, InputError> {
+fn changes_for(step: &[Edit], deployment: &Deployment, catalogue: &Catalogue) -> Result<Vec<Change>, InputError> {
     let (mut removals, mut others, mut copies_made) = (Vec::new(), Vec::new(), Vec::new());
     for edit in step {
         match edit {
             Edit::Remove { jar } => {
-                let is_named = |file: &&Location| file.relative_to(&deployment.root) == *jar;
-                removals.extend(deployed_files(deployment).into_iter().find(is_named));
+                removals.extend(deployed_files(deployment).into_iter().find(|file| is_at(file, jar, deployment)));
             }
-            Edit::Copy { jar, loader } => match copy(jar, loader, deployment)? {
-                Copying::Made(copy) => copies_made.push(copy.location()),
-                Copying::Open(change) => others.push(change),
-            },
+            Edit::Copy { jar, loader } | Edit::Add { jar, loader, .. } => {
+                let original = match edit {
+                    Edit::Add { .. } => catalogue.jar_at(&deployment.root.join(jar)),
+                    _ => sources_outside_jdk(deployment).find(|it| is_at(it.location(), jar, deployment)).cloned(),
+                };
+                match copy(jar, original, loader, deployment)? {
+                    Copying::Made(copy) => copies_made.push(copy.location()),
+                    Copying::Open(change) => others.push(change),
+                }
+            }
+            Edit::AbsoluteOrdering { webapp } => {
+                let application = application_named(deployment, webapp)?.path.clone();
+                others.push(Change::AbsoluteOrdering { application });
+            }
+            Edit::SkipScan { name } => others.push(Change::SkipScan(name.clone())),
             Edit::Delegate { webapp, delegate } => {
                 let application = application_named(deployment, webapp)?;
                 if application.delegate != Some(*delegate) {
@@ -119,20 +130,30 @@ fn changes_for(step: &[Edit], deployment: &Deployment) -> Result<Vec<Change>, In
     Ok(removals.into_iter().cloned().map(Change::Remove).chain(others).collect())
 }
 
+fn is_at(file: &Location, path: &str, deployment: &Deployment) -> bool {
+    file.relative_to(&deployment.root) == path
+}
+
 enum Copying<'a> {
     /// The loader has this copy already.
     Made(&'a Source),
     Open(Change),
 }
 
-fn copy<'a>(jar: &str, loader: &str, deployment: &'a Deployment) -> Result<Copying<'a>, InputError> {
+fn copy<'a>(
+    jar: &str,
+    original: Option<Source>,
+    loader: &str,
+    deployment: &'a Deployment,
+) -> Result<Copying<'a>, InputError> {
     let loader = deployment.world.loader(loader_named(deployment, loader)?);
-    let original = sources_outside_jdk(deployment).find(|it| it.location().relative_to(&deployment.root) == jar);
     let is_copy = |present: &&Source| {
         jar.rsplit('/').next() == Some(present.location().file_name())
-            && original.is_none_or(|original| original != *present && original.content_id() == present.content_id())
+            && original
+                .as_ref()
+                .is_none_or(|original| original != *present && original.content_id() == present.content_id())
     };
-    match (loader.sources().iter().find(is_copy), original) {
+    match (loader.sources().iter().find(is_copy), &original) {
         (Some(copy), _) => Ok(Copying::Made(copy)),
         (None, Some(source)) => Ok(Copying::Open(Change::Add { source: source.clone(), loader: loader.name.clone() })),
         (None, None) => Err(InputError::new(format!("the deployment has no jar or class folder `{jar}`"))),

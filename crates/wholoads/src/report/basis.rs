@@ -24,6 +24,9 @@ pub(crate) struct Basis {
     root: String,
     jdk: Component,
     container: Component,
+    /// What was taken from a project's build, or chosen for want of a setting.
+    #[serde(skip_serializing_if = "Vec::is_empty", default)]
+    assumed: Vec<String>,
     /// The changes that were tried on top of what is on disk.
     #[serde(skip_serializing_if = "Vec::is_empty", default)]
     what_if: Vec<String>,
@@ -76,6 +79,7 @@ impl Basis {
             jdk: Component::new("Java", jdk.version(), jdk.home()),
             container: Component::new(&platform.name, &platform.version, platform.home.as_deref())
                 .standing_in(&platform.stand_in),
+            assumed: Vec::new(),
             what_if,
             moved: Vec::new(),
         }
@@ -85,7 +89,16 @@ impl Basis {
         let component =
             |of: &diagnose::Basis| Component::new(&of.name, &of.version, of.home.as_deref()).standing_in(&of.stand_in);
         let (jdk, container) = (component(&report.jdk), component(&report.container));
-        Self { format_version: FORMAT_VERSION, root: report.root.display().to_string(), jdk, container, what_if, moved }
+        let root = report.root.display().to_string();
+        Self { format_version: FORMAT_VERSION, root, jdk, container, assumed: Vec::new(), what_if, moved }
+    }
+
+    pub(crate) fn assuming(self, assumed: &[String]) -> Self {
+        Self { assumed: assumed.to_vec(), ..self }
+    }
+
+    pub(crate) fn assumed(&self) -> &[String] {
+        &self.assumed
     }
 
     pub(crate) fn what_if(&self) -> &[String] {
@@ -99,6 +112,7 @@ impl Basis {
     /// The first lines of a text report.
     pub(crate) fn print(&self, out: &mut Output) {
         out.wrapped("", Text::styled(style::FAINT, format_args!("{} on {}", self.container, self.jdk)));
+        self.assumed.iter().for_each(|line| out.wrapped(Text::styled(style::NOTE, "assumed").then(": "), line));
         if !self.what_if.is_empty() {
             out.wrapped(Text::styled(style::NOTE, "what if").then(": "), self.what_if.join("; "));
         }

@@ -183,7 +183,7 @@ impl Session {
     fn explain(&self, request: &ExplainRequest) -> Bytes {
         let opened = request.trial.open(&self.flags, &self.path, &self.library).map(|tried| tried.opened);
         let tell = self.progress.listener();
-        match opened.and_then(|opened| diagnose::explain(&opened, &[], &request.log, &Options::default(), &tell)) {
+        match opened.and_then(|opened| diagnose::explain(&opened, &[], &request.log, &opened.options(), &tell)) {
             Ok(explained) => gzipped(&explained).into(),
             Err(error) => gzipped(&ErrorReport::new(&error)).into(),
         }

@@ -54,7 +54,7 @@ impl TestRun {
         filters: &[String],
         library: &Library,
     ) -> Result<Self, InputError> {
-        let settings = Settings::for_path(path)?;
+        let settings = crate::open::settings_for(path)?;
         let mut suites = Vec::<Suite>::new();
         for combination in settings.matrix.combinations() {
             let (flags, combination) = flags.within(&combination);

@@ -10,6 +10,7 @@ mod generated;
 mod init;
 mod library;
 mod lock;
+mod projects;
 mod serve;
 mod support;
 mod tree;

@@ -23,6 +23,8 @@ pub(crate) struct Ran {
 pub(crate) fn command(folder: &Path, line: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_wholoads"));
     command.args(line.split_whitespace()).current_dir(folder).env("NO_COLOR", "1").env_remove("WHOLOADS_LOG");
+    // Fixes must not depend on what this machine's Maven and Gradle have fetched.
+    command.env("HOME", "/nonexistent").env_remove("GRADLE_USER_HOME");
     command
 }
 

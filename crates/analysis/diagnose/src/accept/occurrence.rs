@@ -1,5 +1,6 @@
 //! The single failures that one finding stands for.
 
+use artifacts::without_version;
 use deployment::{OnFailure, Phase, Problem, ProblemKind};
 use rustc_hash::FxHashMap;
 
@@ -7,7 +8,7 @@ use crate::Finding;
 use crate::failure::{Item, Key, parties};
 use crate::incidents::{Fault, root};
 use crate::simulation::Incident;
-use crate::survey::{Survey, without_version};
+use crate::survey::Survey;
 
 /// One thing that fails at one entry point, or one fault in a file.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Debug)]

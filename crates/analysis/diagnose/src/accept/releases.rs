@@ -1,6 +1,7 @@
 //! Knows a webapp again after a release, which turns Maven's shop-1.0.war into shop-1.1.war and so changes its path.
 
-use crate::survey::without_version;
+use artifacts::without_version;
+
 use crate::{Finding, Report};
 
 /// `/shop` for `/shop-1.1-SNAPSHOT` and for `/shop##2`.

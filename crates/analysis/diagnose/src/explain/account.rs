@@ -1,5 +1,6 @@
 //! Finds the webapp that a trace is from, and the predicted failure that it shows.
 
+use artifacts::without_version;
 use deployment::{Problem, ProblemKind};
 use loader::Name;
 use logs::{Symptom, Trace, context};
@@ -9,7 +10,7 @@ use super::matching::is_same;
 use super::replay::Replay;
 use crate::problems;
 use crate::simulation::Incident;
-use crate::survey::{Survey, without_version};
+use crate::survey::Survey;
 
 /// How a deployment accounts for a trace.
 pub(super) struct Account<'a> {

@@ -20,10 +20,10 @@ pub use model::{ClassLoads, DefinedTwice, Definition, Explained, Explanation, Lo
 use rayon::prelude::*;
 
 use crate::incidents::faults;
-use crate::simulation::{Incident, Scope, simulate};
+use crate::simulation::{Incident, Scope, Simulation, simulate};
 use crate::survey::Survey;
 use crate::trials::Trials;
-use crate::{Finding, Options, Progress, Report, Severity, fixes, problems, rules};
+use crate::{Finding, Options, Progress, Report, Severity, chosen_by, fixes, mixed_versions, problems, rules};
 use account::{Account, Ground, absent_webapp, account, own_exception, suspects, telling};
 use replay::{Replay, Retrial};
 
@@ -106,13 +106,16 @@ impl Inquiry<'_> {
             return Vec::new();
         }
         let told = |done, total| (self.progress)(Progress { stage: "following entry points", done, total });
-        let incidents = simulate(survey.deployment, Scope { unreached_own_code: false }, &told).incidents;
-        let accounts: Vec<_> = traces.par_iter().map(|trace| account(survey, &incidents, trace)).collect();
-        let mut findings: Vec<_> = accounts.iter().flatten().map(|account| finding(survey, account)).collect();
+        let simulation = simulate(survey.deployment, Scope { unreached_own_code: false }, &told);
+        let incidents = &simulation.incidents;
+        let accounts: Vec<_> = traces.par_iter().map(|trace| account(survey, incidents, trace)).collect();
+        let mut findings: Vec<_> =
+            accounts.iter().flatten().map(|account| finding(survey, &simulation, account)).collect();
         let accounted: Vec<_> = accounts.iter().flatten().collect();
         if self.options.try_fixes && !accounted.is_empty() {
-            self.add_fixes(survey, &incidents, &accounted, &mut findings);
+            self.add_fixes(survey, incidents, &accounted, &mut findings);
         }
+        mixed_versions::name_odd_jars(survey, &mut findings);
         let mut findings = findings.into_iter();
         let mut explanation = |account: &Account| {
             let finding = findings.next()?;
@@ -139,19 +142,22 @@ impl Inquiry<'_> {
         // The log's own come first, so that they are first to have their fixes tried.
         let all = faults(survey, &[&incidents, reached].concat());
         let replay = |after: &Survey| retrials.iter().flat_map(|retrial| retrial.incidents(after)).collect();
-        let mut trials = Trials::new(self.container, self.changes, Report::new(survey).classes, self.progress);
+        let classes = Report::new(survey).classes;
+        let mut trials = Trials::new(self.container, self.changes, &self.options.catalogue, classes, self.progress);
         trials.also_run = Some(&replay);
         let empty = Finding::new(&rules::OTHER_FAILURE, Severity::Error, None, String::new(), String::new());
         let mut offers = vec![empty; all.len()];
-        fixes::offer(survey, &mut trials, &all, &mut offers);
+        fixes::offer(survey, &mut trials, &all, all.iter().zip(&mut offers));
         for (account, finding) in accounts.iter().zip(findings) {
             let Ground::Incident(incident, _) = &account.ground else {
                 fixes::offer_for_rejected_jars(survey, &mut trials, &all, std::slice::from_mut(finding));
+                fixes::offer_for_unthrown(survey, &mut trials, &all, std::slice::from_mut(finding));
                 continue;
             };
             let own = faults(survey, std::slice::from_ref(incident));
             if let Some((_, offer)) = all.iter().zip(&offers).find(|(fault, _)| fault.is_same(&own[0])) {
-                finding.fixes = offer.fixes.clone();
+                finding.fixes.clone_from(&offer.fixes);
+                finding.not_tried.clone_from(&offer.not_tried);
                 finding.details.extend(offer.details.iter().cloned());
             }
         }
@@ -187,14 +193,16 @@ impl Inquiry<'_> {
     }
 }
 
-fn finding(survey: &Survey, account: &Account) -> Finding {
+fn finding(survey: &Survey, simulation: &Simulation, account: &Account) -> Finding {
     match &account.ground {
         Ground::Problem(problem) => {
             let webapp = survey.webapp(account.replay.application);
             problems::findings(survey, webapp, std::slice::from_ref(problem)).remove(0)
         }
         Ground::Incident(incident, verdict) => {
-            let mut finding = faults(survey, std::slice::from_ref(incident))[0].finding(survey);
+            let faults = faults(survey, std::slice::from_ref(incident));
+            let mut finding = faults[0].finding(survey);
+            chosen_by::add_details(survey, simulation, &faults, std::slice::from_mut(&mut finding));
             if *verdict == Verdict::Replayed {
                 finding.route = Some(survey.route(None, &incident.escape.route)).filter(|it| !it.frames.is_empty());
             }

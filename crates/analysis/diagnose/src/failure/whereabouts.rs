@@ -1,5 +1,6 @@
 //! Where a class that a loader misses does exist.
 
+use artifacts::{Hint, hint_for};
 use deployment::ProblemKind;
 use loader::{LoaderId, Name, Source};
 
@@ -73,6 +74,11 @@ pub(super) fn add_whereabouts(survey: &Survey, finding: &mut Finding, loader: Lo
         finding.details.push(format!("The JDK had the class until Java {since} removed it: {remedy}."));
     } else if class.starts_with("java/") {
         finding.details.push(format!("Java {release} has no such class: the code may be written for a newer Java."));
+    }
+    if let (None, [Hint::Member { name, .. }]) = (nearest, &hint_for(class)[..])
+        && !survey.has_anything_under(loader, class.package())
+    {
+        finding.details.push(format!("The class's package is usually in {name}."));
     }
     if let Some(jar) = skipped_jar_with(survey, loader, class) {
         finding.details.push(format!("{jar} has the class, but the container skips that file."));

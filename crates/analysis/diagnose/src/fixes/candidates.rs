@@ -1,5 +1,6 @@
 //! The changes that might cure an error, the likeliest first.
 
+use artifacts::Catalogue;
 use deployment::{Application, Change};
 use loader::{Cause, LoaderId, ModuleRef, Name, Origin, Source, World};
 
@@ -46,10 +47,17 @@ pub(super) fn candidates(survey: &Survey, fault: &Fault) -> Vec<Vec<Change>> {
 }
 
 /// `first` and then `second`, unless one undoes or repeats the other.
-pub(super) fn combine(survey: &Survey, first: &[Change], second: &[Change]) -> Option<Vec<Change>> {
+pub(super) fn combine(
+    survey: &Survey,
+    catalogue: &Catalogue,
+    first: &[Change],
+    second: &[Change],
+) -> Option<Vec<Change>> {
     let names_a_copy = |change: &Change| match change {
         Change::Remove(location) => holder(survey, location).is_none(),
-        Change::Add { source, .. } => holder(survey, source.location()).is_none(),
+        Change::Add { source, .. } => {
+            holder(survey, source.location()).is_none() && catalogue.jar_at(&source.location().path).is_none()
+        }
         _ => false,
     };
     if second.iter().any(names_a_copy) {

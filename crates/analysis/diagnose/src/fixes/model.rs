@@ -18,10 +18,29 @@ pub struct Fix {
     pub moves: usize,
     /// The three figures above in words: `cures 1 error, causes none`.
     pub effect: String,
-    /// What to write in `pom.xml`, where the jar's coordinates are known.
+    #[serde(flatten)]
+    pub in_build: BuildLines,
+}
+
+/// A change that could not be tried, because a jar is not at hand.
+#[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct UntriedFix {
+    pub title: String,
+    /// What it would take to try it, as `group:artifact:version`.
+    pub wanted: Vec<String>,
+    #[serde(flatten)]
+    pub in_build: BuildLines,
+}
+
+/// A fix in the terms of a build.
+#[derive(Clone, Default, PartialEq, Eq, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct BuildLines {
+    /// What to write in `pom.xml`, where the jar's coordinates are known and the build is not Gradle's.
     pub maven: Option<String>,
-    /// What to write in `build.gradle`.
+    /// What to write in `build.gradle`, unless the build is Maven's.
     pub gradle: Option<String>,
+    /// The dependency in the build's file that the fix concerns, as `group:artifact`.
+    pub dependency: Option<String>,
 }
 
 /// One step of a fix. Paths are relative to the report's root, and loaders go by name.
@@ -32,6 +51,12 @@ pub enum Edit {
     Remove { jar: String },
     /// Copy a jar to where a loader finds it.
     Copy { jar: String, loader: String },
+    /// Copy a jar of a repository to where a loader finds it.
+    Add { artifact: String, jar: String, loader: String },
+    /// Put `<absolute-ordering><others/></absolute-ordering>` into a webapp's `web.xml`.
+    AbsoluteOrdering { webapp: String },
+    /// Add a file name to Tomcat's `jarsToSkip`.
+    SkipScan { name: String },
     /// Make a webapp ask its parent first, or last.
     Delegate { webapp: String, delegate: bool },
     /// Start the JVM with this option.

@@ -3,12 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use artifacts::{Identity, version};
 use deployment::{Change, Deployment};
 use loader::{Found, LoaderId, Location, Name, Source};
 use rustc_hash::FxHashSet;
 
 use super::{MovedClasses, Provenance};
-use crate::survey::{Survey, same_class, without_version};
+use crate::survey::{Survey, same_class};
 use crate::words::{counted, listed};
 
 const MOST_EXAMPLES: usize = 3;
@@ -104,13 +105,10 @@ fn sources_in_question<'a>(before: &Survey<'a>, after: &Survey<'a>, loader: Load
 
 impl Move {
     fn is_downgrade(&self, before: &Survey, after: &Survey) -> bool {
-        let numbers = |survey: &Survey, copy: &Found| {
-            let version = version_of(survey, &copy.source)?;
-            Some(version.split(['.', '-']).map_while(|part| part.parse().ok()).collect::<Vec<u64>>())
-        };
+        let numbers = |copy: &Found| Some(version::numbers(&Identity::of(&copy.source).version?));
         let Some(to) = &self.to else { return false };
         before.library(&self.from.source) == after.library(&to.source)
-            && numbers(before, &self.from).zip(numbers(after, to)).is_some_and(|(old, new)| new < old)
+            && numbers(&self.from).zip(numbers(to)).is_some_and(|(old, new)| new < old)
     }
 
     fn describe(&self, before: &Survey, after: &Survey, webapps: Vec<String>) -> MovedClasses {
@@ -151,23 +149,16 @@ fn provenance(survey: &Survey, copy: &Found) -> Provenance {
     Provenance {
         loader: survey.loader_name(copy.loader),
         source: survey.path(&copy.source),
-        version: version_of(survey, &copy.source),
+        version: Identity::of(&copy.source).version,
     }
 }
 
 /// `guava.jar 33.0 of Common`, without a version that the name has already.
 fn in_words(survey: &Survey, copy: &Found) -> String {
     let name = survey.short_name(&copy.source);
-    let version = version_of(survey, &copy.source).filter(|version| !name.contains(version));
+    let version = Identity::of(&copy.source).version.filter(|version| !name.contains(version));
     let version = version.map(|version| format!(" {version}")).unwrap_or_default();
     format!("{name}{version} of {}", survey.label(copy.loader))
-}
-
-/// The version that Maven has recorded in the jar, or else the one in its name.
-fn version_of(survey: &Survey, source: &Source) -> Option<String> {
-    let name = source.location().file_name();
-    let in_name = || name[without_version(name).len()..].strip_prefix('-')?.strip_suffix(".jar").map(str::to_owned);
-    survey.artifact(source).map(|artifact| artifact.version).or_else(in_name)
 }
 
 /// The loader that has the jar at `location`, and the jar.
@@ -179,7 +170,7 @@ pub(super) fn holder<'a>(survey: &Survey<'a>, location: &Location) -> Option<(Lo
 /// Whether the change is to something that all webapps share.
 pub(super) fn reaches_server(survey: &Survey, change: &Change) -> bool {
     let loader = match change {
-        Change::JvmOption(_) => return true,
+        Change::JvmOption(_) | Change::SkipScan(_) => return true,
         Change::Remove(location) => holder(survey, location).map(|(loader, _)| loader),
         Change::Add { loader, .. } => survey.world.loader_named(loader),
         _ => None,

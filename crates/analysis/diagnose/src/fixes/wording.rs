@@ -1,13 +1,15 @@
-//! A fix in words, as edits, and as lines for Maven and Gradle.
+//! A fix in words, and as edits.
 
+use artifacts::{Catalogue, Identity, Need};
 use deployment::Change;
 use loader::Source;
 
+use super::build_lines::{ArtifactChange, build_lines};
 use super::moves::{Moves, holder};
 use super::{Edit, Fix};
+use crate::Finding;
 use crate::survey::Survey;
-use crate::words::counted;
-use crate::{Artifact, Finding};
+use crate::words::{counted, listed};
 
 /// What a fix does to the findings.
 pub(super) struct Effect {
@@ -19,31 +21,44 @@ pub(super) struct Effect {
     pub(super) is_unfinished: bool,
 }
 
-pub(super) fn fix(survey: &Survey, changes: &[Change], effect: Effect, moves: &Moves) -> Fix {
-    let Effect { cures, causes, warnings, is_unfinished } = effect;
-    let mut effect = vec![format!("cures {}", counted(cures, "error"))];
-    effect.push(match causes.len() {
-        0 if is_unfinished => "causes none as far as the code was followed".to_owned(),
-        0 => "causes none".to_owned(),
-        count => format!("causes {count} in other webapps"),
-    });
-    effect.extend((warnings > 0).then(|| format!("adds {}", counted(warnings, "warning"))));
-    effect.extend((moves.moved > 0).then(|| format!("moves {}", counted(moves.moved, "class"))));
-    effect.extend((moves.downgraded > 0).then(|| format!("{} of them to an older version", moves.downgraded)));
-    effect
-        .extend((moves.lost > 0).then(|| format!("takes {} out of some loader's sight", counted(moves.lost, "class"))));
-    let builds: Vec<_> = changes.iter().filter_map(|change| build_lines(survey, change, changes)).collect();
-    let (maven, gradle): (Vec<_>, Vec<_>) = builds.into_iter().unzip();
-    let joined = |lines: Vec<String>| (!lines.is_empty()).then(|| lines.join("\n"));
+pub(super) fn fix(survey: &Survey, catalogue: &Catalogue, changes: &[Change], effect: Effect, moves: &Moves) -> Fix {
+    let wording = Wording { survey, catalogue, changes };
     Fix {
-        title: title(survey, changes),
-        edits: edits(survey, changes),
-        cures,
-        causes,
+        title: wording.title(),
+        edits: wording.edits(),
+        effect: effect.in_words(moves, changes.iter().all(|change| wording.concerns_repository(change))),
+        cures: effect.cures,
+        causes: effect.causes,
         moves: moves.moved + moves.lost,
-        effect: effect.join(", "),
-        maven: joined(maven),
-        gradle: joined(gradle),
+        in_build: build_lines(survey, catalogue, &wording.artifact_changes(|_| true)),
+    }
+}
+
+impl Effect {
+    fn in_words(&self, moves: &Moves, is_of_artifacts: bool) -> String {
+        let mut parts = vec![format!("cures {}", counted(self.cures, "error"))];
+        parts.push(match self.causes.len() {
+            0 if self.is_unfinished => "causes none as far as the code was followed".to_owned(),
+            0 => "causes none".to_owned(),
+            count => format!("causes {count} in other webapps"),
+        });
+        if self.warnings > 0 {
+            parts.push(format!("adds {}", counted(self.warnings, "warning")));
+        }
+        // Another version of a library always has other classes, and the title has said which version.
+        if is_of_artifacts {
+            return parts.join(", ");
+        }
+        if moves.moved > 0 {
+            parts.push(format!("moves {}", counted(moves.moved, "class")));
+        }
+        if moves.downgraded > 0 {
+            parts.push(format!("{} of them to an older version", moves.downgraded));
+        }
+        if moves.lost > 0 {
+            parts.push(format!("takes {} out of some loader's sight", counted(moves.lost, "class")));
+        }
+        parts.join(", ")
     }
 }
 
@@ -58,88 +73,168 @@ impl Finding {
     }
 }
 
-fn title(survey: &Survey, mut changes: &[Change]) -> String {
-    let label = |name: &str| survey.world.loader_named(name).map_or_else(|| name.to_owned(), |id| survey.label(id));
-    let mut steps = Vec::new();
-    while let [change, rest @ ..] = changes {
-        changes = rest;
-        steps.push(match (change, rest) {
-            (Change::Remove(location), [Change::Add { source, loader }, rest @ ..])
-                if source.location() == location =>
-            {
-                changes = rest;
-                format!("move {} to {}", survey.path(source), label(loader))
-            }
-            (Change::Remove(location), _) => format!("remove {}", location.relative_to(&survey.deployment.root)),
-            (Change::Add { source, loader }, _) => format!("copy {} to {}", survey.path(source), label(loader)),
-            (Change::Delegate { application, delegate }, _) => format!("set delegate = {delegate} for {application}"),
-            (Change::JvmOption(option), _) => format!("start the JVM with {option}"),
-            _ => continue,
+/// `change jackson-core from 2.9.8 to 2.11.2, and add org.acme:model:1.4`
+pub(super) fn artifact_title(survey: &Survey, changes: &[ArtifactChange]) -> String {
+    let version = |artifact: &Option<Identity>| artifact.as_ref()?.version.clone();
+    let kind = |it: &ArtifactChange| (it.loader, it.old.as_ref().map(|_| version(&it.new)));
+    let step = |group: &[ArtifactChange]| {
+        let first = &group[0];
+        let new = group.iter().filter_map(|change| change.new.as_ref());
+        let shared = Some(first.loader).filter(|&loader| survey.application_of(loader).is_none());
+        let place = |word: &str| shared.map(|loader| format!(" {word} {}", survey.label(loader))).unwrap_or_default();
+        if first.old.is_none() {
+            return format!("add {}{}", listed(new.map(ToString::to_string)), place("to"));
+        }
+        let from = version(&first.old).filter(|_| group.len() == 1).map(|old| format!(" from {old}"));
+        let (names, to) = (listed(new.map(|new| new.name.clone())), version(&first.new).unwrap_or_default());
+        format!("change {names}{}{} to {to}", place("in"), from.unwrap_or_default())
+    };
+    changes.chunk_by(|first, second| kind(first) == kind(second)).map(step).collect::<Vec<_>>().join(", and ")
+}
+
+struct Wording<'a> {
+    survey: &'a Survey<'a>,
+    catalogue: &'a Catalogue,
+    changes: &'a [Change],
+}
+
+impl Wording<'_> {
+    fn is_from_repository(&self, jar: &Source) -> bool {
+        holder(self.survey, jar.location()).is_none()
+    }
+
+    fn added(&self) -> impl Iterator<Item = &Source> {
+        self.changes.iter().filter_map(|it| if let Change::Add { source, .. } = it { Some(source) } else { None })
+    }
+
+    /// The deployed jar that `new` is another version of, if the fix removes that.
+    fn replaced_by(&self, new: &Source) -> Option<&Source> {
+        let removed = self.changes.iter().filter_map(|change| match change {
+            Change::Remove(location) => Some(holder(self.survey, location)?.1),
+            _ => None,
         });
+        let name = self.catalogue.identify(new).name;
+        removed.filter(|_| self.is_from_repository(new)).find(|old| self.catalogue.identify(old).name == name)
     }
-    steps.join(", and ")
-}
 
-/// Copies come first, so that a jar that moves is still there to be copied.
-fn edits(survey: &Survey, changes: &[Change]) -> Vec<Edit> {
-    let edit = |change: &Change| match change {
-        Change::Remove(location) => Some(Edit::Remove { jar: location.relative_to(&survey.deployment.root) }),
-        Change::Add { source, loader } => Some(Edit::Copy { jar: survey.path(source), loader: loader.clone() }),
-        Change::Delegate { application, delegate } => {
-            Some(Edit::Delegate { webapp: application.clone(), delegate: *delegate })
+    /// Whether a build brings the jar in with another that is added before it.
+    fn is_brought_along(&self, jar: &Source) -> bool {
+        if !self.is_from_repository(jar) || self.replaced_by(jar).is_some() {
+            return false;
         }
-        Change::JvmOption(option) => Some(Edit::JvmOption { option: option.clone() }),
-        _ => None,
-    };
-    let mut edits: Vec<_> = changes.iter().filter_map(edit).collect();
-    let file_name = |jar: &str| jar.rsplit('/').next().map(str::to_owned);
-    // A jar that is replaced by another of its name must go before that one comes.
-    let is_replaced = |jar: &str| {
-        let copied =
-            changes.iter().filter_map(|it| if let Change::Add { source, .. } = it { Some(source) } else { None });
-        copied.map(|source| survey.path(source)).any(|it| it != jar && file_name(&it) == file_name(jar))
-    };
-    edits.sort_by_key(|edit| matches!(edit, Edit::Remove { jar } if !is_replaced(jar)));
-    edits
-}
-
-/// What makes a build produce the changed webapp.
-fn build_lines(survey: &Survey, change: &Change, all: &[Change]) -> Option<(String, String)> {
-    match change {
-        Change::Remove(location) => {
-            let (loader, source) = holder(survey, location)?;
-            survey.application_of(loader)?;
-            let artifact = plain_artifact(survey, source)?;
-            let moves_up = all.iter().any(|other| matches!(other, Change::Add { source: it, .. } if it == source));
-            let class = *source.class_names().first()?;
-            let in_parent = survey.world.loader(loader).parent.and_then(|parent| survey.world.locate(parent, class));
-            Some(if moves_up || in_parent.is_some() { dependency(&artifact, true) } else { exclusion(&artifact) })
-        }
-        Change::Add { source, loader } => {
-            survey.application_of(survey.world.loader_named(loader)?)?;
-            Some(dependency(&plain_artifact(survey, source)?, false))
-        }
-        _ => None,
+        let identity = self.catalogue.identify(jar);
+        let earlier = self.added().take_while(|other| *other != jar);
+        let mut declared = earlier.flat_map(|other| self.catalogue.dependencies_of(other));
+        declared.any(|it| it.need == Need::Required && it.identity.is_same_library(&identity))
     }
-}
 
-/// The coordinates come from a jar, and are pasted into XML and Groovy, so they may hold nothing that needs escaping.
-fn plain_artifact(survey: &Survey, source: &Source) -> Option<Artifact> {
-    let is_plain = |text: &String| text.chars().all(|c| c.is_ascii_alphanumeric() || "._+-".contains(c));
-    survey.artifact(source).filter(|it| [&it.group, &it.artifact, &it.version].into_iter().all(is_plain))
-}
+    /// Whether the change adds a jar of a repository, or makes room for one.
+    fn concerns_repository(&self, change: &Change) -> bool {
+        match change {
+            Change::Add { source, .. } => self.is_from_repository(source),
+            Change::Remove(location) => {
+                self.added().any(|new| self.replaced_by(new).is_some_and(|old| old.location() == location))
+            }
+            _ => false,
+        }
+    }
 
-fn dependency(coordinates: &Artifact, provided: bool) -> (String, String) {
-    let Artifact { group, artifact, version } = coordinates;
-    let (scope, configuration) =
-        if provided { ("<scope>provided</scope>", "providedCompile") } else { ("", "implementation") };
-    let id = format!("<groupId>{group}</groupId><artifactId>{artifact}</artifactId><version>{version}</version>");
-    (format!("<dependency>{id}{scope}</dependency>"), format!("{configuration}(\"{coordinates}\")"))
-}
+    /// The chosen changes as a build sees them.
+    fn artifact_changes(&self, is_chosen: impl Fn(&Change) -> bool) -> Vec<ArtifactChange> {
+        let identify = |jar: &Source| self.catalogue.identify(jar);
+        let as_artifact = |change: &Change| match change {
+            Change::Add { source, loader } if !self.is_brought_along(source) => Some(ArtifactChange {
+                loader: self.survey.world.loader_named(loader)?,
+                old: self.replaced_by(source).map(identify),
+                new: Some(identify(source)),
+                stays_in_sight: false,
+            }),
+            Change::Remove(location) if !self.concerns_repository(change) => {
+                let (loader, source) = holder(self.survey, location)?;
+                let parent = self.survey.world.loader(loader).parent?;
+                let mut classes = source.class_names().iter().filter(|class| !class.ends_with("-info"));
+                let in_parent = classes.next().is_some_and(|&class| self.survey.world.locate(parent, class).is_some());
+                let stays_in_sight = in_parent || self.added().any(|added| added == source);
+                Some(ArtifactChange { loader, old: Some(identify(source)), new: None, stays_in_sight })
+            }
+            _ => None,
+        };
+        self.changes.iter().filter(|change| is_chosen(change)).filter_map(as_artifact).collect()
+    }
 
-fn exclusion(Artifact { group, artifact, .. }: &Artifact) -> (String, String) {
-    (
-        format!("<exclusion><groupId>{group}</groupId><artifactId>{artifact}</artifactId></exclusion>"),
-        format!("configurations.all {{ exclude group: \"{group}\", module: \"{artifact}\" }}"),
-    )
+    fn title(&self) -> String {
+        let mut steps = Vec::new();
+        let of_repository = self.artifact_changes(|change| self.concerns_repository(change));
+        if !of_repository.is_empty() {
+            let brought = self.added().filter(|jar| self.is_brought_along(jar)).count();
+            let brought =
+                if brought > 0 { format!(", which brings {}", counted(brought, "more jar")) } else { String::new() };
+            steps.push(artifact_title(self.survey, &of_repository) + &brought);
+        }
+        let others: Vec<_> = self.changes.iter().filter(|change| !self.concerns_repository(change)).collect();
+        steps.extend(self.steps_within_deployment(&others));
+        steps.join(", and ")
+    }
+
+    fn steps_within_deployment(&self, mut changes: &[&Change]) -> Vec<String> {
+        let survey = self.survey;
+        let label = |name: &str| survey.world.loader_named(name).map_or_else(|| name.to_owned(), |id| survey.label(id));
+        let mut steps = Vec::new();
+        while let [change, rest @ ..] = changes {
+            changes = rest;
+            steps.push(match (change, rest) {
+                (Change::Remove(location), [Change::Add { source, loader }, rest @ ..])
+                    if source.location() == location =>
+                {
+                    changes = rest;
+                    format!("move {} to {}", survey.path(source), label(loader))
+                }
+                (Change::Remove(location), _) => format!("remove {}", location.relative_to(&survey.deployment.root)),
+                (Change::Add { source, loader }, _) => format!("copy {} to {}", survey.path(source), label(loader)),
+                (Change::Delegate { application, delegate }, _) => {
+                    format!("set delegate = {delegate} for {application}")
+                }
+                (Change::AbsoluteOrdering { application }, _) => {
+                    format!("put <absolute-ordering><others/></absolute-ordering> into the web.xml of {application}")
+                }
+                (Change::SkipScan(name), _) => format!("add {name} to jarsToSkip in conf/catalina.properties"),
+                (Change::JvmOption(option), _) => format!("start the JVM with {option}"),
+                (Change::SearchFirst(_), _) => continue,
+            });
+        }
+        steps
+    }
+
+    /// Copies come first, so that a jar that moves is still there to be copied.
+    fn edits(&self) -> Vec<Edit> {
+        let mut edits: Vec<_> = self.changes.iter().filter_map(|change| self.edit(change)).collect();
+        let file_name = |jar: &str| jar.rsplit('/').next().map(str::to_owned);
+        // A jar that is replaced by another of its name must go before that one comes.
+        let is_replaced = |jar: &str| {
+            let mut copied = self.added().map(|source| self.survey.path(source));
+            copied.any(|it| it != jar && file_name(&it) == file_name(jar))
+        };
+        edits.sort_by_key(|edit| match edit {
+            Edit::Remove { jar } if is_replaced(jar) => 0,
+            Edit::Remove { .. } => 2,
+            _ => 1,
+        });
+        edits
+    }
+
+    fn edit(&self, change: &Change) -> Option<Edit> {
+        Some(match change.clone() {
+            Change::Remove(location) => Edit::Remove { jar: location.relative_to(&self.survey.deployment.root) },
+            Change::Add { source, loader } if self.is_from_repository(&source) => {
+                let artifact = self.catalogue.identify(&source).to_string();
+                Edit::Add { artifact, jar: self.survey.path(&source), loader }
+            }
+            Change::Add { source, loader } => Edit::Copy { jar: self.survey.path(&source), loader },
+            Change::Delegate { application, delegate } => Edit::Delegate { webapp: application, delegate },
+            Change::AbsoluteOrdering { application } => Edit::AbsoluteOrdering { webapp: application },
+            Change::SkipScan(name) => Edit::SkipScan { name },
+            Change::JvmOption(option) => Edit::JvmOption { option },
+            Change::SearchFirst(_) => return None,
+        })
+    }
 }

@@ -1,10 +1,10 @@
 //! Whether a library needs a class that is missing, or can do without it, going by what its jar declares.
 
 mod import_package;
-mod pom;
 
 use std::sync::{Arc, LazyLock, Mutex};
 
+use artifacts::Dependency;
 use deployment::is_published;
 use loader::{Cause, Name, Origin, Source, World};
 use rustc_hash::FxHashMap;
@@ -41,7 +41,23 @@ pub(crate) enum Need {
 /// What one jar says of its dependencies.
 struct Declarations {
     imports: FxHashMap<String, Need>,
-    dependencies: Vec<pom::Dependency>,
+    dependencies: Vec<Dependency>,
+}
+
+impl Declarations {
+    fn read(source: &Source) -> Self {
+        let mut dependencies = Dependency::all_inside(source);
+        dependencies.retain(|dependency| dependency.need != artifacts::Need::InProfile);
+        Self { imports: import_package::read(source), dependencies }
+    }
+
+    /// What the pom says, if all the dependencies that may have the package agree.
+    fn need_in_pom(&self, package: &str) -> Option<Need> {
+        let likely = Dependency::likely_with(package, &self.dependencies);
+        let first = likely.first()?.need;
+        let need = if first == artifacts::Need::Required { Need::Required } else { Need::Optional };
+        likely.iter().all(|dependency| dependency.need == first).then_some(need)
+    }
 }
 
 /// Reads each jar's declarations once.
@@ -70,7 +86,7 @@ impl Needs {
             return Need::Required;
         }
         let imported = declarations.imports.get(&package).copied();
-        let in_pom = pom::need_for(&declarations.dependencies, &package);
+        let in_pom = declarations.need_in_pom(&package);
         // Build tools import whatever the code names unless they are told otherwise, so "optional" is the better word.
         if [imported, in_pom].contains(&Some(Need::Optional)) {
             return Need::Optional;
@@ -88,7 +104,7 @@ impl Needs {
     }
 
     fn declarations(&self, source: &Source) -> Arc<Declarations> {
-        let read = || Arc::new(Declarations { imports: import_package::read(source), dependencies: pom::read(source) });
+        let read = || Arc::new(Declarations::read(source));
         let mut known = self.0.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
         known.entry(source.clone()).or_insert_with(read).clone()
     }

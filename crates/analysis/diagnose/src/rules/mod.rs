@@ -6,7 +6,7 @@ mod setup;
 pub(crate) use failures::*;
 pub(crate) use setup::*;
 
-use crate::{hazards, leaks, seen};
+use crate::{hazards, leaks, mixed_versions, seen};
 
 /// A kind of finding. Its texts are Markdown that also reads well as it is.
 #[derive(PartialEq, Eq, Debug)]
@@ -30,6 +30,7 @@ impl Rule {
             .iter()
             .copied()
             .chain(hazards::rules())
+            .chain([&mixed_versions::RULE])
             .chain(leaks::RULES.iter().copied())
             .chain(seen::rules::ALL.iter().copied())
             .chain(setup::ALL.iter().copied())

@@ -4,12 +4,12 @@
 
 use std::collections::BTreeMap;
 
+use artifacts::without_version;
 use deployment::{Application, Deployment, InputError, Phase};
 use loader::{LoaderId, Name};
 use logs::{Evidence, OWN_CLASSES, SeenSource};
 
 use super::{Load, Owner, Run, Seen, SeenFile};
-use crate::survey::without_version;
 use crate::words::listed;
 
 /// A webapp or a loader of the evidence.

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use artifacts::without_version;
 use loader::{Cause, Failure, Name};
 use logs::{OWN_CLASSES, Order};
 use rustc_hash::FxHashSet;
@@ -16,7 +17,6 @@ use crate::failure::{Item, Key, family};
 use crate::incidents::root;
 use crate::needs::Need;
 use crate::simulation::{Incident, Simulation};
-use crate::survey::without_version;
 use crate::words::{counted, dotted};
 use crate::{Finding, Severity, SideRole};
 

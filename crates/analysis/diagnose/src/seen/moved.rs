@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use artifacts::without_version;
 use loader::{Found, Source};
 
 use super::comparison::Comparison;
 use super::{Load, Owner, rules};
-use crate::survey::without_version;
 use crate::words::counted;
 use crate::{Finding, Severity, SideRole};
 

@@ -16,6 +16,8 @@ pub(super) struct FirstScan(OnceLock<(Inputs, Scan)>);
 struct Inputs {
     options: JvmOptions,
     delegate: Option<bool>,
+    orders_absolutely: bool,
+    skipped: [Vec<String>; 2],
     /// Of the server's loaders, and of the webapp's own.
     sources: Vec<Vec<Source>>,
 }
@@ -27,6 +29,8 @@ impl FirstScan {
         let inputs = Inputs {
             options: world.options().clone(),
             delegate: application.delegate,
+            orders_absolutely: config.orders_absolutely,
+            skipped: [config.pluggability_filter.skip.clone(), config.tld_filter.skip.clone()],
             sources: seen.map(|(_, loader)| loader.sources().to_vec()).collect(),
         };
         match self.0.get() {

@@ -142,6 +142,7 @@ impl<C: ServletContainer> Deployer<C> {
         first_scan: &FirstScan,
         world: &World,
         parents: &C::Parents,
+        changes: &[Change],
         application: &mut Application,
     ) {
         if webapp.is_rewritten || application.is_refused() {
@@ -152,6 +153,7 @@ impl<C: ServletContainer> Deployer<C> {
 
         let mut config = self.default_scan_config(root, world, application);
         self.container.configure_scan(webapp, parents, &mut config, &mut application.problems);
+        config.apply(changes, &webapp.path);
         let scan = first_scan.reuse_or_scan(world, application, &config);
         application.entries.extend(scan.entries);
         application.problems.extend(scan.problems);
@@ -182,7 +184,7 @@ impl<C: ServletContainer> Container for Deployer<C> {
         let world = &deployment.world;
         (&self.webapps, &self.first_scans, applications).into_par_iter().for_each(
             |(webapp, first_scan, application)| {
-                self.add_entries(webapp, first_scan, world, &parents, application);
+                self.add_entries(webapp, first_scan, world, &parents, changes, application);
             },
         );
         Ok(deployment)

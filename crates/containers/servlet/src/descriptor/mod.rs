@@ -131,6 +131,9 @@ impl Scanner<'_> {
         let containers = self.descriptor_in(self.web_file("WEB-INF/tomcat-web.xml"), "web-app")?;
         let mut main = self.descriptor_in(self.web_file("WEB-INF/web.xml"), "web-app")?;
 
+        if self.app.orders_absolutely {
+            main.absolute_ordering.get_or_insert(vec![Slot::Others]);
+        }
         let (fragments, scanned) = self.fragments(main.absolute_ordering.as_deref())?;
         let sources = [&self.app.classes[..], &scanned.fragments, &scanned.containers].concat();
         self.catalogue = Catalogue::new(&sources, &self.classes);

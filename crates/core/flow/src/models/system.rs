@@ -109,6 +109,9 @@ pub(super) fn method(machine: &mut Machine, call: &Call) -> Completion {
         "setProperty" | "clearProperty" => {
             let previous = property(machine, first);
             let value = if call.name == "setProperty" { last } else { Value::Null };
+            if let Some((name, value)) = first.text().zip(value.text()).filter(|(_, value)| value.contains('.')) {
+                observe(machine, ObservationKind::PropertySet { name: name.to_owned(), value: value.to_owned() });
+            }
             machine.jdk.properties.assign(first, previous, value, &mut machine.heap);
             Ok(previous)
         }

@@ -163,6 +163,7 @@ impl Context<'_, '_> {
         };
         let mut problem = thrown(when.problem_kind(), "java.lang.IllegalStateException", message, place);
         problem.summary = summary;
+        problem.missing = drivers.first().copied();
         self.scanner.keep_at(problem, &when);
     }
 
@@ -237,6 +238,7 @@ impl Scanner<'_> {
         let summary = format!("{} is never called, so Spring does not start: {why}", class.dotted());
         let mut problem = Problem::new(kind, summary, Some(place));
         problem.phase = Phase::Startup;
+        problem.missing = lacking;
         problem.details.push("The container logs no error, and the application's pages answer 404.".to_owned());
         self.keep(problem);
     }

@@ -50,6 +50,7 @@ impl Context<'_, '_> {
         let mut problem = Problem::new(request.when.problem_kind(), summary, place);
         let exception = Exception::named("org.springframework.beans.factory.NoSuchBeanDefinitionException");
         problem.failure = Some(Failure::without_message(exception, Cause::Other));
+        problem.missing = Some(class);
         self.scanner.keep_at(problem, &request.when);
     }
 

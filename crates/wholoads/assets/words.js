@@ -14,7 +14,7 @@ export function counted(count, noun) {
 }
 
 /** The nouns for applications, by how the name of the loader starts. `findings/census.rs` has the same. */
-const APPLICATION_KINDS = Object.entries({ "webapp:": "webapp", "ear:": "EAR", "bundle:": "bundle" });
+const APPLICATION_KINDS = Object.entries({ "webapp:": "webapp", "ear:": "EAR", "bundle:": "bundle", launched: "application" });
 
 /**
  * What the applications at `paths` are called: by their kind, if they have the same.

@@ -19,6 +19,10 @@ pub(crate) struct Description<'a> {
     pub(crate) is_overlay: bool,
     /// The JVM's options that the file is to hold.
     pub(crate) jvm_options: Vec<String>,
+    /// The jar or folder, if `java -jar` starts it.
+    pub(crate) executable: Option<&'a Path>,
+    /// The container image, which says all the rest itself.
+    pub(crate) image: Option<&'a Path>,
 }
 
 impl Description<'_> {
@@ -29,9 +33,24 @@ impl Description<'_> {
             "This file describes a deployment for wholoads. `wholoads schema wholoads-toml` lists every key."
         };
         let place = "Paths are relative to the folder of this file, or to the folder above if that is conf/.";
-        let mut sections = vec![format!("# {purpose}\n# {place}\nversion = 1\n"), self.jvm(), self.tomcat()];
-        sections.extend(self.deployment.applications.iter().map(|application| self.webapp(application)));
+        let heading = format!("# {purpose}\n# {place}\nversion = 1\n");
+        if let Some(image) = self.image {
+            let options = list("jvm_options", self.jvm_options.iter().map(|option| option.as_str().into()));
+            return format!("{heading}\nimage = {}\n{options}", self.path(&Location::new(image)));
+        }
+        let mut sections = vec![heading, self.jvm()];
+        if let Some(source) = self.executable {
+            sections.push(self.executable(source));
+        } else {
+            sections.push(self.tomcat());
+            sections.extend(self.deployment.applications.iter().map(|application| self.webapp(application)));
+        }
         sections.join("\n")
+    }
+
+    fn executable(&self, source: &Path) -> String {
+        let source = self.path(&Location::new(source));
+        format!("[executable]\nsource = {source}\n# arguments = [\"--spring.profiles.active=production\"]\n")
     }
 
     fn jvm(&self) -> String {

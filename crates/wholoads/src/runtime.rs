@@ -56,6 +56,7 @@ fn try_supervise(work: impl FnOnce(Progress) -> Status + Send + 'static) -> io::
         }
     });
     progress.clear();
+    image::remove_all_unpacked();
     runtime.shutdown_background();
     Ok(code)
 }

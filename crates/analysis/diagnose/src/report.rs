@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use loader::image_root;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +16,12 @@ pub struct Report {
     pub root: PathBuf,
     pub jdk: Basis,
     pub container: Basis,
+    /// What was learnt from an image or a server's own files.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub found: Vec<String>,
+    /// What could not be learnt, and is assumed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub assumed: Vec<String>,
     /// The evidence of good runs that the check had.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub seen: Vec<SeenFile>,
@@ -61,19 +68,21 @@ impl Report {
         let sources: Vec<_> = survey.world.loaders().flat_map(|(id, _)| survey.user_sources(id)).collect();
         let (jdk, platform) = (deployment.world.jdk(), &deployment.platform);
         Self {
-            root: deployment.root.clone(),
+            root: image_root::shown(&deployment.root).into(),
             jdk: Basis {
                 name: "Java".to_owned(),
                 version: jdk.version().to_owned(),
-                home: jdk.home().map(Into::into),
+                home: jdk.home().map(|home| image_root::shown(home).into()),
                 stand_in: None,
             },
             container: Basis {
                 name: platform.name.clone(),
                 version: platform.version.clone(),
-                home: platform.home.clone(),
+                home: platform.home.as_deref().map(|home| image_root::shown(home).into()),
                 stand_in: platform.stand_in.clone(),
             },
+            found: platform.found.clone(),
+            assumed: platform.assumed.clone(),
             webapps: deployment.applications.iter().map(|application| application.path.clone()).collect(),
             seen: Vec::new(),
             verdicts: Vec::new(),

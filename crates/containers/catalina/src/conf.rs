@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use deployment::InputError;
-use loader::Location;
+use loader::{Location, image_root};
 use servlet::deployer::ContextName;
 
 use crate::element::{Element, Parsed};
@@ -86,8 +86,11 @@ impl Host {
     ) -> Result<Self, InputError> {
         let name = element.get("name").unwrap_or("localhost").to_lowercase();
         let folder = match element.get("xmlBase") {
-            Some(folder) => base.join(folder),
-            None => base.join("conf").join(engine.get("name").unwrap_or("Catalina")).join(&name),
+            Some(folder) => image_root::join(base, folder),
+            None => {
+                let of_engine = image_root::join(&base.join("conf"), engine.get("name").unwrap_or("Catalina"));
+                image_root::join(&of_engine, &name)
+            }
         };
         let descriptor = |file: PathBuf, parsed: Parsed| {
             let bytes = files.read(&file).transpose()?;
@@ -106,8 +109,8 @@ impl Host {
         Ok(Self {
             name,
             element: element.clone(),
-            app_base: base.join(element.get("appBase").unwrap_or("webapps")),
-            legacy_app_base: base.join(element.get("legacyAppBase").unwrap_or("webapps-javaee")),
+            app_base: image_root::join(base, element.get("appBase").unwrap_or("webapps")),
+            legacy_app_base: image_root::join(base, element.get("legacyAppBase").unwrap_or("webapps-javaee")),
             default_contexts: default_contexts
                 .into_iter()
                 .filter_map(|file| descriptor(file, Parsed::WithItsUrl))

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use deployment::Problem;
 use deployment::files::{canonical, modified, name_of, place_of, unlistable};
 use deployment::problem::{not_understood, skipped, unchecked};
+use loader::image_root;
 use regex::Regex;
 use servlet::deployer::plan::webapps_in;
 use servlet::deployer::{ContextName, Planned};
@@ -131,7 +132,7 @@ pub(crate) fn deployable_in(app_base: &Path, host: &Host, problems: &mut Vec<Pro
 }
 
 fn declared_doc_base(host: &Host, name: &ContextName, declared: &Declaration, problems: &mut Vec<Problem>) -> PathBuf {
-    let stated = |context: &Element| context.get("docBase").map(|doc_base| host.app_base.join(doc_base));
+    let stated = |context: &Element| context.get("docBase").map(|doc_base| image_root::join(&host.app_base, doc_base));
     let inside = |path: &PathBuf| canonical(path).starts_with(canonical(&host.app_base));
     let by_name = host.app_base.join(name.base_name());
     let doc_base = match declared {

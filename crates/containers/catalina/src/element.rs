@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use deployment::xml;
 use deployment::{InputError, Place};
-use loader::Location;
+use loader::{Location, image_root};
 use percent_encoding::percent_decode_str;
 
 use crate::files::ConfigFiles;
@@ -124,10 +124,10 @@ fn local_file(id: &str, from: &Path, base: &Path) -> Option<PathBuf> {
     let path = percent_decode_str(path).decode_utf8().ok()?.replace('\\', "/");
     let path = match path.strip_prefix("//") {
         Some(rest) => rest.strip_prefix("localhost").unwrap_or(rest),
-        None => return Some(folder.join(path)),
+        None => return Some(image_root::join(folder, path)),
     };
     // What is left names another host unless it starts with exactly one slash.
-    (path.starts_with('/') && !path.starts_with("//")).then(|| PathBuf::from(path))
+    (path.starts_with('/') && !path.starts_with("//")).then(|| image_root::join(base, path))
 }
 
 /// An attribute finds its setter with the first letter in capitals, so that letter's case does not count.

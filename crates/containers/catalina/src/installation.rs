@@ -51,9 +51,11 @@ pub(crate) struct OwnJars {
 }
 
 impl Installation {
-    /// What the flags choose, or else the TOML, or else `base` if it is its own home, or else the default index.
+    /// What the flags choose, or else the TOML, or else the home that the server's service names, or else `base` if it
+    /// is its own home, or else the default index.
     pub(crate) fn choose(
         base: Option<&Path>,
+        home_of_service: Option<PathBuf>,
         settings: &Settings,
         overrides: &Overrides,
         library: &Library,
@@ -67,7 +69,7 @@ impl Installation {
             }
             (home, version) => (home.clone(), version, None),
         };
-        let own_home = base.filter(|base| is_home(base));
+        let own_home = home_of_service.as_deref().into_iter().chain(base).find(|folder| is_home(folder));
         let chosen = match (home, version, own_home) {
             (Some(home), ..) => Self::at(&home, version, library),
             (None, None, Some(base)) => Self::at(base, None, library),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use deployment::files::{canonical, jars_in, place_of, unlistable};
 use deployment::problem::{not_understood, skipped};
 use deployment::{InputError, Problem};
-use loader::{JvmOptions, Location};
+use loader::{JvmOptions, image_root};
 
 use crate::files::ConfigFiles;
 use crate::setenv::Setenv;
@@ -20,14 +20,14 @@ pub(crate) struct Launch {
 
 impl Launch {
     pub(crate) fn read(
+        setenv: &Setenv,
         files: &ConfigFiles,
         [base, home]: [&Path; 2],
         rules: &Rules,
         release: u16,
         problems: &mut Vec<Problem>,
     ) -> Result<Self, InputError> {
-        let (setenv, file) = read_setenv(files, [base, home], problems)?;
-        let place = || Some(place_of(&file));
+        let place = || Some(place_of(&setenv.file));
         let mut arguments = setenv.options(release);
         if rules.has_endorsed_folder {
             let default = Some(home.join("endorsed")).filter(|it| matches!(files, ConfigFiles::OnDisk) && it.is_dir());
@@ -42,14 +42,21 @@ impl Launch {
         }
         launch.options.apply(&opened_by_catalina_sh(rules, release), base).map_err(InputError::new)?;
 
+        let locate = |path: &str| image_root::join(base, path);
         for entry in setenv.class_path() {
-            match entry.strip_suffix('*').map(|folder| base.join(folder)).ok_or_else(|| base.join(&entry)) {
+            match entry.strip_suffix('*').map(locate).ok_or_else(|| locate(&entry)) {
                 Ok(folder) if folder.is_dir() => {
                     problems.extend(unlistable(&folder));
                     launch.class_path.push(jars_in(&folder));
                 }
                 Err(path) if path.exists() => launch.class_path.push(vec![canonical(&path)]),
-                _ => problems.push(skipped(format!("`{entry}` is on the CLASSPATH, but does not exist"), place())),
+                _ => {
+                    let entry = image_root::shown(Path::new(&entry));
+                    problems.push(skipped(
+                        format!("`{}` is on the CLASSPATH, but does not exist", entry.display()),
+                        place(),
+                    ));
+                }
             }
         }
         Ok(launch)
@@ -59,26 +66,4 @@ impl Launch {
 pub(crate) fn opened_by_catalina_sh(rules: &Rules, release: u16) -> Vec<String> {
     let packages = ALWAYS_OPENED.iter().chain(rules.also_opened).filter(|_| release >= 9);
     packages.map(|package| format!("--add-opens={package}=ALL-UNNAMED")).collect()
-}
-
-/// The base's script, or else the home's, and its path.
-fn read_setenv(
-    files: &ConfigFiles,
-    [base, home]: [&Path; 2],
-    problems: &mut Vec<Problem>,
-) -> Result<(Setenv, PathBuf), InputError> {
-    for file in [base, home].map(|folder| folder.join("bin/setenv.sh")) {
-        if let Some(bytes) = files.read(&file)? {
-            let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-            return Ok((Setenv::read(&text, &Location::new(&file), [base, home], problems), file));
-        }
-    }
-    for file in [base, home].map(|folder| folder.join("bin/setenv.bat")) {
-        if files.read(&file)?.is_some() {
-            let summary = "setenv.bat is not read: give its options and CLASSPATH in wholoads.toml";
-            problems.push(not_understood(summary, Some(place_of(&file))));
-            break;
-        }
-    }
-    Ok((Setenv::default(), base.join("bin/catalina.sh")))
 }

@@ -21,6 +21,7 @@ mod repositories;
 mod resources;
 mod scan;
 mod server;
+mod service;
 mod setenv;
 mod snapshot;
 mod standard_context;

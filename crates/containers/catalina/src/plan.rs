@@ -17,7 +17,8 @@ use crate::snapshot;
 /// Whether `path` names one webapp, as opposed to a server.
 pub(crate) fn is_single_webapp(path: &Path, settings: &Settings) -> Result<bool, InputError> {
     let refuse = |message: &str| {
-        let help = "name a Maven or Gradle project, a CATALINA_BASE, a wholoads.toml, a WAR, or a folder with WEB-INF";
+        let help = "name a Maven or Gradle project, a CATALINA_BASE, a wholoads.toml, a WAR, an executable jar, \
+                    or a folder with WEB-INF";
         Err(InputError::new(message).at(place_of(path)).with_help(help))
     };
     if !path.is_dir() {

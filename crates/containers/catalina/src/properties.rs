@@ -5,7 +5,7 @@ use std::path::Path;
 
 use deployment::java::{self, read_properties};
 use deployment::{InputError, Place};
-use loader::{JvmOptions, Location};
+use loader::{JvmOptions, Location, image_root};
 
 use crate::files::ConfigFiles;
 use crate::version::Rules;
@@ -62,8 +62,8 @@ impl Properties {
         properties.own.insert("catalina.home".into(), home.display().to_string());
 
         let chosen = options.property("catalina.config").map(|config| match config.contains(':') {
-            true => file_of_url(config).unwrap_or_default(),
-            false => base.join("conf").join(config),
+            true => file_of_url(config).map(|file| image_root::join(base, file)).unwrap_or_default(),
+            false => image_root::join(&base.join("conf"), config),
         });
         for file in chosen.into_iter().chain([base.join("conf/catalina.properties")]) {
             if let Some(bytes) = files.read(&file)? {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use deployment::files::{canonical, jars_in, place_of, unlistable};
 use deployment::problem::{not_understood, skipped};
 use deployment::{InputError, Place, Problem};
+use loader::image_root;
 
 use crate::element::is_unexpanded;
 use crate::properties::file_of_url;
@@ -40,7 +41,7 @@ pub(crate) fn resolve(item: &str, base: &Path, place: Option<Place>) -> Result<V
     if let Some(url) = item.strip_prefix("jar:").map(|url| url.trim_end_matches("!/")).or(Some(item))
         && let Some(path) = file_of_url(url)
     {
-        return match base.join(path) {
+        return match image_root::join(base, path) {
             path if path.is_dir() && !url.ends_with('/') => skip("the URL of a folder must end in a slash"),
             path if !path.exists() => skip("it does not exist"),
             path => Ok(vec![canonical(&path)]),
@@ -49,18 +50,18 @@ pub(crate) fn resolve(item: &str, base: &Path, place: Option<Place>) -> Result<V
     if item.contains("://") || ["http:", "https:", "ftp:", "jar:"].iter().any(|scheme| item.starts_with(scheme)) {
         return Err(not_understood("a loader searches a remote URL, which wholoads does not fetch", place));
     }
-    if let Some(problem) = unlistable(&base.join(item.strip_suffix("*.jar").unwrap_or(item))) {
+    if let Some(problem) = unlistable(&image_root::join(base, item.strip_suffix("*.jar").unwrap_or(item))) {
         return Err(problem);
     }
     let Some(folder) = item.strip_suffix("*.jar") else {
-        return match (base.join(item), item.ends_with(".jar")) {
+        return match (image_root::join(base, item), item.ends_with(".jar")) {
             (path, _) if !path.exists() && item.contains('*') => skip("the only wildcard is a final `/*.jar`"),
             (path, _) if !path.exists() => skip("it does not exist"),
             (path, false) if !path.is_dir() => skip("it is not a folder, and its name does not end in `.jar`"),
             (path, _) => Ok(vec![canonical(&path)]),
         };
     };
-    match base.join(folder) {
+    match image_root::join(base, folder) {
         path if path.is_dir() => Ok(jars_in(&path)),
         _ if !folder.ends_with(['/', '\\']) => skip("the only wildcard is a final `/*.jar`"),
         _ => skip("the folder does not exist"),

@@ -9,7 +9,7 @@ use deployment::files::{canonical, list_in_disk_order, name_of, place_of, read_l
 use deployment::java::hash_map_bucket;
 use deployment::problem::{ILLEGAL_ARGUMENT, broken_archive, fatal, not_understood, skipped, throwing};
 use deployment::{Place, Problem};
-use loader::{Library, ReadError, Source, SourceKind, Unordered};
+use loader::{Library, ReadError, Source, SourceKind, Unordered, image_root};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -69,7 +69,8 @@ impl ResourceSet {
             problems.push(skipped(summary, Some(Place::new(tree.location().join(&format!("{folder}{name}")), None))));
         }
         if tree.kind() == SourceKind::Folder && tree.location().inner.is_none() {
-            set.order = JarOrder::Observed;
+            let is_in_image = image_root::contains(&tree.location().path);
+            set.order = if is_in_image { JarOrder::Unknown } else { JarOrder::Observed };
         } else {
             // Tomcat lists an archive from a `HashMap` of all its entries.
             let entries = tree.entries().count();
@@ -180,8 +181,8 @@ impl SetReader<'_> {
             let set = stored.get(&key_of(element)).cloned();
             return set.ok_or_else(|| unknown(&format!("`{base}` is on the server, which wholoads has not seen")));
         }
-        let path = canonical(&self.base.join(base));
-        let inside = canonical(&path.join(internal.trim_matches('/')));
+        let path = canonical(&image_root::join(self.base, base));
+        let inside = canonical(&image_root::join(&path, internal.trim_matches('/')));
         let shown = format!("[{base}]/[{}]", internal.trim_start_matches('/'));
         match get("className").strip_prefix("org.apache.catalina.webresources.") {
             Some("DirResourceSet") if !inside.is_dir() => {

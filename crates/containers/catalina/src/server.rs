@@ -18,6 +18,8 @@ use crate::launch::Launch;
 use crate::properties::Properties;
 use crate::repositories;
 use crate::resources::StoredSets;
+use crate::service::Service;
+use crate::setenv::Setenv;
 use crate::snapshot::KnownWebapp;
 use crate::version::Rules;
 
@@ -91,20 +93,42 @@ impl Server {
         overrides: &Overrides,
         library: &Library,
     ) -> Result<Self, InputError> {
+        let has_server_xml = base.is_some_and(|base| base.join("conf/server.xml").exists());
+        let service = match (&overrides.image, base) {
+            (Some(image), _) => Service::of_image(image),
+            (None, Some(base)) if has_server_xml => Service::find(base),
+            _ => Service::default(),
+        };
+        // A real server's own files may say which Java it runs.
+        let is_jdk_settled = settings.chooses_jdk(overrides) || !has_server_xml;
         let (jdk, installation) = rayon::join(
-            || settings.choose_jdk(overrides, library),
-            || Installation::choose(base, settings, overrides, library),
+            || is_jdk_settled.then(|| settings.choose_jdk(overrides, library)).transpose(),
+            || Installation::choose(base, service.home(), settings, overrides, library),
         );
         let (jdk, installation) = (jdk?, installation?);
-        let has_server_xml = base.is_some_and(|base| base.join("conf/server.xml").exists());
         let real_base = base.or(installation.home());
         let files = if real_base.is_some() { ConfigFiles::OnDisk } else { ConfigFiles::Stored(BTreeMap::new()) };
         let stored_sets = real_base.is_none().then(StoredSets::default);
         let base = real_base.unwrap_or(settings.root());
         let home = installation.home().unwrap_or(base);
 
-        let mut problems = Vec::new();
-        let mut launch = Launch::read(&files, [base, home], installation.rules, jdk.release(), &mut problems)?;
+        let mut problems = service.problems.clone();
+        let mut platform = installation.platform();
+        if !service.files.is_empty() {
+            platform.found.push(format!("the server's environment, in {}", service.files.join(", ")));
+        }
+        let setenv = Setenv::find(&files, [base, home], &service.variables, &mut problems)?;
+        let jdk = match jdk {
+            Some(jdk) => jdk,
+            None => settings.choose_installed_jdk(
+                overrides,
+                service.java(&setenv).as_ref(),
+                None,
+                &mut platform,
+                library,
+            )?,
+        };
+        let mut launch = Launch::read(&setenv, &files, [base, home], installation.rules, jdk.release(), &mut problems)?;
         settings.apply_jvm_options(overrides, &mut launch.options)?;
         let properties = Properties::read(&files, [base, home], &launch.options, installation.rules)?;
         problems.extend(properties.lost_to_byte_order_mark());
@@ -130,7 +154,7 @@ impl Server {
         let (loaders, provided) = reader.read_all(&installation, launch.class_path)?;
         let jvm = Jvm {
             command: JavaCommand::new(jdk, launch.options, base.to_owned(), loaders.system.clone(), library),
-            platform: installation.platform(),
+            platform,
             root: settings.root().to_owned(),
             provided,
             options_known: has_server_xml,

@@ -29,7 +29,8 @@ impl Tomcat {
         library: &Library,
     ) -> Result<Self, InputError> {
         let single = is_single_webapp(path, &settings)?.then(|| plan::absolute(path, &settings));
-        let base = single.is_none().then(|| settings.root());
+        let base_in_image = overrides.image.as_ref().map(|image| image.base.as_path());
+        let base = base_in_image.or(single.is_none().then(|| settings.root()));
         let server = match &overrides.against {
             Some(file) => snapshot::restore(file, &settings, overrides, library)?,
             None => Server::read(base, &settings, overrides, library)?,

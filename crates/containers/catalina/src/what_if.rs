@@ -8,7 +8,7 @@ use deployment::java::hash_map_bucket;
 use deployment::problem::skipped_archive;
 use deployment::what_if::drop_overwritten;
 use deployment::{Change, JarFolder, Layout, Listing, ManifestClassPath, Problem};
-use loader::{JvmOptions, Loader, Location, Reading, Source, SourceKind};
+use loader::{JvmOptions, Loader, Location, Reading, Source, SourceKind, image_root};
 
 use crate::repositories;
 use crate::resources::{self, JarOrder, ResourceSet};
@@ -92,7 +92,7 @@ fn rearrange(server: &Server, loader: Loader, changes: &[Change]) -> Loader {
     };
     let is_among = |paths: &[PathBuf], source: &Source| paths.contains(&source.location().path);
     let folder = items.iter().enumerate().find_map(|(at, item)| {
-        let location = Location::new(canonical(&base.join(item.strip_suffix("*.jar")?)));
+        let location = Location::new(canonical(&image_root::join(&base, item.strip_suffix("*.jar")?)));
         let (earlier, own) = (paths_of(&items[..at]), paths_of(&items[at..=at]));
         let position = loader.sources().iter().rposition(|it| is_among(&earlier, it)).map_or(0, |last| last + 1);
         let jars = JarFolder::span(&loader, |source| is_among(&own, source) && !is_among(&earlier, source), position);

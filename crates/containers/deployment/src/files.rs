@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 
-use loader::Location;
+use loader::{Location, image_root};
 
 use crate::problem::unchecked;
 use crate::{InputError, Place, Problem};
@@ -104,7 +104,12 @@ pub fn unlistable(folder: &Path) -> Option<Problem> {
 /// As `File.list`, with no names for a folder that cannot be read: [`unlistable`] tells that.
 pub fn list_in_disk_order(folder: &Path) -> Vec<String> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect()
+    let mut names: Vec<_> = entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
+    // This disk's order says nothing about the disk that an image will run on.
+    if image_root::contains(folder) {
+        names.sort();
+    }
+    names
 }
 
 /// As `File.getCanonicalFile`, which also accepts a path that does not exist.

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::path::Path;
 
-use loader::{Location, ReadError};
+use loader::{Location, ReadError, image_root};
 
 /// A file, and a line in it.
 #[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Debug)]
@@ -40,7 +40,7 @@ pub struct InputError {
 
 impl InputError {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), place: None, excerpt: None, help: None }
+        Self { message: image_root::shown_in(&message.into()), place: None, excerpt: None, help: None }
     }
 
     /// An error about a file as a whole.

@@ -2,7 +2,7 @@
 //! person could make. Containers produce this, and diagnoses read it; neither knows the other.
 //!
 //! The public modules are what containers produce it with: [`files`], [`java`] and [`xml`] read as Java does,
-//! [`problem`] states what is wrong, and [`what_if`] applies changes.
+//! [`shell`] reads start scripts, [`problem`] states what is wrong, and [`what_if`] applies changes.
 
 mod change;
 mod entry;
@@ -17,6 +17,7 @@ pub mod problem;
 mod published;
 mod recipe;
 mod repositories;
+pub mod shell;
 pub mod what_if;
 pub mod xml;
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use loader::{Failure, LoaderId, Location, Name, Source, World};
+use loader::{Failure, LoaderId, Location, Name, Source, World, image_root};
 
 use crate::{Entry, Phase, Place, Registration};
 
@@ -93,11 +93,23 @@ pub struct Platform {
     pub stand_in: Option<String>,
     /// The root package of the container's servlet API: `javax` or `jakarta`.
     pub servlet_namespace: Option<&'static str>,
+    /// What was learnt from an image or a server's own files, a sentence each.
+    pub found: Vec<String>,
+    /// What could not be learnt and is assumed, a sentence each.
+    pub assumed: Vec<String>,
 }
 
 impl Platform {
     pub fn new(name: impl Into<String>, version: impl Into<String>) -> Self {
-        Self { name: name.into(), version: version.into(), home: None, stand_in: None, servlet_namespace: None }
+        Self {
+            name: name.into(),
+            version: version.into(),
+            home: None,
+            stand_in: None,
+            servlet_namespace: None,
+            found: Vec::new(),
+            assumed: Vec::new(),
+        }
     }
 }
 
@@ -123,6 +135,8 @@ pub struct Application {
     pub parameters: Option<Parameters>,
     /// What the container clears by itself once the application has stopped.
     pub cleanups: Vec<Cleanup>,
+    /// Whether it is the JVM's only program, so that it is never redeployed and nothing outlives it.
+    pub ends_with_jvm: bool,
     pub problems: Vec<Problem>,
 }
 
@@ -140,6 +154,7 @@ impl Application {
             registrations: Vec::new(),
             parameters: None,
             cleanups: Vec::new(),
+            ends_with_jvm: false,
             problems: Vec::new(),
         }
     }
@@ -211,6 +226,7 @@ pub enum ProblemKind {
 impl Problem {
     pub fn new(kind: ProblemKind, summary: impl Into<String>, place: Option<Place>) -> Self {
         let phase = if kind == ProblemKind::Broken { Phase::Request } else { Phase::Startup };
-        Self { kind, phase, summary: summary.into(), place, failure: None, missing: None, details: Vec::new() }
+        let summary = image_root::shown_in(&summary.into());
+        Self { kind, phase, summary, place, failure: None, missing: None, details: Vec::new() }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use crate::{Change, Problem};
-use loader::{Library, Loader, LoaderId, ParentFirst, Policy, Source, Unordered};
+use loader::{Library, Loader, LoaderId, ParentFirst, Policy, Source, Unordered, image_root};
 
 use crate::files::canonical;
 use crate::problem::skipped_archive;
@@ -40,7 +40,8 @@ impl Repositories {
             let is_new = |source: &Source| new.contains(&canonical(&source.location().path));
             if let (Some(first), Some(last)) = (sources.iter().position(is_new), sources.iter().rposition(is_new)) {
                 let first = first.max(unordered.last().map_or(0, |run| run.sources.end));
-                unordered.extend((first < last).then(|| Unordered { sources: first..last + 1, observed: true }));
+                let observed = !group.iter().any(|path| image_root::contains(path));
+                unordered.extend((first < last).then(|| Unordered { sources: first..last + 1, observed }));
             }
         }
         Self { sources, unordered }

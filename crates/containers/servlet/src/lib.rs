@@ -21,6 +21,7 @@ use deployment::{Entry, Parameters, Problem, Registration};
 use loader::{Name, World};
 
 pub use scan_config::{JarFilter, ScanConfig};
+pub use startup::Program;
 pub use version::{ContainerVersion, Namespace, Reflection, StartupRules};
 
 /// What [`scan`] finds.
@@ -36,7 +37,10 @@ pub struct Scan {
 /// Finds the entry points of `app`, whose loaders are in `world`.
 pub fn scan(world: &World, app: &ScanConfig) -> Scan {
     let mut scanner = scanner::Scanner::new(world, app);
-    scanner.start_context();
+    match &app.program {
+        Some(program) => scanner.start_program(program),
+        None => scanner.start_context(),
+    }
     let getter = (scanner.api("servlet/ServletContext"), Name::new("getInitParameter"));
     let values = scanner.context_parameters.iter().map(|(name, value)| (name.clone(), scanner.expand(value))).collect();
     let parameters = Parameters { getter, values, complete: !app.has_other_parameters };

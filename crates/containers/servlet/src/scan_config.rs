@@ -8,7 +8,7 @@ use loader::{LoaderId, Location, Source};
 use settings::Framework;
 use wildmatch::WildMatch;
 
-use crate::{Namespace, StartupRules};
+use crate::{Namespace, Program, StartupRules};
 
 /// Which jars a scan reads, by file name. Patterns have `*` and `?`.
 #[derive(Clone, Debug)]
@@ -79,6 +79,8 @@ pub struct ScanConfig {
     pub has_other_parameters: bool,
     /// The user's rules, which add to the built-in ones.
     pub frameworks: Vec<Framework>,
+    /// Set if a `main` starts it, and no container does.
+    pub program: Option<Program>,
 }
 
 impl ScanConfig {
@@ -105,6 +107,7 @@ impl ScanConfig {
             properties: BTreeMap::new(),
             has_other_parameters: true,
             frameworks: Vec::new(),
+            program: None,
         }
     }
 

@@ -117,7 +117,7 @@ impl<'a> Scanner<'a> {
     pub(crate) fn add(&mut self, subject: &Subject, action: Action, when: &When) -> &mut Entry {
         let mut entry = Entry::new(&subject.role, subject.class, self.app.loader, action);
         entry.declared_at = subject.place.clone();
-        entry.starter = self.started.starter.clone().filter(|_| !is_in_own_file(&subject.place));
+        entry.starter = self.started.starter.clone().filter(|_| !self.is_in_own_file(&subject.place));
         entry.phase = when.phase;
         entry.on_failure = when.on_failure;
         entry.guards = when.guards.clone();
@@ -166,11 +166,18 @@ impl<'a> Scanner<'a> {
     pub(crate) fn property(&self, name: &str) -> Option<&'a str> {
         self.app.properties.get(name).map(String::as_str).or(self.world.options().property(name))
     }
-}
 
-/// Whether the place is in a file of the application's own, and not in one of its libraries.
-pub(crate) fn is_in_own_file(place: &Option<Place>) -> bool {
-    place.as_ref().is_some_and(|place| !place.file.to_string().contains(".jar!/"))
+    /// Whether the place is in a file of the application's own, and not in one of its libraries.
+    pub(crate) fn is_in_own_file(&self, place: &Option<Place>) -> bool {
+        let Some(Place { file, .. }) = place else { return false };
+        if self.app.program.is_none() {
+            return !file.to_string().contains(".jar!/");
+        }
+        // A program's own files are in a jar too.
+        let is_in_own_archive =
+            self.app.roots.iter().chain(&self.app.classes).any(|it| it.location().path == file.path);
+        file.inner.as_ref().is_none_or(|inner| is_in_own_archive && !inner.contains(".jar!/"))
+    }
 }
 
 pub(crate) fn not_understood(error: InputError) -> Problem {

@@ -43,13 +43,18 @@ impl Settings {
     /// The JVM of a container whose start script is not read, so that the real one may have more options.
     pub fn open_jvm(
         &self,
-        platform: Platform,
+        mut platform: Platform,
         paths: ClassPath,
         overrides: &Overrides,
         library: &Library,
     ) -> Result<Jvm, InputError> {
         refuse_tomcat_flags(overrides, &platform)?;
-        let jdk = self.choose_jdk(overrides, library)?;
+        let jdk = if platform.home.is_some() {
+            let clue = overrides.image.as_ref().and_then(|image| image.java.as_ref());
+            self.choose_installed_jdk(overrides, clue, None, &mut platform, library)?
+        } else {
+            self.choose_jdk(overrides, library)?
+        };
         let mut options = JvmOptions::default();
         self.apply_jvm_options(overrides, &mut options)?;
         let library = &library.for_options(&options);

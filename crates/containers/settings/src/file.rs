@@ -24,8 +24,11 @@ const MAX_BYTES: u64 = 4 << 20;
 pub struct Settings {
     /// The version of this file's format, which is 1.
     pub version: Option<Located<u32>>,
-    /// The container that runs the applications: `tomcat`, which is the default, `jetty`, `weblogic`, `osgi` or `jvm`.
+    /// The container that runs the applications: `tomcat`, which is the default, `jetty`, `weblogic`, `osgi`, `jvm`
+    /// or `java-jar`.
     pub container: Option<Located<String>>,
+    /// A container image, whose server or program is what runs.
+    pub image: Option<Located<PathBuf>>,
     /// The Java release whose built-in index stands for the JDK. The default is 17.
     pub java: Option<Located<JavaRelease>>,
     /// The folder of a real JDK, in place of `java`.
@@ -40,6 +43,8 @@ pub struct Settings {
     pub jetty: crate::JettySettings,
     /// Which WebLogic runs, and what its shared loaders search.
     pub weblogic: crate::WebLogicSettings,
+    /// A program that `java -jar` starts.
+    pub executable: Option<crate::ExecutableSettings>,
     /// A JVM with no servlet container.
     pub jvm: crate::JvmSettings,
     /// Class loaders that a program or a webapp makes for itself.
@@ -92,9 +97,14 @@ impl Settings {
             Some(file) => Self::read(file),
             None => {
                 let root = if path.is_dir() { &path } else { path.parent().unwrap_or(&path) };
-                Ok(Self { origin: Origin { root: root.to_owned(), ..Origin::default() }, ..Self::default() })
+                Ok(Self::rooted_at(root))
             }
         }
+    }
+
+    /// The defaults, for a deployment in `root`.
+    pub fn rooted_at(root: &Path) -> Self {
+        Self { origin: Origin { root: root.to_owned(), ..Origin::default() }, ..Self::default() }
     }
 
     /// Reads and checks a TOML file.

@@ -19,6 +19,9 @@ pub struct Framework {
     /// servlets only if it has `only_if`.
     #[serde(default)]
     pub started_by_call: Vec<String>,
+    /// It also starts with a program whose main class calls one of these methods, itself or through a helper.
+    #[serde(default)]
+    pub started_by_main: Vec<String>,
     /// It starts only if the application sees all of these classes.
     #[serde(default)]
     pub needs: Vec<String>,

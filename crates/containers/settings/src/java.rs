@@ -67,6 +67,9 @@ impl Settings {
 
     /// Adds the file's options to `options`, and then those of the flags.
     pub fn apply_jvm_options(&self, overrides: &Overrides, options: &mut JvmOptions) -> Result<(), InputError> {
+        if let Some(image) = &overrides.image {
+            options.apply(&image.jvm_options, &image.base).map_err(InputError::new)?;
+        }
         if let Some(arguments) = &self.jvm_options {
             options.apply(arguments, self.root()).map_err(|message| self.error(arguments, message))?;
         }

@@ -4,9 +4,11 @@
 //! find fault with is a [`Located`], so that [`Settings::error`] can show its line.
 
 mod class_path;
+mod executable;
 mod expectation;
 mod file;
 mod framework;
+mod installed_java;
 mod java;
 mod jetty;
 mod loaders;
@@ -23,15 +25,17 @@ mod weblogic;
 
 pub use class_path::{ClassPath, listed_paths};
 pub use deployment::did_you_mean;
+pub use executable::ExecutableSettings;
 pub use expectation::{Expectation, Operation};
 pub use file::Settings;
 pub use framework::{Framework, LoadAction, LoadRule, SpringContext};
+pub use installed_java::JavaClue;
 pub use java::JavaRelease;
 pub use jetty::JettySettings;
 pub use loaders::{Import, JvmSettings, LayerSettings, LoaderSettings};
 pub use matrix::{Combination, Matrix};
 pub use osgi::OsgiSettings;
-pub use overrides::Overrides;
+pub use overrides::{InImage, Overrides};
 pub use scenario::{Scenario, Step, StepAction, StepResult};
 pub use suppression::Suppression;
 pub use tomcat::{TomcatSettings, TomcatVersion};

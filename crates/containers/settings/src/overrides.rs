@@ -1,8 +1,9 @@
 //! What the command line says, which wins over the file.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use crate::TomcatVersion;
+use crate::{JavaClue, TomcatVersion};
 
 /// The flags that choose the JDK, the container and the JVM's options. Paths are relative to the current folder.
 #[derive(Clone, Default, PartialEq, Eq, Debug)]
@@ -19,4 +20,18 @@ pub struct Overrides {
     pub jvm_options: Vec<String>,
     /// `--against`: the snapshot of a server, on which the webapp is deployed.
     pub against: Option<PathBuf>,
+    /// Set if the server or program is that of a container image.
+    pub image: Option<InImage>,
+}
+
+/// What an image's configuration says, which a server's own files do not.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct InImage {
+    /// The server's base, or the program's working directory.
+    pub base: PathBuf,
+    /// The variables that it starts with.
+    pub environment: BTreeMap<String, String>,
+    pub java: Option<JavaClue>,
+    /// The JVM's options, for a server that does not take them from `environment`.
+    pub jvm_options: Vec<String>,
 }

@@ -30,7 +30,7 @@ pub use name::Name;
 pub use policy::{Lookup, ParentFirst, Policy, Steps};
 pub use search::{Found, Search, SearchStep};
 pub use source::{
-    Coordinates, Library, Location, Manifest, PropertiesError, ReadError, Reading, Source, SourceKind,
+    Coordinates, Library, Location, Manifest, PropertiesError, ReadError, Reading, Source, SourceKind, image_root,
     parse_properties, summarise_all,
 };
 pub use summary::{Access, ClassSummary, ClassVersion, Malformed, Member, MemberRef, MemberUse, References};

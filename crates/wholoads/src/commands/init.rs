@@ -5,16 +5,17 @@ use std::path::{Path, PathBuf};
 
 use deployment::{Container, InputError, files};
 use settings::Settings;
+use standalone::executable::is_executable;
 
 use super::{Run, Status, file_error};
 use crate::describe::Description;
 use crate::open::{DeploymentFlags, PlatformFlags};
 use crate::output::Output;
 
-/// Describe a real Tomcat or a WAR in a commented wholoads.toml
+/// Describe a real Tomcat, a WAR or an executable jar in a commented wholoads.toml
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A CATALINA_BASE, or one WAR or exploded webapp
+    /// A CATALINA_BASE, one WAR or exploded webapp, or an executable jar
     #[arg(default_value = ".")]
     path: PathBuf,
     /// Write this file, which must not exist [default: print a file for the current folder]
@@ -40,7 +41,11 @@ impl Run for Args {
             let is_kept = |option: &&String| !option.starts_with("-D") || jvm_options.contains(option);
             jvm_options = deployment.world.options().arguments().iter().filter(is_kept).cloned().collect();
         }
-        let text = Description { deployment: &deployment, root: &root, is_overlay, jvm_options }.to_toml();
+        let source = files::canonical(&self.path);
+        let executable = is_executable(&source).then_some(source.as_path());
+        let image = image::is_image(&source).then_some(source.as_path());
+        let text =
+            Description { deployment: &deployment, root: &root, is_overlay, jvm_options, executable, image }.to_toml();
         match &self.out {
             Some(file) => write_new(file, &text)?,
             None => out.document(|writer| writer.write_all(text.as_bytes())),

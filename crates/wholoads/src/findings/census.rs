@@ -5,7 +5,8 @@ use deployment::{Application, Deployment};
 use crate::output::counted;
 
 /// The nouns, by how the name of an application's loader starts. `assets/words.js` has the same.
-const KINDS: [(&str, &str); 4] = [("webapp:", "webapp"), ("ear:", "EAR"), ("bundle:", "bundle"), ("", "loader")];
+const KINDS: [(&str, &str); 5] =
+    [("webapp:", "webapp"), ("ear:", "EAR"), ("bundle:", "bundle"), ("launched", "application"), ("", "loader")];
 
 /// Such as `2 webapps` and `1 loader`. Only a servlet container with nothing in it has `0 webapps`.
 pub(super) fn census(deployment: &Deployment) -> Vec<String> {

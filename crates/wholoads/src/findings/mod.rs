@@ -107,7 +107,7 @@ impl View<'_> {
         let mut report = self.report.clone();
         report.findings.retain(|finding| self.shows(finding, Severity::Note));
         let (what_if, moved) = (self.basis.what_if().to_vec(), self.basis.moved().to_vec());
-        JsonReport { format_version: FORMAT_VERSION, assumed: self.basis.assumed().to_vec(), what_if, moved, report }
+        JsonReport { format_version: FORMAT_VERSION, what_if, moved, report }
     }
 
     /// The file on disk at which a CI server should point, relative to the current folder if it is below it, and

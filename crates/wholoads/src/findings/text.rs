@@ -21,7 +21,7 @@ const NEW_VERSIONS: usize = 8;
 const ROUTE_ENDS: usize = 3;
 
 pub(super) fn print(view: &View, deployment: &Deployment, out: &mut Output) {
-    view.basis.print(out);
+    view.basis.print_known(out);
     print_evidence(view.report, out);
     let findings = &view.report.findings;
     let of = |severity| findings.iter().filter(move |finding| finding.severity == severity);
@@ -53,6 +53,7 @@ pub(super) fn print(view: &View, deployment: &Deployment, out: &mut Output) {
     }
     out.line("");
     print_verdicts(&view.report.verdicts, out);
+    view.basis.print_assumed(out);
     out.wrapped("", summary(view, deployment));
     if !brief.is_empty() || !rest.is_empty() {
         let hint = "--all shows everything in full, --rule ID one kind; `wholoads rule ID` explains it.";

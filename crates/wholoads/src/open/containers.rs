@@ -8,6 +8,7 @@ use loader::Library;
 use servers::{jetty, weblogic};
 use settings::{Overrides, Settings};
 use standalone::custom::{Extended, PlainJvm};
+use standalone::executable::{Executable, is_executable};
 
 use super::select;
 
@@ -25,6 +26,9 @@ const CONTAINERS: &[(&str, Opener)] = &[
         Ok(Box::new(standalone::osgi::Framework::open(settings, overrides, library)?))
     }),
     ("jvm", |_, settings, overrides, library| Ok(Box::new(PlainJvm::open(settings, overrides, library)?))),
+    ("java-jar", |path, settings, overrides, library| {
+        Ok(Box::new(Executable::open(path, settings, overrides, library)?))
+    }),
 ];
 
 pub(super) fn names() -> Vec<&'static str> {
@@ -53,6 +57,8 @@ pub(super) fn open(
 fn implied(path: &Path, settings: &Settings) -> &'static str {
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ear")) {
         "weblogic"
+    } else if settings.executable.is_some() || is_executable(path) {
+        "java-jar"
     } else if settings.osgi.is_some() {
         "osgi"
     } else if PlainJvm::is_implied_by(settings) {

@@ -2,6 +2,7 @@
 
 mod build;
 mod containers;
+mod image;
 mod namespace;
 mod project;
 mod seen;
@@ -19,6 +20,7 @@ use deployment::{Change, Container, Deployment, InputError};
 use loader::Library;
 use settings::{JavaRelease, Overrides, Settings, TomcatVersion};
 
+use self::image::NamedImage;
 pub(crate) use self::build::BuildFlags;
 use self::project::Target;
 pub(crate) use self::project::settings_for;
@@ -31,8 +33,8 @@ use crate::output::Progress;
 use crate::report::Basis;
 
 /// The help of every command's PATH.
-pub(crate) const PATH_HELP: &str =
-    "A Maven or Gradle project, a wholoads.toml or its folder, a CATALINA_BASE, or one WAR or exploded webapp";
+pub(crate) const PATH_HELP: &str = "A Maven or Gradle project, a wholoads.toml or its folder, a CATALINA_BASE, one WAR \
+                                    or exploded webapp, an executable jar, or a container image";
 
 /// The flags of every command that reads a deployment.
 #[derive(clap::Args, Clone, Default, PartialEq, Debug)]
@@ -42,7 +44,7 @@ pub(crate) struct DeploymentFlags {
     /// Deploy on this container, whatever the TOML says
     #[arg(long, help_heading = "JDK and container", value_name = "NAME", ignore_case = true, value_parser = containers::names())]
     container: Option<String>,
-    /// Deploy on the server of this snapshot
+    /// Deploy on the server of this snapshot or container image
     #[arg(long, help_heading = "JDK and container", value_name = "FILE")]
     against: Option<PathBuf>,
     #[command(flatten)]
@@ -97,6 +99,7 @@ impl PlatformFlags {
             home: self.home.clone(),
             jvm_options: self.jvm_options.clone(),
             against: None,
+            image: None,
         }
     }
 }
@@ -119,10 +122,17 @@ impl DeploymentFlags {
 
     /// Opens `path`, reading only what `library` has not seen yet.
     pub(crate) fn open_in(&self, path: &Path, library: &Library) -> Result<Opened, InputError> {
+        let overrides = self.overrides();
         let repository = self.build.repository()?;
-        let Target { path, settings, build, assumed } = Target::of(path, &self.overrides(), &repository, library)?;
+        let Target { path, settings, build, assumed } = Target::of(path, &overrides, &repository, library)?;
         let catalogue = Arc::new(Catalogue::new(repository, self.build.resolved()?.or(build)));
-        let container = containers::open(self.container.as_deref(), &path, &settings, &self.overrides(), library)?;
+        let container = match NamedImage::find(&path, &settings, &overrides)? {
+            Some(_) if self.container.is_some() => {
+                return Err(InputError::new("--container does not apply to an image, whose command chooses it"));
+            }
+            Some(image) => image.open(&path, &settings, &overrides, library)?,
+            None => containers::open(self.container.as_deref(), &path, &settings, &overrides, library)?,
+        };
         let (changes, what_if) = self.what_if.resolve(&*container, library)?.into_iter().unzip();
         Ok(Opened { settings, container, changes, what_if, seen_files: self.seen.clone(), catalogue, assumed })
     }
@@ -167,24 +177,29 @@ impl Opened {
         Ok(deployment)
     }
 
+    fn with_assumptions(&self, mut deployment: Deployment) -> Deployment {
+        deployment.platform.assumed.splice(0..0, self.assumed.iter().cloned());
+        deployment
+    }
+
     /// What the answers about `deployment` rest on.
     pub(crate) fn basis(&self, deployment: &Deployment) -> Basis {
-        Basis::new(deployment, self.what_if.clone()).assuming(&self.assumed)
+        Basis::new(deployment, self.what_if.clone())
     }
 
     /// What the findings of `report` rest on.
     pub(crate) fn basis_of(&self, report: &diagnose::Report) -> Basis {
         // The report shows that the deployment can be made.
-        Basis::of_report(report, self.what_if.clone(), self.moved_since(0).unwrap_or_default()).assuming(&self.assumed)
+        Basis::of_report(report, self.what_if.clone(), self.moved_since(0).unwrap_or_default())
     }
 }
 
 impl Container for Opened {
     fn deploy(&self, changes: &[Change]) -> Result<Deployment, InputError> {
-        self.container.deploy(&[&self.changes, changes].concat())
+        self.container.deploy(&[&self.changes, changes].concat()).map(|it| self.with_assumptions(it))
     }
 
     fn deploy_loaders(&self, changes: &[Change]) -> Result<Deployment, InputError> {
-        self.container.deploy_loaders(&[&self.changes, changes].concat())
+        self.container.deploy_loaders(&[&self.changes, changes].concat()).map(|it| self.with_assumptions(it))
     }
 }

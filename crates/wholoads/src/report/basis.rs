@@ -5,6 +5,7 @@ use std::path::Path;
 
 use deployment::Deployment;
 use diagnose::MovedClasses;
+use loader::image_root;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -24,8 +25,11 @@ pub(crate) struct Basis {
     root: String,
     jdk: Component,
     container: Component,
+    /// What was learnt from an image or a server's own files.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    found: Vec<String>,
     /// What was taken from a project's build, or chosen for want of a setting.
-    #[serde(skip_serializing_if = "Vec::is_empty", default)]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     assumed: Vec<String>,
     /// The changes that were tried on top of what is on disk.
     #[serde(skip_serializing_if = "Vec::is_empty", default)]
@@ -49,7 +53,7 @@ pub(crate) struct Component {
 
 impl Component {
     pub(crate) fn new(name: &str, version: &str, home: Option<&Path>) -> Self {
-        let home = home.map(|home| home.display().to_string());
+        let home = home.map(|home| image_root::shown(home).display().to_string());
         Self { name: name.to_owned(), version: version.to_owned(), home, stand_in: None }
     }
 
@@ -75,11 +79,12 @@ impl Basis {
         let (jdk, platform) = (deployment.world.jdk(), &deployment.platform);
         Self {
             format_version: FORMAT_VERSION,
-            root: deployment.root.display().to_string(),
+            root: image_root::shown(&deployment.root).display().to_string(),
             jdk: Component::new("Java", jdk.version(), jdk.home()),
             container: Component::new(&platform.name, &platform.version, platform.home.as_deref())
                 .standing_in(&platform.stand_in),
-            assumed: Vec::new(),
+            found: platform.found.clone(),
+            assumed: platform.assumed.clone(),
             what_if,
             moved: Vec::new(),
         }
@@ -89,16 +94,16 @@ impl Basis {
         let component =
             |of: &diagnose::Basis| Component::new(&of.name, &of.version, of.home.as_deref()).standing_in(&of.stand_in);
         let (jdk, container) = (component(&report.jdk), component(&report.container));
-        let root = report.root.display().to_string();
-        Self { format_version: FORMAT_VERSION, root, jdk, container, assumed: Vec::new(), what_if, moved }
-    }
-
-    pub(crate) fn assuming(self, assumed: &[String]) -> Self {
-        Self { assumed: assumed.to_vec(), ..self }
-    }
-
-    pub(crate) fn assumed(&self) -> &[String] {
-        &self.assumed
+        Self {
+            format_version: FORMAT_VERSION,
+            root: report.root.display().to_string(),
+            jdk,
+            container,
+            found: report.found.clone(),
+            assumed: report.assumed.clone(),
+            what_if,
+            moved,
+        }
     }
 
     pub(crate) fn what_if(&self) -> &[String] {
@@ -111,8 +116,22 @@ impl Basis {
 
     /// The first lines of a text report.
     pub(crate) fn print(&self, out: &mut Output) {
+        self.print_known(out);
+        self.print_assumed(out);
+    }
+
+    /// For a report that gives these with its verdict.
+    pub(crate) fn print_assumed(&self, out: &mut Output) {
+        for sentence in &self.assumed {
+            out.wrapped(Text::styled(style::WARNING, "assumed").then(": "), sentence);
+        }
+    }
+
+    pub(crate) fn print_known(&self, out: &mut Output) {
         out.wrapped("", Text::styled(style::FAINT, format_args!("{} on {}", self.container, self.jdk)));
-        self.assumed.iter().for_each(|line| out.wrapped(Text::styled(style::NOTE, "assumed").then(": "), line));
+        for sentence in &self.found {
+            out.wrapped(Text::styled(style::NOTE, "found").then(": "), sentence);
+        }
         if !self.what_if.is_empty() {
             out.wrapped(Text::styled(style::NOTE, "what if").then(": "), self.what_if.join("; "));
         }
@@ -129,6 +148,7 @@ impl Basis {
 impl fmt::Display for Basis {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} on {}", self.container, self.jdk)?;
+        self.assumed.iter().try_for_each(|sentence| write!(f, "; assumed: {sentence}"))?;
         self.what_if.iter().try_for_each(|change| write!(f, "; {change}"))
     }
 }

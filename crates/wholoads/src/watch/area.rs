@@ -51,6 +51,11 @@ pub(super) enum Area {
 }
 
 impl Area {
+    pub(super) fn path(&self) -> &Path {
+        let (Self::File(path) | Self::Whole(path) | Self::Jars(path) | Self::Server(path)) = self;
+        path
+    }
+
     /// What cannot be listed is left out, which counts as a change once it can be.
     pub(super) fn stamps(&self) -> impl Iterator<Item = (PathBuf, Stamp)> {
         let (path, depth) = match self {

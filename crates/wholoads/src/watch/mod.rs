@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use deployment::{Container, Deployment, InputError};
-use loader::Location;
+use loader::{Location, image_root};
 
 use self::area::{Area, Stamps};
 pub(crate) use self::effect::Effect;
@@ -67,6 +67,9 @@ impl Watch {
         if opened.settings.file().is_some() {
             self.add(Area::Server(opened.settings.root().to_owned()));
         }
+        if let Some(image) = &opened.settings.image {
+            self.add(Area::Whole(opened.settings.resolve(&**image)));
+        }
         match opened.deploy_loaders(&[]) {
             Ok(deployment) => self.follow_deployment(&deployment),
             Err(error) => return self.follow_error(&error),
@@ -110,7 +113,8 @@ impl Watch {
     }
 
     fn add(&mut self, area: Area) {
-        if self.areas.contains(&area) {
+        // An image is unpacked anew each time, and its own file is watched.
+        if self.areas.contains(&area) || image_root::contains(area.path()) {
             return;
         }
         for (file, stamp) in area.stamps() {

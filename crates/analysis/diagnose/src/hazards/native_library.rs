@@ -22,6 +22,9 @@ const EXTENSIONS: &[&str] = &[".so", ".dll", ".dylib", ".jnilib"];
 
 pub(super) fn find(site: &Site) -> Vec<Finding> {
     let survey = site.survey;
+    if survey.application_of(site.loader).is_some_and(|application| application.ends_with_jvm) {
+        return Vec::new();
+    }
     let mut findings: Vec<Finding> = Vec::new();
     for observation in site.observations() {
         let (ObservationKind::NativeLibrary(name), Some(frame)) = (&observation.kind, observation.route.last()) else {

@@ -14,6 +14,9 @@ pub(crate) fn holds(machine: &Machine, application: &Application) -> Vec<Hold> {
     if application.loader <= loader::LoaderId::SYSTEM {
         return Vec::new();
     }
+    if application.ends_with_jvm {
+        return Vec::new();
+    }
     let parent = |&id: &_| machine.vm().world().loader(id).parent;
     let parents: Vec<_> = std::iter::successors(parent(&application.loader), parent).collect();
     let mut holds = machine.holds_on(application.loader, &parents);

@@ -179,7 +179,10 @@ impl<'a> Comparison<'a> {
         }
         let is_in_webapp = self.application.is_some() && found.loader == self.loader;
         // A log gives the path, which does not show that a jar from elsewhere is mounted in the webapp.
-        let is_mounted = || load.jar.is_some() && !found.source.location().to_string().contains("WEB-INF");
+        let is_mounted = || {
+            load.jar.is_some()
+                && !["WEB-INF", "BOOT-INF"].iter().any(|it| found.source.location().to_string().contains(it))
+        };
         let has_changed_sides = match load.owner {
             Owner::Webapp => !is_in_webapp,
             _ => is_in_webapp && !is_mounted(),

@@ -14,6 +14,8 @@ use crate::pattern;
 /// Classes that Tomcat loads for its first request. They end the start in a log that has only classes, and in
 /// one where an application has silenced Tomcat.
 const FIRST_REQUEST: &[&str] = &["org.apache.coyote.http11.Http11Processor", "org.apache.coyote.ajp.AjpProcessor"];
+/// What reports call the application in an executable jar.
+const EXECUTABLE: &str = "app";
 /// How many webapps can be starting at once.
 const MOST_STARTING: usize = 256;
 
@@ -73,12 +75,17 @@ fn source_at(url: &str) -> Option<SeenSource> {
     // The code source of a packed WAR's own classes is the WAR. `*/` and `!/` lead into an archive.
     static IN_WEBAPP: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"([^/\\]+?)[!*]?(?:[/\\]WEB-INF[/\\]|(?<packed>\.war)[!*]?/?$)"));
+    // Spring Boot's loader writes `app.jar!/BOOT-INF` or `app.war/!WEB-INF`, and has only one application.
+    static UNDER_LAUNCHER: LazyLock<Regex> = LazyLock::new(|| pattern(r"[/\\!]BOOT-INF[/\\]|/!WEB-INF/"));
     let path = url.trim_end_matches(['/', '\\', '!', '*']);
     let name = bounded(path.rsplit(['/', '\\', ':']).next()?)?;
     let is_jar = [".jar", ".zip"].iter().any(|suffix| name.to_ascii_lowercase().ends_with(suffix));
+    let jar = if is_jar { name } else { OWN_CLASSES };
+    if UNDER_LAUNCHER.is_match(url) {
+        return Some(SeenSource::Webapp { webapp: EXECUTABLE.to_owned(), jar: jar.to_owned() });
+    }
     if let Some(found) = IN_WEBAPP.captures(url) {
         let webapp = context::context_path(bounded(&found[1])?);
-        let jar = if is_jar { name } else { OWN_CLASSES };
         return Some(SeenSource::Webapp { webapp, jar: jar.to_owned() });
     }
     if path.contains("/jre/lib/ext/") {

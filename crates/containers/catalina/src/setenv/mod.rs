@@ -1,241 +1,171 @@
-//! What bin/setenv.sh gives the JVM. The script is read, never run: assignments and simple conditions are
-//! understood, and anything else that could change the result is reported.
+//! What bin/setenv.sh or bin/setenv.bat gives the JVM. The script is read, never run: assignments and simple conditions
+//! are understood, and anything else that could change the result is reported.
 
-mod words;
+mod batch;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use deployment::files::name_of;
 use deployment::problem::not_understood;
-use deployment::{Place, Problem};
+use deployment::shell::{Script, Shell, UNKNOWN, Variables};
+use deployment::{InputError, Place, Problem};
 use loader::Location;
 
-use self::words::{Command, ListOperator, Part, Word, is_name_character};
+use crate::files::ConfigFiles;
 
-/// Stands for text that only running the script would give.
-const UNKNOWN: char = '\u{fffc}';
-const MAX_VALUE_BYTES: usize = 1 << 20;
 /// In the order in which the JVM takes them in.
 const OPTION_VARIABLES: [&str; 5] =
     ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "JAVA_OPTS", "CATALINA_OPTS", "_JAVA_OPTIONS"];
-const PATH_VARIABLES: [&str; 2] = ["CLASSPATH", "JAVA_ENDORSED_DIRS"];
-/// Options that do not bear on class loading, whatever their value.
-const TUNING_OPTIONS: [&str; 5] = ["-Xm", "-Xss", "-XX:", "-Xlog", "-agentlib:jdwp"];
-const HARMLESS_COMMANDS: [&str; 13] =
-    [":", "cd", "chmod", "chown", "echo", "mkdir", "printf", "rm", "set", "touch", "true", "ulimit", "umask"];
+const WATCHED: [&str; 7] = [
+    "JAVA_TOOL_OPTIONS",
+    "JDK_JAVA_OPTIONS",
+    "JAVA_OPTS",
+    "CATALINA_OPTS",
+    "_JAVA_OPTIONS",
+    "CLASSPATH",
+    "JAVA_ENDORSED_DIRS",
+];
+/// The first wins.
+const JAVA_VARIABLES: [&str; 2] = ["JRE_HOME", "JAVA_HOME"];
+/// A server that has both runs the one for its own system.
+const SCRIPTS: [&str; 2] =
+    if cfg!(windows) { ["bin/setenv.bat", "bin/setenv.sh"] } else { ["bin/setenv.sh", "bin/setenv.bat"] };
 
-/// The variables after the script. Those that Tomcat reads start out empty.
-#[derive(Default, Debug)]
+/// The variables after the script.
+#[derive(Debug)]
 pub(crate) struct Setenv {
     variables: BTreeMap<String, String>,
+    /// The script, or catalina.sh if there is none.
+    pub(crate) file: PathBuf,
+    is_batch: bool,
 }
 
 impl Setenv {
-    pub(crate) fn read(script: &str, file: &Location, [base, home]: [&Path; 2], problems: &mut Vec<Problem>) -> Self {
-        let mut reader = Reader::default();
-        let variables = &mut reader.setenv.variables;
-        variables.extend(OPTION_VARIABLES.iter().chain(&PATH_VARIABLES).map(|name| (name.to_string(), String::new())));
-        variables.insert("CATALINA_BASE".to_owned(), base.display().to_string());
-        variables.insert("CATALINA_HOME".to_owned(), home.display().to_string());
+    /// Reads the base's script, or else the home's, in the `environment` of a service.
+    pub(crate) fn find(
+        files: &ConfigFiles,
+        [base, home]: [&Path; 2],
+        environment: &BTreeMap<String, String>,
+        problems: &mut Vec<Problem>,
+    ) -> Result<Self, InputError> {
+        for file in SCRIPTS.iter().flat_map(|script| [base.join(script), home.join(script)]) {
+            if let Some(bytes) = files.read(&file)? {
+                let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+                return Ok(Self::read(&text, &file, [base, home], environment, problems));
+            }
+        }
+        Ok(Self::read("", &base.join("bin/catalina.sh"), [base, home], environment, problems))
+    }
 
-        let (commands, unclosed) = words::commands(&script.replace("\r\n", "\n").replace('\r', "\n"));
-        commands.iter().for_each(|command| reader.command(command));
-        reader.doubts.extend(unclosed.map(|line| (line, "a quote or bracket is never closed".to_owned())));
-        // The script's own text is not quoted, since it may hold a password.
-        problems.extend(reader.doubts.into_iter().map(|(line, doubt)| {
-            not_understood(
-                format!("setenv.sh is read, not run, and {doubt}"),
-                Some(Place::new(file.clone(), Some(line))),
-            )
-        }));
-        reader.setenv
+    fn read(
+        script: &str,
+        file: &Path,
+        [base, home]: [&Path; 2],
+        environment: &BTreeMap<String, String>,
+        problems: &mut Vec<Problem>,
+    ) -> Self {
+        let mut before = environment.clone();
+        // catalina.sh empties it first.
+        before.remove("CLASSPATH");
+        before.insert("CATALINA_BASE".to_owned(), base.display().to_string());
+        before.insert("CATALINA_HOME".to_owned(), home.display().to_string());
+        let is_batch = file.extension().is_some_and(|extension| extension == "bat");
+        let read = if is_batch { read_batch_file } else { read_shell_script };
+        let mut variables = read(script, file, before.clone(), problems);
+
+        // `if [ -z "$JAVA_HOME" ]` gives the script's own default, which is the best that the files have to say.
+        if JAVA_VARIABLES.iter().any(|name| variables.get(*name).is_some_and(|it| it.contains(UNKNOWN))) {
+            for name in JAVA_VARIABLES {
+                before.entry(name.to_owned()).or_default();
+            }
+            let defaults = read(script, file, before, &mut Vec::new());
+            variables.extend(defaults.into_iter().filter(|(name, _)| JAVA_VARIABLES.contains(&name.as_str())));
+        }
+        Self { variables, file: file.to_owned(), is_batch }
     }
 
     fn get(&self, name: &str) -> &str {
         self.variables.get(name).map_or("", String::as_str)
     }
 
-    /// The JVM's options, split as the `eval` in catalina.sh splits them.
+    pub(crate) fn file_name(&self) -> &'static str {
+        if self.is_batch { "bin/setenv.bat" } else { "bin/setenv.sh" }
+    }
+
+    /// The variable that chooses the Java, if one is set, and its value if that is known.
+    pub(crate) fn java_home(&self) -> Option<(&'static str, Option<&str>)> {
+        let name = JAVA_VARIABLES.into_iter().find(|name| !self.get(name).is_empty())?;
+        Some((name, Some(self.get(name).trim().trim_matches('"')).filter(|home| !home.contains(UNKNOWN))))
+    }
+
+    /// The JVM's options, split as the `eval` in catalina.sh splits them, or as Windows does.
     pub(crate) fn options(&self, release: u16) -> Vec<String> {
         let names = OPTION_VARIABLES.iter().filter(|&&name| release >= 9 || name != "JDK_JAVA_OPTIONS");
-        let mut options: Vec<String> = names.flat_map(|name| shlex::Shlex::new(self.get(name))).collect();
-        options.retain(|option| !option.contains(UNKNOWN));
-        options
+        let words = |text| if self.is_batch { batch::words(text) } else { shlex::Shlex::new(text).collect() };
+        let options = names.flat_map(|name| words(self.get(name))).filter(|option| !option.contains(UNKNOWN));
+        options.map(|option| self.with_local_paths(&option)).collect()
     }
 
     pub(crate) fn class_path(&self) -> Vec<String> {
-        let entries = self.get("CLASSPATH").split(':');
-        entries.filter(|entry| !entry.is_empty() && !entry.contains(UNKNOWN)).map(str::to_owned).collect()
+        let entries = self.get("CLASSPATH").split(if self.is_batch { ';' } else { ':' });
+        let entries = entries.map(|entry| if self.is_batch { entry.trim().trim_matches('"') } else { entry });
+        let known = entries.filter(|entry| !entry.is_empty() && !entry.contains(UNKNOWN));
+        known.map(|entry| self.with_local_paths(entry)).collect()
     }
 
     pub(crate) fn endorsed_folders(&self) -> Option<String> {
-        Some(self.get("JAVA_ENDORSED_DIRS")).filter(|it| !it.is_empty() && !it.contains(UNKNOWN)).map(str::to_owned)
+        let folders = Some(self.get("JAVA_ENDORSED_DIRS")).filter(|it| !it.is_empty() && !it.contains(UNKNOWN));
+        folders.map(|folders| self.with_local_paths(folders))
+    }
+
+    /// A copy of a Windows server may be read on another system, where the paths into it need other separators.
+    fn with_local_paths(&self, text: &str) -> String {
+        let is_in_server = ["CATALINA_BASE", "CATALINA_HOME"].iter().any(|name| text.contains(self.get(name)));
+        if self.is_batch && is_in_server && !cfg!(windows) {
+            text.replace('\\', "/").replace(';', ":")
+        } else {
+            text.to_owned()
+        }
     }
 }
 
-/// True, false, or not known.
-type Truth = Option<bool>;
-
-fn both(one: Truth, other: Truth) -> Truth {
-    if one == Some(false) || other == Some(false) { Some(false) } else { one.and(other) }
-}
-
-fn not(truth: Truth) -> Truth {
-    truth.map(|it| !it)
-}
-
-/// An `if`, a loop, a `case` or a function.
-struct Block {
-    /// Whether the commands that are being read run, as far as this block and those around it go.
-    runs: Truth,
-    /// Whether the next branch is reached.
-    reaches_next: Truth,
-}
-
-#[derive(Default)]
-struct Reader {
-    setenv: Setenv,
-    blocks: Vec<Block>,
-    /// Whether the last command succeeded.
-    status: Truth,
-    /// By line, so that a line is reported once.
-    doubts: BTreeMap<u32, String>,
-}
-
-impl Reader {
-    fn runs(&self) -> Truth {
-        self.blocks.last().map_or(Some(true), |block| block.runs)
-    }
-
-    fn command(&mut self, command: &Command) {
-        let words: Vec<String> = command.words.iter().map(|word| self.expand(word)).collect();
-        let keywords = words.iter().take_while(|word| self.keyword(word)).count();
-        let words: Vec<&str> = words[keywords..].iter().map(String::as_str).collect();
-        let before = self.status;
-        let reached = match command.operator {
-            ListOperator::Sequence => Some(true),
-            ListOperator::And => before,
-            ListOperator::Or => not(before),
+/// The variables after a script that catalina.sh, or what starts that, reads as a part of itself.
+pub(crate) fn read_shell_script(
+    text: &str,
+    file: &Path,
+    before: BTreeMap<String, String>,
+    problems: &mut Vec<Problem>,
+) -> BTreeMap<String, String> {
+    let directory = before.get("CATALINA_BASE").map_or(file.parent().unwrap_or(file), Path::new).to_owned();
+    let mut shell = Shell::new(before, &WATCHED, directory);
+    let mut script = Script::new(text);
+    while let Some(invocation) = shell.next_invocation(&mut script) {
+        let doubt = match invocation.words.first().map(String::as_str) {
+            Some("." | "source") => "the file that this line runs may set more options",
+            _ => "this line is not understood",
         };
-        let status = self.simple_command(&words, both(self.runs(), reached), command.line);
-        self.status = match command.operator {
-            ListOperator::Sequence => status,
-            ListOperator::And => both(before, status),
-            ListOperator::Or => not(both(not(before), not(status))),
-        };
+        shell.variables.doubt(invocation.line, doubt);
     }
-
-    /// Whether `word` is a keyword that another command may follow.
-    fn keyword(&mut self, word: &str) -> bool {
-        let (outer, status) = (self.runs(), self.status);
-        match (word, self.blocks.last_mut()) {
-            ("if", _) => self.blocks.push(Block { runs: outer, reaches_next: outer }),
-            ("then", Some(block)) => {
-                block.runs = both(block.reaches_next, status);
-                block.reaches_next = both(block.reaches_next, not(status));
-            }
-            ("elif" | "else", Some(block)) => block.runs = block.reaches_next,
-            ("do" | "{", _) => self.blocks.push(Block { runs: both(outer, None), reaches_next: None }),
-            ("fi" | "done" | "esac" | "}", _) => drop(self.blocks.pop()),
-            // A pattern of a `case`, or the name of a function.
-            _ => return word.ends_with(')') && !word.contains('='),
-        }
-        true
-    }
-
-    fn simple_command(&mut self, words: &[&str], runs: Truth, line: u32) -> Truth {
-        match words {
-            ["case", ..] => self.blocks.push(Block { runs: both(runs, None), reaches_next: None }),
-            ["function", .., "{"] => drop(self.keyword("{")),
-            ["[", test @ .., "]"] | ["[[", test @ .., "]]"] | ["test", test @ ..] => return evaluate(test),
-            _ if runs == Some(false) => {}
-            ["for", name, ..] => self.assign(name, &UNKNOWN.to_string(), None, line),
-            ["unset", names @ ..] => names.iter().for_each(|name| self.assign(name, "", runs, line)),
-            ["export" | "readonly" | "declare" | "local", rest @ ..] => self.assignments(rest, runs, line),
-            _ if words.iter().all(|word| assignment(word).is_some()) => self.assignments(words, runs, line),
-            ["while" | "until" | "function", ..] => {}
-            [name, ..] if HARMLESS_COMMANDS.contains(name) => {}
-            ["." | "source", ..] => self.doubt(line, "the file that this line runs may set more options".to_owned()),
-            _ => self.doubt(line, "this line is not understood".to_owned()),
-        }
-        None
-    }
-
-    fn assignments(&mut self, words: &[&str], runs: Truth, line: u32) {
-        for word in words {
-            match assignment(word) {
-                Some((name, true, value)) => {
-                    self.assign(name, &format!("{}{value}", self.setenv.get(name)), runs, line)
-                }
-                Some((name, false, value)) => self.assign(name, value, runs, line),
-                None if word.chars().all(is_name_character) || word.len() == 2 => {}
-                None => self.doubt(line, "this line is not understood".to_owned()),
-            }
-        }
-    }
-
-    fn assign(&mut self, name: &str, value: &str, runs: Truth, line: u32) {
-        let matters = OPTION_VARIABLES.contains(&name) || PATH_VARIABLES.contains(&name);
-        let doubtful = |value: &str| {
-            let words = value.split_whitespace().filter(|word| !TUNING_OPTIONS.iter().any(|it| word.starts_with(it)));
-            words.map(|word| word.matches(UNKNOWN).count()).sum::<usize>()
-        };
-        if matters && runs.is_none() {
-            return self.doubt(line, format!("whether this line sets {name} is not known: it is left out"));
-        }
-        let value =
-            if runs.is_none() || value.len() > MAX_VALUE_BYTES { UNKNOWN.to_string() } else { value.to_owned() };
-        if matters && doubtful(&value) > doubtful(self.setenv.get(name)) {
-            self.doubt(line, format!("a part of {name} comes from a command or the environment: it is left out"));
-        }
-        self.setenv.variables.insert(name.to_owned(), value);
-    }
-
-    fn doubt(&mut self, line: u32, doubt: String) {
-        self.doubts.entry(line).or_insert(doubt);
-    }
-
-    fn expand(&self, word: &Word) -> String {
-        let mut text = String::new();
-        for part in word {
-            match part {
-                _ if text.len() > MAX_VALUE_BYTES => return text + &UNKNOWN.to_string(),
-                Part::Text(literal) => text.push_str(literal),
-                Part::Unknown => text.push(UNKNOWN),
-                Part::Variable(name, operator) => {
-                    let value = self.setenv.variables.get(name);
-                    match (operator, value.is_some_and(|value| !value.is_empty())) {
-                        (Some(('-', word)), false) | (Some(('+', word)), true) => text.push_str(&self.expand(word)),
-                        (Some(('+', _)), false) => {}
-                        _ => text.push_str(value.map_or(&UNKNOWN.to_string(), |value| value)),
-                    }
-                }
-            }
-        }
-        text
-    }
+    report_doubts(shell.variables, file, problems)
 }
 
-/// The name, whether the value is appended, and the value.
-fn assignment(word: &str) -> Option<(&str, bool, &str)> {
-    let (target, value) = word.split_once('=')?;
-    let name = target.strip_suffix('+').unwrap_or(target);
-    (!name.is_empty() && name.chars().all(is_name_character)).then_some((name, name != target, value))
+fn read_batch_file(
+    text: &str,
+    file: &Path,
+    before: BTreeMap<String, String>,
+    problems: &mut Vec<Problem>,
+) -> BTreeMap<String, String> {
+    let variables = batch::read(text, file.parent().unwrap_or(file), Variables::new(before, &WATCHED));
+    report_doubts(variables, file, problems)
 }
 
-/// The result of `test`.
-fn evaluate(test: &[&str]) -> Truth {
-    match test {
-        _ if test.iter().any(|word| word.contains(UNKNOWN)) => None,
-        ["!", rest @ ..] if rest.len() <= 3 => not(evaluate(rest)),
-        ["-z", text] => Some(text.is_empty()),
-        ["-n", text] | [text] => Some(!text.is_empty()),
-        ["-e" | "-f" | "-r" | "-x", path] => Some(Path::new(path).exists()),
-        ["-d", path] => Some(Path::new(path).is_dir()),
-        [one, "=" | "==", other] => Some(one == other),
-        [one, "!=", other] => Some(one != other),
-        _ => None,
+fn report_doubts(variables: Variables, file: &Path, problems: &mut Vec<Problem>) -> BTreeMap<String, String> {
+    for (line, doubt) in variables.doubts {
+        let place = Place::new(Location::new(file), Some(line));
+        problems.push(not_understood(format!("{} is read, not run, and {doubt}", name_of(file)), Some(place)));
     }
+    variables.values
 }
 
 #[cfg(test)]
@@ -243,11 +173,61 @@ mod tests {
     use super::*;
 
     /// The options, the class path, and the lines that are reported.
-    fn read(script: &str) -> (Vec<String>, Vec<String>, Vec<u32>) {
+    type Read = (Vec<String>, Vec<String>, Vec<u32>);
+
+    fn read(script: &str) -> Read {
+        read_as("setenv.sh", script)
+    }
+
+    fn read_as(name: &str, script: &str) -> Read {
         let mut problems = Vec::new();
-        let setenv =
-            Setenv::read(script, &Location::new("setenv.sh"), ["/base", "/home"].map(Path::new), &mut problems);
+        let file = Path::new("/base/bin").join(name);
+        let setenv = Setenv::read(script, &file, ["/base", "/home"].map(Path::new), &BTreeMap::new(), &mut problems);
         (setenv.options(17), setenv.class_path(), problems.iter().filter_map(|it| it.place.as_ref()?.line).collect())
+    }
+
+    #[test]
+    fn reads_a_batch_file() {
+        let script = r#"@echo off
+            rem set CATALINA_OPTS=-Dno
+            :: set CATALINA_OPTS=-Dno
+            SET "Lib=%CATALINA_BASE%\extra"
+            set "CATALINA_OPTS=%catalina_opts% -Da=1"
+            set CATALINA_OPTS=%CATALINA_OPTS% -Db="x & y" ^
+                -Dc=C:\c
+            set JAVA_OPTS=-Xmx%HEAP%m -javaagent:%LIB%\agent.jar& set X=1
+            set CLASSPATH=%LIB%\a.jar;"%~dp0b.jar";%CATALINA_HOME%\c\*
+            exit /b 0
+            set CATALINA_OPTS=-Dno
+        "#;
+        let (options, class_path, reported) = read_as("setenv.bat", &script.replace('\n', "\r\n"));
+        assert_eq!(options, ["-javaagent:/base/extra/agent.jar", "-Da=1", "-Db=x & y", r"-Dc=C:\c"]);
+        assert_eq!(class_path, ["/base/extra/a.jar", "/base/bin/b.jar", "/home/c/*"]);
+        assert_eq!(reported, [0; 0]);
+    }
+
+    #[test]
+    fn follows_the_conditions_of_a_batch_file() {
+        let script = r#"if not defined JAVA_OPTS set JAVA_OPTS=-Da
+            if /i "%JAVA_OPTS%" == "-DB" (
+                set CATALINA_OPTS=-Dno
+            ) else if "%JAVA_OPTS%"=="-Da" (
+                set CATALINA_OPTS=-Dlost
+                set CATALINA_OPTS=%CATALINA_OPTS% -Db
+            ) else (set CATALINA_OPTS=-Dno)
+            if "%JAVA_OPTS%" neq "" goto Done
+            set JAVA_OPTS=-Dno
+            :done
+            if "%STAGE%"=="prod" set JAVA_OPTS=-Dunsure
+            for %%j in (lib\*.jar) do set CLASSPATH=%%j
+            call more.bat
+            set JAVA_OPTS = -Dspace
+            set JAVA_OPTS=%JAVA_OPTS% -Dc
+        "#;
+        let (options, class_path, reported) = read_as("setenv.bat", script);
+        assert_eq!(options, ["-Da", "-Dc", "-Db"]);
+        assert_eq!((class_path, reported), (vec![], vec![11, 12, 13, 14]));
+        assert_eq!(read_as("setenv.bat", &"if a==a (".repeat(100_000)).2, [1]);
     }
 
     #[test]

@@ -54,7 +54,7 @@ pub(crate) fn restore(
     let mut rules = Rules::of(description.tomcat.parse().map_err(InputError::new)?);
     let mut platform = platform(&description.tomcat_version, None);
     if overrides.home.is_some() || overrides.tomcat.is_some() {
-        let other = Installation::choose(None, settings, overrides, library)?;
+        let other = Installation::choose(None, None, settings, overrides, library)?;
         loaders.remove(&provided);
         provided = loaders.add_own_jars(other.own_jars(None, jdk.release(), library));
         (rules, platform) = (other.rules, other.platform());

@@ -1,5 +1,6 @@
 //! Frameworks that load classes by name. What each loads and runs is data: the files in `rules`, and the user's own rules.
 
+mod from_main;
 mod names;
 mod runs;
 mod spring;
@@ -14,7 +15,7 @@ use settings::{Framework, LoadAction, LoadRule};
 
 use crate::Namespace;
 use crate::descriptor::Component;
-use crate::scanner::{Scanner, Subject, When, is_in_own_file};
+use crate::scanner::{Scanner, Subject, When};
 
 /// The built-in rules, a file for each family of frameworks.
 const RULES: [&str; 6] = [
@@ -99,8 +100,12 @@ impl<'a> Scanner<'a> {
     pub(crate) fn start_frameworks(&mut self, starter: &Starter<'_>) {
         let class = starter.subject.class;
         let lineage = self.classes.lineage(class);
+        // Without a container, an initializer is a bean like any other.
+        if self.app.program.is_some() && lineage.contains(&Name::new(spring::WEB_INITIALIZER)) {
+            return;
+        }
         let outer = self.started.starter.clone();
-        if is_in_own_file(&starter.subject.place) {
+        if self.is_in_own_file(&starter.subject.place) {
             let Subject { role, class, place } = starter.subject.clone();
             self.started.starter = Some(deployment::Starter { role, class, declared_at: place });
         }
@@ -121,7 +126,8 @@ impl<'a> Scanner<'a> {
     pub(crate) fn start_remaining_frameworks(&mut self) {
         for framework in self.frameworks() {
             let is_called = !framework.started_by_call.is_empty();
-            let starts_anyway = framework.started_by.is_empty() && (!is_called || framework.only_if.is_some());
+            let has_starter = !framework.started_by.is_empty() || !framework.started_by_main.is_empty();
+            let starts_anyway = !has_starter && (!is_called || framework.only_if.is_some());
             if (is_called || starts_anyway) && self.is_applicable(framework) {
                 self.await_calls(framework);
                 if starts_anyway {
@@ -129,7 +135,9 @@ impl<'a> Scanner<'a> {
                 }
             }
         }
-        self.report_unstarted_spring();
+        if self.app.program.is_none() {
+            self.report_unstarted_spring();
+        }
     }
 
     /// Has the framework start where code calls one of the methods that start it.

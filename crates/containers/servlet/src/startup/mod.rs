@@ -5,6 +5,7 @@ mod calls;
 mod components;
 mod cycles;
 mod initializers;
+mod program;
 mod registrations;
 mod websocket;
 mod wrong_namespace;
@@ -12,6 +13,7 @@ mod wrong_namespace;
 use deployment::{Action, OnFailure, Problem};
 use loader::Name;
 
+pub use self::program::Program;
 use crate::Reflection;
 use crate::classes::Class;
 use crate::descriptor::{Component, Descriptor, Effective, names_in};

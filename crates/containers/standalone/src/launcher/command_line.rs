@@ -3,8 +3,9 @@
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
+use deployment::files::list_in_disk_order;
 use deployment::{InputError, Place};
-use loader::{JvmOptions, Location};
+use loader::{JvmOptions, Location, image_root};
 
 use crate::launcher::argument_files;
 
@@ -40,12 +41,43 @@ pub struct CommandLine {
     pub logs_classes: bool,
     pub(crate) directory: PathBuf,
     pub(crate) options: JvmOptions,
-    pub(crate) class_path: Vec<PathBuf>,
+    /// The paths of one group are in the order of the disk.
+    pub(crate) class_path: Vec<Vec<PathBuf>>,
+    /// The folders on the class path that are the layers of one extracted archive.
+    pub(crate) layers: Vec<PathBuf>,
     pub(crate) main: Main,
     pub(crate) arguments: Vec<String>,
 }
 
 impl CommandLine {
+    /// A command with no options or arguments.
+    pub(crate) fn new(directory: &Path, class_path: Vec<Vec<PathBuf>>, main: Main) -> Self {
+        Self {
+            logs_classes: false,
+            directory: directory.to_owned(),
+            options: JvmOptions::default(),
+            class_path,
+            layers: Vec::new(),
+            main,
+            arguments: Vec::new(),
+        }
+    }
+
+    /// This command's options and arguments, with the program of `other`.
+    pub fn starting(self, other: Self) -> Self {
+        let arguments = if other.arguments.is_empty() { self.arguments } else { other.arguments };
+        Self { class_path: other.class_path, layers: other.layers, main: other.main, arguments, ..self }
+    }
+
+    /// What it starts, without any option or argument.
+    pub fn describe_main(&self) -> String {
+        match &self.main {
+            Main::Class(name) => format!("the class {name}"),
+            Main::Jar(jar) => Location::new(jar).to_string(),
+            Main::Module => format!("the module {}", self.options.main_module().unwrap_or_default().0),
+        }
+    }
+
     /// Reads `words` as the launcher does when it is started in `directory`, with no `CLASSPATH` set.
     pub fn parse(words: &[String], directory: &Path) -> Result<Self, InputError> {
         let mut words = Words { pending: words.iter().map(|word| (word.clone(), true)).collect(), directory };
@@ -58,7 +90,7 @@ impl CommandLine {
             };
             let mut value = || words.next()?.ok_or_else(|| InputError::new(format!("{word} needs a value")));
             match (word.as_str(), word.split_once('=')) {
-                ("-jar", _) => break Main::Jar(directory.join(value()?)),
+                ("-jar", _) => break Main::Jar(image_root::join(directory, value()?)),
                 ("-m" | "--module", _) => {
                     flags.push(format!("--module={}", value()?));
                     break Main::Module;
@@ -71,7 +103,7 @@ impl CommandLine {
                 (flag, _) if CLASS_PATH_FLAGS.contains(&flag) => class_path = Some(value()?),
                 (flag, _) if FLAGS_WITH_VALUE.contains(&flag) => flags.extend([word.clone(), value()?]),
                 (flag, _) if flag.starts_with('-') => flags.push(word),
-                (source, _) if source.ends_with(".java") && directory.join(source).is_file() => {
+                (source, _) if source.ends_with(".java") && image_root::join(directory, source).is_file() => {
                     return Err(InputError::new(format!("{source} is a source file"))
                         .with_help("compile it, and name its class"));
                 }
@@ -81,17 +113,17 @@ impl CommandLine {
         let mut options = JvmOptions::default();
         options.apply(&flags, directory).map_err(InputError::new)?;
         let class_path = match (&main, class_path) {
-            (Main::Jar(jar), _) => vec![jar.clone()],
+            (Main::Jar(jar), _) => vec![vec![jar.clone()]],
             (Main::Module, None) => Vec::new(),
             (_, list) => std::env::split_paths(&list.unwrap_or_default())
-                .flat_map(|entry| expand(directory.join(entry)))
+                .map(|entry| expand(image_root::join(directory, entry)))
                 .collect(),
         };
         let logs_classes = flags
             .iter()
             .any(|flag| matches!(&flag[..], "-verbose" | "-verbose:class") || flag.starts_with("-Xlog:class+load"));
         let arguments = words.pending.into_iter().map(|word| word.0).collect();
-        Ok(Self { logs_classes, directory: directory.to_owned(), options, class_path, main, arguments })
+        Ok(Self { logs_classes, options, arguments, ..Self::new(directory, class_path, main) })
     }
 }
 
@@ -106,7 +138,7 @@ impl Words<'_> {
         while let Some((word, may_name_file)) = self.pending.pop_front() {
             match word.strip_prefix('@').filter(|_| may_name_file) {
                 Some(escaped) if escaped.starts_with('@') => return Ok(Some(escaped.to_owned())),
-                Some(file) => read_words(&self.directory.join(file))?
+                Some(file) => read_words(&image_root::join(self.directory, file))?
                     .into_iter()
                     .rev()
                     .for_each(|word| self.pending.push_front((word, false))),
@@ -136,7 +168,7 @@ fn read_words(file: &Path) -> Result<Vec<String>, InputError> {
 /// An entry that ends in `*` stands for the jars of its folder, in the order in which the disk lists them.
 fn expand(entry: PathBuf) -> Vec<PathBuf> {
     let Some(folder) = entry.parent().filter(|_| entry.ends_with("*") && !entry.exists()) else { return vec![entry] };
-    let files = folder.read_dir().into_iter().flatten().flatten().map(|file| file.path());
+    let files = list_in_disk_order(folder).into_iter().map(|name| folder.join(name));
     files.filter(|file| file.extension().is_some_and(|extension| extension == "jar" || extension == "JAR")).collect()
 }
 
@@ -152,7 +184,7 @@ mod tests {
     fn what_follows_the_main_class_belongs_to_the_program() {
         let command = parse("-Xmx1g -cp lib -Da=b demo.Main -cp @x").unwrap();
         assert_eq!(command.main, Main::Class("demo.Main".to_owned()));
-        assert_eq!(command.class_path, [Path::new("work/lib")]);
+        assert_eq!(command.class_path, [[Path::new("work/lib")]]);
         assert_eq!(command.options.property("a"), Some("b"));
         assert_eq!(command.arguments, ["-cp", "@x"]);
     }

@@ -5,4 +5,5 @@ mod command_line;
 mod program;
 
 pub use command_line::CommandLine;
+pub(crate) use command_line::Main;
 pub use program::{Ending, Limits, Run, run};

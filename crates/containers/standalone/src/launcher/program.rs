@@ -1,9 +1,12 @@
 //! From a command line to the end of `main`.
 
-use deployment::InputError;
+use std::collections::BTreeMap;
+
+use deployment::{InputError, ProblemKind};
 use flow::{Escape, Event, Frame, Machine, Mode};
 use loader::{Failure, Jdk, Library, LoaderId, Name, Vm, World};
 
+use crate::executable::Start;
 use crate::launcher::CommandLine;
 use crate::launcher::command_line::Main;
 
@@ -50,12 +53,8 @@ pub enum Ending {
 
 /// Follows the program on `jdk`. Nothing is written, and only the class path and the module path are read.
 pub fn run(command: &CommandLine, jdk: &Jdk, limits: Limits, library: &Library) -> Result<Run, InputError> {
-    if let Main::Jar(jar) = &command.main {
-        library.archive(jar)?;
-    }
-    // Like the JVM, pass over entries that cannot be read.
-    let (class_path, _unreadable) = library.class_path(&command.class_path, jdk.release());
-    let world = match World::launch(jdk, &command.options, class_path, library) {
+    let launch = Start::of(command, &BTreeMap::new(), jdk.release(), library)?;
+    let mut world = match World::launch(jdk, &launch.options, launch.class_path.sources.clone(), library) {
         Ok(world) => world,
         Err(failure) => {
             return Ok(Run {
@@ -66,28 +65,43 @@ pub fn run(command: &CommandLine, jdk: &Jdk, limits: Limits, library: &Library) 
             });
         }
     };
+    let launched = launch.launcher.as_ref().map(|launcher| world.add_loader(launcher.loader(&[])));
     let resolution: String = world.modules().resolution_log().iter().map(|line| format!("{line}\n")).collect();
     let mut machine = Machine::new(Vm::new(world), Mode::Exact);
     machine.record_events(limits.resolves_eagerly);
     machine.allow_steps(limits.steps, limits.steps);
     machine.allow_url_loaders(library.clone(), command.directory.clone());
-    let ending = start(&mut machine, command, library);
+    let ending = match launched {
+        Some(loader) => start_under_boot(&mut machine, &launch, loader),
+        None => match main_class(command, machine.vm().world(), library) {
+            Ok(name) => start(&mut machine, name, LoaderId::SYSTEM, &command.arguments),
+            Err(message) => Ending::Refused(message),
+        },
+    };
     let mut events = machine.take_events();
     events.iter_mut().for_each(|event| event.printed += resolution.len());
     let standard_output = resolution + machine.standard_output();
     Ok(Run { world: Some(machine.vm().world().clone()), standard_output, events, ending })
 }
 
-fn start(machine: &mut Machine, command: &CommandLine, library: &Library) -> Ending {
-    let name = match main_class(command, machine.vm().world(), library) {
-        Ok(name) => name,
-        Err(message) => return Ending::Refused(message),
-    };
-    let class = match machine.by_name(|vm| vm.load(LoaderId::SYSTEM, name)) {
+/// The launcher's own code is not followed: `loader` stands for what it does.
+fn start_under_boot(machine: &mut Machine, launch: &Start, loader: LoaderId) -> Ending {
+    let refusal = launch.problems.iter().find(|problem| problem.kind == ProblemKind::Fatal);
+    match launch.main_class.filter(|_| refusal.is_none()) {
+        Some(name) => {
+            machine.enter(loader);
+            start(machine, name, loader, &launch.arguments)
+        }
+        None => Ending::Refused(refusal.map(|problem| problem.summary.clone()).unwrap_or_default()),
+    }
+}
+
+fn start(machine: &mut Machine, name: Name, loader: LoaderId, arguments: &[String]) -> Ending {
+    let class = match machine.by_name(|vm| vm.load(loader, name)) {
         Ok(class) => class,
         Err(failure) => return Ending::NotStarted(failure),
     };
-    if !machine.call_main(class, &command.arguments) {
+    if !machine.call_main(class, arguments) {
         return Ending::Refused(format!("Main method not found in class {}", name.dotted()));
     }
     match (machine.exit_status(), machine.halted(), machine.take_escapes().into_iter().next()) {

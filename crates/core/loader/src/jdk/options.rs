@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use crate::image_root;
 use crate::module::{Grant, GrantKind, ModuleOptions};
 
 /// The options of the `java` launcher that bear on class loading.
@@ -148,7 +149,7 @@ impl JvmOptions {
             "-javaagent" => {
                 // What follows `=` is for the agent, and may hold a secret.
                 let jar = value.split('=').next().filter(|jar| !jar.is_empty());
-                paths = vec![directory.join(jar.ok_or("-javaagent: needs the path of a jar")?)];
+                paths = vec![image_root::join(directory, jar.ok_or("-javaagent: needs the path of a jar")?)];
                 self.agents.extend_from_slice(&paths);
             }
             _ => return Ok(None),
@@ -194,7 +195,10 @@ impl JvmOptions {
 }
 
 fn split_paths(list: &str, directory: &Path) -> Vec<PathBuf> {
-    std::env::split_paths(list).filter(|path| !path.as_os_str().is_empty()).map(|path| directory.join(path)).collect()
+    std::env::split_paths(list)
+        .filter(|path| !path.as_os_str().is_empty())
+        .map(|path| image_root::join(directory, path))
+        .collect()
 }
 
 fn join_paths(paths: &[PathBuf]) -> String {

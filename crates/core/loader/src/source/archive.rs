@@ -177,6 +177,10 @@ impl Store for Archive {
         Some((entry.crc, entry.size))
     }
 
+    fn is_compressed(&self, entry: usize) -> bool {
+        !self.contents.entries[entry].is_stored
+    }
+
     fn objections(&self) -> Option<&Objections> {
         Some(&self.contents.objections)
     }

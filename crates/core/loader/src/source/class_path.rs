@@ -6,7 +6,7 @@ use percent_encoding::percent_decode_str;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Library, ReadError, Source, SourceKind, manifest};
+use super::{Library, ReadError, Source, SourceKind, image_root, manifest};
 
 /// A loop of links gives one file endless names.
 const MOST_SPELLINGS: usize = 4;
@@ -110,6 +110,9 @@ fn resolve(jar: &Path, reference: &str) -> Option<Element> {
             Component::ParentDir => drop(path.pop()),
             part => path.push(part),
         }
+    }
+    if let Some(root) = image_root::of(jar) {
+        path = image_root::join(root, path);
     }
     Some(Element { path, is_folder: matches!(decoded.rsplit('/').next(), Some("" | "." | "..")) })
 }

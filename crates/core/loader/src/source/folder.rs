@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::bytes::Stamp;
 use super::limits::{self, Limit};
-use super::{Catalogue, Fault, Location, Nested, Paths, ReadError, Store, Summary, summarise};
+use super::{Catalogue, Fault, Location, Nested, Paths, ReadError, Store, Summary, image_root, summarise};
 use crate::Name;
 use crate::summary::Depth;
 
@@ -37,7 +37,11 @@ impl Walk {
         limits::FOLDER_DEPTH.admit(self.open.len() as u64)?;
         self.open.push(real.clone());
         // Closing each listing before the next is opened keeps deep trees under the limit on open files.
-        let children: Vec<_> = listing.flatten().map(|child| (child.file_name(), child.metadata())).collect();
+        let mut children: Vec<_> = listing.flatten().map(|child| (child.file_name(), child.metadata())).collect();
+        // This disk's order says nothing about the disk that an image will run on.
+        if image_root::contains(&real) {
+            children.sort_by(|one, other| one.0.cmp(&other.0));
+        }
         for (name, metadata) in children {
             let (Some(name), Ok(mut metadata)) = (name.to_str(), metadata) else { continue };
             let mut target = real.join(name);

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
+use super::image_root;
+
 /// A path on disk, and a path inside the archive there. Displays as `shop.war!/WEB-INF/lib/x.jar`.
 #[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Debug)]
 pub struct Location {
@@ -57,7 +59,7 @@ impl Location {
             Ok(rest) => rest,
             Err(_) => &self.path,
         };
-        let path = path.to_string_lossy().replace(MAIN_SEPARATOR, "/");
+        let path = image_root::shown(path).to_string_lossy().replace(MAIN_SEPARATOR, "/");
         match &self.inner {
             Some(inner) => format!("{path}!/{inner}"),
             None => path,
@@ -67,7 +69,7 @@ impl Location {
 
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.path.display())?;
+        write!(f, "{}", image_root::shown(&self.path).display())?;
         self.inner.iter().try_for_each(|inner| write!(f, "!/{inner}"))
     }
 }

@@ -7,6 +7,7 @@ mod classes;
 mod directory;
 mod error;
 mod folder;
+pub mod image_root;
 mod library;
 pub(crate) mod limits;
 mod location;
@@ -21,6 +22,7 @@ mod window;
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::RangeInclusive;
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 use std::{fmt, io};
 
@@ -108,6 +110,11 @@ impl Source {
     /// A jar that exists only in memory.
     pub fn in_memory(label: &str, entries: Vec<(String, Vec<u8>)>) -> Self {
         Self::new(Place::new(Location::new(label), SourceKind::Jar), Arc::new(store::Memory::new(entries)))
+    }
+
+    /// Some files of the folder at `path`, which have been read already.
+    pub fn folder_in_memory(path: &Path, entries: Vec<(String, Vec<u8>)>) -> Self {
+        Self::new(Place::new(Location::new(path), SourceKind::Folder), Arc::new(store::Memory::new(entries)))
     }
 
     /// The same contents, said to be at `location`.
@@ -240,6 +247,11 @@ impl Source {
 
     pub(crate) fn module_info(&self) -> Option<Vec<u8>> {
         self.0.store.module_info().or_else(|| self.read("module-info.class").ok()?)
+    }
+
+    /// Whether an archive holds the file at `path` compressed.
+    pub fn is_compressed(&self, path: &str) -> bool {
+        self.find_file(path).is_some_and(|entry| self.0.store.is_compressed(entry))
     }
 
     /// The CRC-32 and size of a file: equal for equal contents, in any kind of source.

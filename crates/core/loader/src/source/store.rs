@@ -51,6 +51,10 @@ pub(crate) trait Store: Send + Sync {
         None
     }
 
+    fn is_compressed(&self, _entry: usize) -> bool {
+        false
+    }
+
     fn has_code(&self) -> bool {
         true
     }

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::configuration::Finder;
 use super::knowledge::KNOWLEDGE;
-use super::{Context, spring_name};
+use super::{Context, WEB_INITIALIZER, spring_name};
 use crate::files::File;
 use crate::scanner::{Scanner, Subject, When, class_named, items, thrown};
 
@@ -22,7 +22,6 @@ const YAML_PARSER: &str = "org/yaml/snakeyaml/Yaml";
 /// New in Boot 2, which is the first to refuse a YAML file that it has no parser for.
 const YAML_LOADER: &str = "org/springframework/boot/env/OriginTrackedYamlLoader";
 const YAML_SOURCE_LOADER: &str = "org/springframework/boot/env/YamlPropertySourceLoader";
-const WEB_INITIALIZER: &str = "org/springframework/web/WebApplicationInitializer";
 const CONTAINER_INITIALIZER: &str = "org/springframework/web/SpringServletContainerInitializer";
 const DEEPEST_ORDERING: usize = 200;
 

@@ -46,7 +46,7 @@ pub(super) enum Moment {
 }
 
 impl Outcome {
-    fn of(holds: bool) -> Self {
+    pub(super) fn of(holds: bool) -> Self {
         if holds { Self::Holds } else { Self::Fails(Reason::Other) }
     }
 
@@ -119,8 +119,9 @@ impl Context<'_, '_> {
                 Outcome::all(annotation.nested("value").map(|it| self.has_properties(it)))
             }
             ("ConditionalOnResource", _) => Outcome::all(annotation.texts("resources").map(|it| self.has_resource(it))),
-            ("ConditionalOnWebApplication", _) => Outcome::of(annotation.texts("type").all(|kind| kind != "REACTIVE")),
-            ("ConditionalOnNotWebApplication", _) => Outcome::of(false),
+            ("ConditionalOnWebApplication", _) => self.web_kind.is_web(annotation.texts("type").next()),
+            ("ConditionalOnNotWebApplication", _) => self.web_kind.is_web(None).negated(),
+            ("ConditionalOnWarDeployment", _) => Outcome::of(self.scanner.app.program.is_none()),
             ("ConditionalOnThreading", _) => {
                 let is_virtual = self.environment.value("spring.threads.virtual.enabled").as_deref() == Some("true")
                     && self.scanner.world.jdk().release() >= 21;

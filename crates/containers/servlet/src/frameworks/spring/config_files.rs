@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use deployment::Place;
 use saphyr_parser::{Event, Parser};
+use wildmatch::WildMatch;
 
 use super::environment::{canonical, properties_of};
 use super::{ACTIVE_PROFILES, Context};
@@ -68,7 +69,13 @@ impl Context<'_, '_> {
         let paths =
             ["config/", ""].map(|folder| ["properties", "yml", "yaml"].map(|kind| format!("{folder}{name}.{kind}")));
         let scheme = if name.contains('*') { "classpath*" } else { "classpath" };
-        paths.iter().flatten().flat_map(|path| self.scanner.files_at(&format!("{scheme}:{path}"))).collect()
+        let paths = paths.as_flattened();
+        let working_directory = self.scanner.app.program.iter().filter_map(|it| it.working_directory.as_ref());
+        let outside = working_directory.flat_map(|folder| {
+            paths.iter().flat_map(move |path| File::all(folder, |entry| WildMatch::new(path).matches(entry)))
+        });
+        let packaged = paths.iter().flat_map(|path| self.scanner.files_at(&format!("{scheme}:{path}")));
+        outside.chain(packaged).collect()
     }
 
     fn offer_all(&mut self, document: &Document) {

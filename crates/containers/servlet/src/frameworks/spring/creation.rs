@@ -33,7 +33,7 @@ const DEEPEST_DEPENDENCY: usize = 100;
 pub(super) struct Request {
     pub(super) by: BeanId,
     pub(super) when: When,
-    depth: usize,
+    pub(super) depth: usize,
 }
 
 /// What has been made of a definition.

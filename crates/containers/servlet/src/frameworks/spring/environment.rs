@@ -6,6 +6,7 @@ use deployment::Place;
 
 use super::Context;
 use crate::files::File;
+use crate::scanner::Scanner;
 
 /// Placeholders may refer to one another, also in a circle.
 const MOST_REPLACEMENTS: usize = 32;
@@ -90,13 +91,24 @@ impl Environment {
     }
 }
 
+impl<'a> Scanner<'a> {
+    /// The properties from outside the application's files, in the order of their precedence.
+    pub(super) fn outer_properties(&self) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
+        let as_text = |(key, value): (&'a String, &'a String)| (key.as_str(), value.as_str());
+        let program = self.app.program.as_ref();
+        let arguments = program.into_iter().flat_map(|program| &program.arguments);
+        let variables = program.into_iter().flat_map(|program| &program.environment);
+        let of_system = self.world.options().properties();
+        arguments.chain(&self.app.properties).map(as_text).chain(of_system).chain(variables.map(as_text))
+    }
+}
+
 impl Context<'_, '_> {
     /// Takes the system properties and the context parameters, which come before any file.
     pub(super) fn read_outer_properties(&mut self) {
         let scanner = &*self.scanner;
-        let of_context = scanner.context_parameters.iter().chain(&scanner.app.properties);
-        let of_context = of_context.map(|(key, value)| (key.as_str(), value.as_str()));
-        for (key, value) in of_context.chain(scanner.world.options().properties()) {
+        let of_context = scanner.context_parameters.iter().map(|(key, value)| (key.as_str(), value.as_str()));
+        for (key, value) in of_context.chain(scanner.outer_properties()) {
             self.environment.offer(key, Some(value.to_owned()), None);
         }
     }

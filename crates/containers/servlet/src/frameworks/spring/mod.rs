@@ -8,6 +8,7 @@ mod configuration;
 mod creation;
 mod definition;
 mod dispatcher;
+mod embedded;
 mod environment;
 mod knowledge;
 mod registered;
@@ -23,10 +24,12 @@ use settings::{Framework, SpringContext};
 
 use super::Starter;
 use crate::annotations::Annotation;
+use crate::classes::Class;
 use crate::files::{File, is_pattern};
 use crate::scanner::{Scanner, Subject, When, class_named, items, thrown};
 pub(super) use definition::ParentBeans;
 
+pub(super) const WEB_INITIALIZER: &str = "org/springframework/web/WebApplicationInitializer";
 const ROLE: &str = "Spring bean";
 const ANNOTATION_CONTEXT: &str = "org/springframework/web/context/support/AnnotationConfigWebApplicationContext";
 const XML_CONTEXT: &str = "org/springframework/web/context/support/XmlWebApplicationContext";
@@ -44,6 +47,7 @@ struct Context<'s, 'a> {
     withheld: withheld::Withheld,
     /// `None` if the files do not say.
     profiles: Option<Vec<String>>,
+    web_kind: embedded::WebKind,
     reads_annotations: bool,
     serves_requests: bool,
     seen_files: FxHashSet<File>,
@@ -71,7 +75,9 @@ impl Scanner<'_> {
             return;
         }
         self.watch_bean_definitions();
-        let profiles = self.parameter(starter, ACTIVE_PROFILES).or(self.property(ACTIVE_PROFILES).map(str::to_owned));
+        let outer = self.outer_properties().find(|&(key, _)| key == ACTIVE_PROFILES);
+        let profiles = self.parameter(starter, ACTIVE_PROFILES).or(outer.map(|(_, value)| value.to_owned()));
+        let main = starter.map(|starter| starter.subject).filter(|subject| self.is_main(subject));
         let mut context = Context {
             registry: Default::default(),
             environment: Default::default(),
@@ -79,6 +85,7 @@ impl Scanner<'_> {
             creations: Default::default(),
             withheld: Default::default(),
             profiles: profiles.filter(|it| !it.contains("${")).map(|it| items(&it).map(str::to_owned).collect()),
+            web_kind: embedded::WebKind::Servlet,
             reads_annotations: false,
             serves_requests: settings.serves_requests,
             seen_files: FxHashSet::default(),
@@ -89,6 +96,7 @@ impl Scanner<'_> {
         };
         context.read_outer_properties();
         match starter {
+            Some(starter) if main.is_some() => context.read_main(framework, starter.subject, &when),
             Some(starter) if settings.named_by_code => context.read_code(starter.subject.class, &when),
             _ => context.read_locations(framework, settings, starter, &when),
         }
@@ -104,6 +112,9 @@ impl Scanner<'_> {
         }
         context.create_beans();
         context.load_pool_driver();
+        if let Some(main) = main {
+            context.start_embedded_server(main, &when);
+        }
         // The first context is the root, and the others are its children.
         if starter.is_none_or(|starter| starter.declared.is_none()) {
             context.share_beans();
@@ -200,6 +211,18 @@ impl Context<'_, '_> {
         let mut code = classes.own_superclasses(initializer);
         code.retain(|class| !class.name.starts_with("org/springframework/"));
         let is_boot = self.scanner.is_boot_initializer(initializer);
+        self.read_mentions(initializer, &code, is_boot, when);
+    }
+
+    /// The same for the code by which `main` starts Boot.
+    fn read_main(&mut self, framework: &Framework, main: &Subject, when: &When) {
+        let code = self.scanner.code_that_starts(framework, main.class);
+        self.read_mentions(main.class, &code, true, when);
+        self.open_servlet_context(main, when);
+    }
+
+    fn read_mentions(&mut self, initializer: Name, code: &[Class], is_boot: bool, when: &When) {
+        let classes = &self.scanner.classes;
         let mentioned = code.iter().flat_map(|class| class.references.classes.iter().copied());
         let mut configurations: Vec<_> = mentioned.chain(is_boot.then_some(initializer)).collect();
         configurations.retain(|&class| classes.get(class).is_some_and(|class| self.is_configuration(&class)));
@@ -207,6 +230,9 @@ impl Context<'_, '_> {
 
         if is_boot && !configurations.is_empty() {
             self.start_boot(&strings, when);
+        }
+        if self.scanner.app.program.is_some() {
+            self.choose_web_kind(code);
         }
         for class in configurations {
             self.reads_annotations = true;

@@ -13,7 +13,13 @@ const MAX_NESTING: usize = 32;
 pub(super) enum Part {
     Text(String),
     /// `$name`, or `${name:-word}` with its operator (`-` or `+`) and word.
-    Variable(String, Option<(char, Word)>),
+    Variable {
+        name: String,
+        operator: Option<(char, Word)>,
+        is_quoted: bool,
+    },
+    /// `$@` or `$*`.
+    Arguments,
     /// The output of a command, or an expansion that is not modelled.
     Unknown,
 }
@@ -175,16 +181,30 @@ impl Lexer<'_> {
             return Some(Part::Unknown);
         }
         let braced = self.eat('{');
+        if self.eat('@') || self.eat('*') {
+            return Some(if !braced || self.eat('}') { Part::Arguments } else { Part::Unknown });
+        }
         let name: String = std::iter::from_fn(|| self.chars.next_if(|&it| is_name_character(it))).collect();
         if !braced || self.eat('}') {
-            return Some(if name.is_empty() { Part::Unknown } else { Part::Variable(name, None) });
+            return Some(if name.is_empty() {
+                Part::Unknown
+            } else {
+                Part::Variable { name, operator: None, is_quoted: quoted }
+            });
         }
         self.eat(':');
         let operator = self.chars.next_if(|it| "-=+".contains(*it));
         let word = self.word(|it| it == '}', quoted, depth + 1)?;
         self.next()?;
-        Some(operator.map_or(Part::Unknown, |it| Part::Variable(name, Some((if it == '+' { it } else { '-' }, word)))))
+        let Some(operator) = operator else { return Some(Part::Unknown) };
+        let operator = Some((if operator == '+' { '+' } else { '-' }, word));
+        Some(Part::Variable { name, operator, is_quoted: quoted })
     }
+}
+
+/// Whether the word is `"$@"`, which gives each argument as a word of its own.
+pub(super) fn is_all_arguments(word: &[Part]) -> bool {
+    word.iter().filter(|part| **part != Part::Text(String::new())).eq([&Part::Arguments])
 }
 
 fn ends_word(character: char) -> bool {

@@ -2,10 +2,12 @@
 
 pub mod archives;
 pub mod cache;
+pub mod central;
 pub mod compare;
 pub mod files;
 pub mod fixture;
 pub mod jdk;
+pub mod jetty12;
 pub mod models;
 pub mod observation;
 mod peer;

@@ -10,6 +10,7 @@ use toml::{Table, Value};
 
 use crate::files::{self, text};
 use crate::fixture::Claim;
+use crate::jetty12::{self, Launch};
 use crate::observation::{Answers, Observation, Questions, place};
 use crate::peer::Peer;
 use crate::running::Loaded;
@@ -49,20 +50,35 @@ pub fn jetty_home() -> Result<PathBuf> {
 /// Makes what the fixture's wholoads.toml describes in a real JVM, unless the cache has the answers, and checks its claims.
 pub fn observe(fixture: &Fixture, platform: Platform) -> Result<Observation> {
     let (claims, deployment) = (fixture.claims(platform)?, fixture.build(platform.tomcat)?);
-    let questions = Questions::new(&deployment, &claims);
-    let (jdk, base, home, probe) = (Jdk::find(platform.jdk)?, deployment.base, jetty_home()?, probe_classes()?);
+    let mut questions = Questions::new(&deployment, &claims);
+    let is_jetty_12 = fixture.name.contains(jetty12::GROUP);
+    let home = if is_jetty_12 { jetty12::home()? } else { jetty_home()? };
+    let (jdk, base, probe) = (Jdk::find(platform.jdk)?, deployment.base, probe_classes()?);
     let described: Table = fs::read_to_string(base.join("conf/wholoads.toml"))?.parse()?;
-    let recipe = (&base, &questions, jdk.stamp()?, &home, &probe, include_str!("models.rs"));
+    let asks_every_package = claims.contains(&Claim::EveryPackage);
+    let harness = (&probe, include_str!("models.rs"), include_str!("jetty12.rs"));
+    let recipe = (&base, questions.clone(), asks_every_package, jdk.stamp()?, &home, harness);
     let folder = cache::folder(&format!("real/{}-jdk{}", fixture.name, platform.jdk), recipe, |folder| {
         let scratch = cache::scratch()?;
         let mut java = jdk.java();
         java.args(described.get("jvm_options").map(words).unwrap_or_default());
         java.arg(format!("-Djetty.base={}", base.display())).arg(format!("-Djava.io.tmpdir={}", text(scratch.path())));
-        let class_path: Vec<_> =
-            class_path(&described, &base, &home)?.iter().chain(&probe).map(|it| text(it)).collect();
+        let launch = if is_jetty_12 { Some(Launch::of(&base, &jdk, scratch.path())?) } else { None };
+        let class_path = match &launch {
+            Some(launch) => launch.class_path.clone(),
+            None => class_path(&described, &base, &home)?,
+        };
+        let class_path: Vec<_> = class_path.iter().chain(&probe).map(|it| text(it)).collect();
         java.arg("-cp").arg(class_path.join(":")).arg("probe.ModelProbe");
         let mut peer = Peer::start(java.current_dir(&base).stderr(File::create(folder.join("log"))?))?;
-        make(&mut peer, &described).with_context(|| format!("see {}", text(&folder.join("log"))))?;
+        let made = match &launch {
+            Some(launch) => peer.ask(&[&["jetty12".to_owned()], &launch.arguments[..]].concat()),
+            None => make(&mut peer, &described),
+        };
+        made.with_context(|| format!("see {}", text(&folder.join("log"))))?;
+        if let Some(launch) = launch.filter(|_| asks_every_package) {
+            questions.classes.extend(launch.class_of_each_package()?);
+        }
         let answers = ask(&mut peer, &questions, &base, claims.contains(&Claim::Link))?;
         files::write(&folder.join("answers.json"), serde_json::to_vec_pretty(&answers)?)
     })?;

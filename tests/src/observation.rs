@@ -50,7 +50,7 @@ pub struct Observation {
     pub answers: Answers,
 }
 
-#[derive(Default, Hash)]
+#[derive(Clone, Default, Hash)]
 pub(crate) struct Questions {
     pub(crate) classes: BTreeSet<String>,
     pub(crate) resources: BTreeSet<String>,
@@ -155,7 +155,7 @@ impl Observation {
                 Claim::Logs(text) => (fs::read_to_string(&self.log)?.contains(text), "not logged".into()),
                 // These are about the product, or about how to run the fixture.
                 Claim::Finds { .. } | Claim::Fix { .. } | Claim::Cause { .. } | Claim::Differs { .. } => continue,
-                Claim::Link | Claim::Alone => continue,
+                Claim::Link | Claim::Alone | Claim::EveryPackage => continue,
             };
             if !holds {
                 untrue.push(format!("{claim:?}, but really {real}"));

@@ -25,14 +25,22 @@ eval exec '"$@"' "$JAVA_OPTS" "$CATALINA_OPTS" -cp '"$CLASSPATH"' probe.TomcatPr
 "#;
 
 /// The packages that catalina.sh opens.
-const OPENED: [&str; 6] = [
-    "java.base/java.lang",
-    "java.base/java.lang.reflect",
-    "java.base/java.io",
-    "java.base/java.util",
-    "java.base/java.util.concurrent",
-    "java.rmi/sun.rmi.transport",
-];
+fn opened_packages(tomcat: Tomcat) -> Vec<&'static str> {
+    let mut opened = vec![
+        "java.base/java.lang",
+        "java.base/java.io",
+        "java.base/java.util",
+        "java.base/java.util.concurrent",
+        "java.rmi/sun.rmi.transport",
+    ];
+    if tomcat != Tomcat::Eight {
+        opened.push("java.base/java.lang.reflect");
+    }
+    if tomcat == Tomcat::Nine {
+        opened.push("java.base/java.lang.invoke");
+    }
+    opened
+}
 
 /// A Java exception.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -98,8 +106,7 @@ impl RunningTomcat {
         command.env("CATALINA_HOME", &home).env("CATALINA_BASE", base).env("PROBE", toolbox::probe_classes()?);
         command.args(["-c", LAUNCH, "sh"]).arg(jdk.home.join("bin/java")).args(QUICK_START);
         if jdk.version > 8 {
-            let opened = OPENED.into_iter().chain((tomcat == Tomcat::Nine).then_some("java.base/java.lang.invoke"));
-            command.args(opened.map(|package| format!("--add-opens={package}=ALL-UNNAMED")));
+            command.args(opened_packages(tomcat).iter().map(|package| format!("--add-opens={package}=ALL-UNNAMED")));
         }
         for (property, folder) in
             [("catalina.home", &*home), ("catalina.base", base), ("java.io.tmpdir", scratch.path())]

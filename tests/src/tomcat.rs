@@ -1,4 +1,4 @@
-//! The real Tomcats, as Debian packages them.
+//! The real Tomcats: Debian's 9 and 10.1, and Apache's 8.5 and 11.
 
 use std::fs;
 use std::os::unix::fs::symlink;
@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use crate::{cache, debian_jar, files, repository, toolbox};
+use crate::{cache, central, debian_jar, files, repository, toolbox};
 
 /// A version of Tomcat that the tests can boot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -15,6 +15,10 @@ pub enum Tomcat {
     Ten,
     /// Tomcat 9, with the `javax` namespace.
     Nine,
+    /// Tomcat 11, with the `jakarta` namespace.
+    Eleven,
+    /// Tomcat 8.5, with the `javax` namespace.
+    Eight,
 }
 
 /// Each jar of a Tomcat 9's lib/, and Debian's name for it.
@@ -47,12 +51,14 @@ const BOOTSTRAP_ENTRIES: &str = "org/apache/(catalina/(startup/(Bootstrap|Catali
     tomcat/util/buf/UriUtil).*";
 
 impl Tomcat {
-    /// Reads `10.1` or `9`.
+    /// Reads `8.5`, `9`, `10.1` or `11`.
     pub fn parse(version: &str) -> Result<Self> {
         match version {
             "10.1" => Ok(Self::Ten),
             "9" => Ok(Self::Nine),
-            _ => bail!("there is no Tomcat {version} to test with: use 10.1 or 9"),
+            "11" => Ok(Self::Eleven),
+            "8.5" => Ok(Self::Eight),
+            _ => bail!("there is no Tomcat {version} to test with: use 8.5, 9, 10.1 or 11"),
         }
     }
 
@@ -61,19 +67,33 @@ impl Tomcat {
         match self {
             Self::Ten => "10.1",
             Self::Nine => "9",
+            Self::Eleven => "11",
+            Self::Eight => "8.5",
+        }
+    }
+
+    /// The one of Debian's that has the same namespace. What a fixture says of that holds for this one too.
+    pub fn counterpart(self) -> Self {
+        match self {
+            Self::Ten | Self::Eleven => Self::Ten,
+            Self::Nine | Self::Eight => Self::Nine,
         }
     }
 
     /// Whether it starts on that JDK.
     pub fn runs_on(self, jdk: u32) -> bool {
-        self == Self::Nine || jdk >= 11
+        match self {
+            Self::Eight | Self::Nine => true,
+            Self::Ten => jdk >= 11,
+            Self::Eleven => jdk >= 17,
+        }
     }
 
     /// Rewrites text that names the `jakarta` packages into this version's namespace.
     pub fn translate(self, text: &str) -> String {
         match self {
-            Self::Ten => text.into(),
-            Self::Nine => text.replace("jakarta.", "javax.").replace("jakarta/", "javax/"),
+            Self::Ten | Self::Eleven => text.into(),
+            Self::Nine | Self::Eight => text.replace("jakarta.", "javax.").replace("jakarta/", "javax/"),
         }
     }
 
@@ -87,6 +107,8 @@ impl Tomcat {
                 let recipe = (cache::stamp(&debian_jar("tomcat9-catalina.jar")?)?, TOMCAT_9_JARS, BOOTSTRAP_ENTRIES);
                 cache::folder("tomcat9", recipe, assemble_tomcat_9)
             }
+            Self::Eleven => central::distribution("org.apache.tomcat:tomcat:11.0.24"),
+            Self::Eight => central::distribution("org.apache.tomcat:tomcat:8.5.100"),
         }
     }
 

@@ -70,11 +70,21 @@ public final class FelixProbe {
         Files.write(folder.resolve("answers"), answers);
     }
 
-    /** Felix 4 predates Java 9, so it is told what later releases work out for themselves. */
     private Map<String, String> configuration(Path folder) {
         Map<String, String> configuration = new HashMap<>();
-        configuration.put("org.osgi.framework.bundle.parent", "ext");
         questions.forEach((key, value) -> configuration.put((String) key, (String) value));
+        if (Boolean.getBoolean("predates.modules")) {
+            describeJdk(configuration);
+        }
+        configuration.put("org.osgi.framework.storage", folder.resolve("storage").toString());
+        configuration.put("felix.service.urlhandlers", "false");
+        configuration.put("felix.log.level", "0");
+        return configuration;
+    }
+
+    /** Felix 4 predates Java 9, so it is told what later releases work out for themselves. */
+    private static void describeJdk(Map<String, String> configuration) {
+        configuration.put("org.osgi.framework.bundle.parent", "ext");
         String packages = ModuleLayer.boot().modules().stream()
             .flatMap(module -> module.getDescriptor().exports().stream())
             .filter(export -> !export.isQualified() && !export.source().startsWith("java."))
@@ -83,10 +93,6 @@ public final class FelixProbe {
         configuration.merge("org.osgi.framework.system.packages.extra", packages, (extra, jdk) -> extra + "," + jdk);
         configuration.put("org.osgi.framework.system.capabilities",
             "osgi.ee;osgi.ee=JavaSE;version:List<Version>=\"1.0,1.1,1.2,1.3,1.4,1.5,1.6,1.7,1.8,9,10,11,12,13,14,15,16,17\"");
-        configuration.put("org.osgi.framework.storage", folder.resolve("storage").toString());
-        configuration.put("felix.service.urlhandlers", "false");
-        configuration.put("felix.log.level", "0");
-        return configuration;
     }
 
     private void start(Object bundle) throws Throwable {

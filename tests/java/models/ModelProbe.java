@@ -16,6 +16,7 @@ import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.security.CodeSource;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -58,6 +59,9 @@ public final class ModelProbe extends Peer {
                 return urls;
             case "jetty":
                 startJetty(keys(arguments));
+                return null;
+            case "jetty12":
+                startJetty12(arguments);
                 return null;
             case "jvm":
                 runEntries("system", keys(arguments), loaders.get("system"));
@@ -120,6 +124,26 @@ public final class ModelProbe extends Peer {
         call(server, "addBean", deployer);
         call(server, "start");
         for (Object context : (Object[]) call(contexts, "getHandlers")) {
+            String path = (String) call(context, "getContextPath");
+            name(path, (ClassLoader) call(context, "getClassLoader"));
+            record(path, (Throwable) call(context, "getUnavailableException"));
+            wars.put(call(context, "getTempDirectory") + "/webapp/", String.valueOf(call(context, "getWar")).replaceFirst("^file:(//)?", ""));
+        }
+    }
+
+    /** The arguments are those that start.jar gives. */
+    private void startJetty12(List<String> arguments) throws ReflectiveOperationException {
+        Method main = Class.forName("org.eclipse.jetty.xml.XmlConfiguration").getMethod("main", String[].class);
+        main.invoke(null, (Object) arguments.toArray(new String[0]));
+        Object server = System.getProperties().remove("probe.server");
+        Class<?> environments = Class.forName("org.eclipse.jetty.util.component.Environment");
+        for (Object environment : (Collection<?>) environments.getMethod("getAll").invoke(null)) {
+            ClassLoader loader = (ClassLoader) environments.getMethod("getClassLoader").invoke(environment);
+            names.putIfAbsent(loader, (String) environments.getMethod("getName").invoke(environment));
+        }
+        for (Object handler : (List<?>) call(server, "getDescendants", Class.forName("org.eclipse.jetty.server.handler.ContextHandler"))) {
+            // In ee8 and ee9 the handler only wraps the WebAppContext.
+            Object context = handler.getClass().isMemberClass() ? call(handler, "getContextHandler") : handler;
             String path = (String) call(context, "getContextPath");
             name(path, (ClassLoader) call(context, "getClassLoader"));
             record(path, (Throwable) call(context, "getUnavailableException"));

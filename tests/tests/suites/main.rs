@@ -3,6 +3,7 @@
 mod archives;
 mod artifacts;
 mod bad_input;
+mod distribution;
 mod entry_points;
 mod exactness;
 mod executable;
@@ -20,5 +21,4 @@ mod reflection_phases;
 mod sample;
 mod scenarios;
 mod seen;
-mod tomcat_11;
 mod what_ifs;

@@ -73,8 +73,7 @@ impl Installation {
         let chosen = match (home, version, own_home) {
             (Some(home), ..) => Self::at(&home, version, library),
             (None, None, Some(base)) => Self::at(base, None, library),
-            (None, version, _) => Self::built_in(version.unwrap_or_default())
-                .or_else(|error| own_home.and_then(|base| Self::at(base, version, library).ok()).ok_or(error)),
+            (None, version, _) => Self::built_in(version.unwrap_or_default()),
         };
         chosen.map_err(|error| match blame {
             Some(mut at_line) => {
@@ -86,10 +85,7 @@ impl Installation {
     }
 
     fn built_in(version: TomcatVersion) -> Result<Self, InputError> {
-        let jars = built_in::jars(version)?.ok_or_else(|| {
-            InputError::new(format!("the rules of Tomcat {version} are built in, but its jars are not"))
-                .with_help("name a real installation with --home")
-        })?;
+        let jars = built_in::jars(version)?;
         let catalina = jars.common.iter().find(|jar| jar.has_entry(SERVER_INFO));
         let number = catalina.map(version_numbers).transpose()?.into_iter().flatten().next();
         Ok(Self {

@@ -61,6 +61,10 @@ impl JavaCommand {
         Self { jdk, options, directory, class_path, library: library.clone(), launched: OnceLock::new() }
     }
 
+    pub fn class_path(&self) -> &Repositories {
+        &self.class_path
+    }
+
     /// If the JVM would refuse its options, that is a problem, and the rest is analysed without them.
     fn launch(&self, changes: &[Change], problems: &mut Vec<Problem>) -> Result<World, InputError> {
         let mut options = self.options.clone();

@@ -123,6 +123,8 @@ pub struct Application {
     pub context_loader: LoaderId,
     /// The WAR or folder.
     pub location: Location,
+    /// `javax` or `jakarta`, for a webapp. Jetty 12 has both.
+    pub servlet_namespace: Option<&'static str>,
     /// Whether it asks its parent first; `None` where the container has no such switch.
     pub delegate: Option<bool>,
     /// Where `delegate` is set, unless it is the default.
@@ -147,6 +149,7 @@ impl Application {
             loader,
             context_loader: loader,
             location,
+            servlet_namespace: None,
             delegate: None,
             delegate_set_at: None,
             own_code: Vec::new(),

@@ -64,6 +64,8 @@ pub struct StartupRules {
     pub parses_every_class: bool,
     /// It reads the jars of an application that is an archive as streams, without unpacking them.
     pub streams_nested_jars: bool,
+    /// It looks for annotated classes and for initializers. Jetty does only with its `annotations` module.
+    pub scans_annotations: bool,
     pub reflection: Reflection,
 }
 
@@ -77,6 +79,7 @@ impl StartupRules {
         scans_shared_as_own: false,
         parses_every_class: false,
         streams_nested_jars: false,
+        scans_annotations: true,
         reflection: Reflection::ForAnnotations,
     };
 }

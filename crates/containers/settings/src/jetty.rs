@@ -7,12 +7,14 @@ use serde::Deserialize;
 
 use crate::{Flag, Located};
 
-/// Which Jetty 9.4 runs, and how its webapps delegate unless their own XML says otherwise.
+/// Which Jetty runs, and how its webapps delegate unless their own XML says otherwise.
 #[derive(Clone, Default, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct JettySettings {
     /// The folder of a real installation: JETTY_HOME.
     pub home: Option<Located<PathBuf>>,
+    /// On Jetty 12, where the webapps run that name no environment: `ee8`, `ee9`, `ee10` or `ee11`.
+    pub environment: Option<Located<String>>,
     /// What the server searches before Jetty's own jars, in place of resources/ and lib/ext/.
     pub system: Option<Vec<Located<String>>>,
     /// Whether webapps ask the server's loader first.

@@ -24,6 +24,9 @@ pub(crate) struct Args {
     /// How to write the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    /// Also write the result to this folder, as JSON, SARIF, JUnit XML and HTML
+    #[arg(long, value_name = "DIR", conflicts_with = "watch")]
+    reports: Option<PathBuf>,
     /// Show every finding in full, notes too
     #[arg(short, long, conflicts_with = "min_severity")]
     all: bool,
@@ -117,6 +120,9 @@ impl Args {
         let gone = baseline.as_ref().map_or(0, |baseline| report.apply_baseline(baseline).len());
         let (min_severity, fail_on) = (self.min_severity(), self.fail_on());
         let view = View { report: &report, basis: opened.basis_of(&report), min_severity, rules, fail_on };
+        if let Some(folder) = &self.reports {
+            view.save_reports(opened, folder, out)?;
+        }
         view.write(self.format, opened, out)?;
         if let Some(file) = &self.write_baseline {
             out.aside(format!("wrote the baseline {}", file.display()));

@@ -4,6 +4,7 @@ mod census;
 mod changes;
 mod github;
 mod junit;
+mod reports;
 mod sarif;
 pub(crate) mod text;
 
@@ -50,9 +51,6 @@ pub(crate) struct View<'a> {
 #[schemars(rename = "CheckReport")]
 pub(crate) struct JsonReport {
     /// The version of this format. Fields may be added within a version.
-    format_version: u32,
-    /// What was taken from a project's build, or chosen for want of a setting.
-    #[serde(skip_serializing_if = "Vec::is_empty", default)]
     assumed: Vec<String>,
     /// The changes that were tried on top of what is on disk.
     #[serde(skip_serializing_if = "Vec::is_empty", default)]
@@ -78,6 +76,10 @@ impl View<'_> {
             }
         }
         Ok(())
+    }
+
+    pub(crate) fn save_reports(&self, opened: &Opened, folder: &Path, out: &Output) -> Result<(), InputError> {
+        reports::save(self, opened, folder, out.progress())
     }
 
     /// Whether the finding makes the exit status 1.

@@ -24,6 +24,19 @@ fn a_cured_deployment_passes_in_a_few_lines() {
 }
 
 #[test]
+fn one_check_saves_each_report_as_its_format_prints_it() {
+    let sample = sample_copy();
+    run_in(&sample, "check --reports out/reports").exits(1).prints("check.txt");
+    for (format, extension) in [("json", "json"), ("sarif", "sarif"), ("junit", "xml"), ("html", "html")] {
+        let saved = fs::read_to_string(sample.path().join(format!("out/reports/wholoads.{extension}"))).unwrap();
+        let printed = run_in(&sample, &format!("check --format {format}")).stdout;
+        assert!(saved.trim_end() == printed.trim_end(), "the saved {format} differs");
+    }
+    let refused = run_in(&sample, "check --reports conf/wholoads.toml").exits(2);
+    assert!(refused.stderr.contains("cannot take the reports"), "{}", refused.stderr);
+}
+
+#[test]
 fn fail_on_moves_the_line() {
     run("check --fail-on never").exits(0);
     run("check --delegate /shop --fail-on note").exits(1);

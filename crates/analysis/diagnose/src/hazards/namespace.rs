@@ -28,7 +28,7 @@ pub(super) fn find(site: &Site) -> Vec<Finding> {
 pub(crate) fn wrong_namespace(survey: &Survey, loader: LoaderId) -> Option<Finding> {
     let platform = &survey.deployment.platform;
     let application = survey.deployment.application_with_loader(loader)?;
-    let present = platform.servlet_namespace?;
+    let present = application.servlet_namespace.or(platform.servlet_namespace)?;
     let other = if present == "javax" { "jakarta" } else { "javax" };
     let note = |what: String| {
         let title = format!("{what} {other}.servlet, and {} {} has {present}.servlet", platform.name, platform.version);

@@ -50,10 +50,17 @@ fn another_tomcat_replaces_its_jars_and_keeps_the_users() {
 }
 
 #[test]
-fn says_when_it_lacks_the_jars_or_the_rules() {
+fn each_line_has_an_index_of_its_own() {
     let base = Base::new();
-    let error = base.file("conf/wholoads.toml", "\ntomcat.version = 11").open("", &Overrides::default()).unwrap_err();
-    assert!(error.help.unwrap().contains("--home") && error.place.unwrap().line == Some(2));
+    base.file("webapps/a/WEB-INF/web.xml", "<web-app/>");
+    for line in ["8.5", "9", "10.1", "11"] {
+        let version = deploy(&base, |overrides| overrides.tomcat = line.parse().ok()).platform.version;
+        assert!(version.starts_with(&format!("{line}.")), "{line} is {version}");
+    }
+}
+
+#[test]
+fn says_when_it_lacks_the_rules() {
     assert!(installation("7.0.109.0").open("", &Overrides::default()).unwrap_err().message.contains("7.0.109"));
 }
 

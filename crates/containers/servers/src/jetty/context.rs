@@ -8,7 +8,6 @@ use deployment::{Delegate, Place, Problem};
 use loader::Location;
 
 use super::patterns::Patterns;
-use super::version::Version;
 
 /// The values of `<Property>` and `<SystemProperty>`.
 pub(super) type Properties = BTreeMap<String, String>;
@@ -27,15 +26,15 @@ pub(super) struct Context {
 }
 
 impl Context {
-    pub(super) fn new(version: &Version) -> Self {
+    pub(super) fn new(system: Patterns, server: Patterns) -> Self {
         Self {
             path: None,
             war: None,
             resource_base: None,
             extra_class_path: None,
             parent_loader_priority: Delegate::CHILD_FIRST,
-            system: Patterns::of(version.system_classes),
-            server: Patterns::of(version.server_classes),
+            system,
+            server,
             problems: Vec::new(),
         }
     }
@@ -59,28 +58,44 @@ impl Context {
             _ => return Ok(()),
         };
         let first = || arguments.first().map_or(Ok(String::new()), |argument| value(argument, properties));
+        // Jetty 12 has new names for these, and keeps the old.
+        let method = method.replace("Protected", "System").replace("Hidden", "Server");
         let patterns = if method.contains("System") { &mut self.system } else { &mut self.server };
         match method.as_str() {
             "setContextPath" => self.path = Some(first()?),
             "setWar" => self.war = Some(first()?),
-            "setResourceBase" => self.resource_base = Some(first()?),
+            "setResourceBase" | "setBaseResourceAsString" | "setBaseResourceAsPath" => {
+                self.resource_base = Some(first()?)
+            }
             "setExtraClasspath" => self.extra_class_path = Some((first()?, place.clone())),
             "setParentLoaderPriority" => {
                 let parent_first = first()?.eq_ignore_ascii_case("true");
                 self.parent_loader_priority = Delegate { parent_first, set_at: Some(place.clone()) };
             }
-            "setSystemClasses" | "setServerClasses" => {
+            "setSystemClasses" | "setServerClasses" | "setSystemClassMatcher" | "setServerClassMatcher" => {
                 *patterns = extended(&Patterns::default(), &arguments, properties)?
             }
-            "addSystemClass" | "addServerClass" | "prependSystemClass" | "prependServerClass" => {
+            "addSystemClass"
+            | "addServerClass"
+            | "prependSystemClass"
+            | "prependServerClass"
+            | "addSystemClassMatcher"
+            | "addServerClassMatcher" => {
                 *patterns = extended(patterns, &arguments, properties)?;
             }
-            "getSystemClasspathPattern" | "getServerClasspathPattern" => {
+            "getSystemClasspathPattern"
+            | "getServerClasspathPattern"
+            | "getSystemClassMatcher"
+            | "getServerClassMatcher" => {
                 for call in element.children_named("Call") {
-                    if name_of(call) != "add" {
-                        return Err(format!("wholoads does not know `{}`", name_of(call)));
+                    let prefix = match name_of(call) {
+                        "add" | "include" => "",
+                        "exclude" => "-",
+                        other => return Err(format!("wholoads does not know `{other}`")),
+                    };
+                    for pattern in listed(&call.children_named("Arg").collect::<Vec<_>>(), properties)? {
+                        patterns.add(&format!("{prefix}{pattern}"));
                     }
-                    *patterns = extended(patterns, &call.children_named("Arg").collect::<Vec<_>>(), properties)?;
                 }
             }
             "setClassLoader" | "getClassLoader" | "setBaseResource" => {
@@ -109,18 +124,28 @@ fn accessor(verb: &str, property: &str) -> String {
     verb.chars().chain(letters.next().map(|first| first.to_ascii_uppercase())).chain(letters).collect()
 }
 
-/// `patterns`, and those in `arguments`, each of which is a string or an `<Array>`.
+/// `patterns`, and those in `arguments`.
 fn extended(patterns: &Patterns, arguments: &[&Element], properties: &Properties) -> Result<Patterns, String> {
     let mut patterns = patterns.clone();
+    listed(arguments, properties)?.iter().for_each(|pattern| patterns.add(pattern));
+    Ok(patterns)
+}
+
+/// The patterns in `arguments`, each of which is a string, an `<Array>`, or a `<New>` matcher of those.
+fn listed(arguments: &[&Element], properties: &Properties) -> Result<Vec<String>, String> {
+    let mut patterns = Vec::new();
     for &argument in arguments {
-        for item in argument.child("Array").map_or(vec![argument], |array| array.children_named("Item").collect()) {
-            match value(item, properties)? {
-                pattern if Patterns::is_location(&pattern) => return Err(format!("`{pattern}` is a location")),
-                pattern => patterns.add(&pattern),
+        let matcher = argument.child("New").filter(|new| new.children().iter().all(|child| child.name() == "Arg"));
+        for argument in matcher.map_or(vec![argument], |new| new.children_named("Arg").collect()) {
+            for item in argument.child("Array").map_or(vec![argument], |array| array.children_named("Item").collect()) {
+                patterns.push(value(item, properties)?);
             }
         }
     }
-    Ok(patterns)
+    match patterns.iter().find(|pattern| Patterns::is_location(pattern)) {
+        Some(pattern) => Err(format!("`{pattern}` is a location")),
+        None => Ok(patterns),
+    }
 }
 
 /// The text of an element, with its properties filled in.

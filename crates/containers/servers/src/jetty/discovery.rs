@@ -5,20 +5,35 @@ use std::path::{Path, PathBuf};
 use deployment::files::{
     MAX_CONFIGURATION_BYTES, list_in_disk_order, modified, name_of, place_of, read_limited, unlistable,
 };
+use deployment::java::read_properties;
 use deployment::problem::{fatal, unchecked};
-use deployment::{InputError, Problem};
+use deployment::{Delegate, InputError, Problem};
 use loader::Location;
 use servlet::deployer::Planned;
 
 use super::context::{Context, Properties, refusal_of};
+use super::environment::Environment;
 
-/// A webapp with what its context file says, if it has one.
-pub(super) type Candidate = Planned<Option<Context>>;
+pub(super) type Candidate = Planned<Declaration>;
+
+/// Where a webapp runs, and what has been set for it.
+#[derive(Clone, Debug)]
+pub(super) struct Declaration {
+    /// Its position among the server's.
+    pub(super) environment: usize,
+    pub(super) context: Context,
+}
+
+impl Declaration {
+    /// With the environment's defaults.
+    pub(super) fn new(environments: &[Environment], environment: usize) -> Self {
+        Self { environment, context: environments[environment].defaults.clone() }
+    }
+}
 
 pub(super) struct WebAppProvider<'a> {
     pub(super) base: &'a Path,
-    pub(super) defaults: &'a Context,
-    pub(super) properties: &'a Properties,
+    pub(super) environments: &'a [Environment],
 }
 
 impl WebAppProvider<'_> {
@@ -35,19 +50,22 @@ impl WebAppProvider<'_> {
         let mut found: Vec<Candidate> = Vec::new();
         for name in &names {
             let (file, lower) = (folder.join(name), name.to_lowercase());
-            let mut candidate = if file.is_dir() {
-                if lower.ends_with(".d") || lower == "cvs" || lower == "cvsroot" || has(name, "war") || has(name, "xml")
-                {
+            let is_webapp = if file.is_dir() {
+                let is_ignored = lower.ends_with(".d") || lower == "cvs" || lower == "cvsroot";
+                !is_ignored && !has(name, "war") && !has(name, "xml")
+            } else {
+                lower.ends_with(".xml") || (lower.ends_with(".war") && !has(stem(name), "xml"))
+            };
+            if !is_webapp {
+                continue;
+            }
+            let mut candidate = match self.candidate(file) {
+                Ok(Some(candidate)) => candidate,
+                Ok(None) => continue,
+                Err(problem) => {
+                    problems.push(problem);
                     continue;
                 }
-                by_name(file)
-            } else if lower.ends_with(".war") && !has(stem(name), "xml") {
-                by_name(file)
-            } else if lower.ends_with(".xml") {
-                let Ok(Some(candidate)) = self.by_context_file(&file).map_err(|it| problems.push(it)) else { continue };
-                candidate
-            } else {
-                continue;
             };
             // Virtual hosts may share a context path.
             while found.iter().any(|earlier| earlier.path == candidate.path) {
@@ -59,7 +77,49 @@ impl WebAppProvider<'_> {
     }
 
     /// `None` for a context that is no webapp, such as one that serves static files.
-    fn by_context_file(&self, file: &Path) -> Result<Option<Candidate>, Problem> {
+    fn candidate(&self, file: PathBuf) -> Result<Option<Candidate>, Problem> {
+        let own_properties = self.own_properties(&file)?;
+        let environment = match own_properties.get("environment").map(String::as_str) {
+            None => 0,
+            Some("core" | "static") => return Ok(None),
+            Some(name) => self.environments.iter().position(|it| it.name == Some(name)).ok_or_else(|| {
+                let summary = format!("{} is not deployed, since no module {name}-deploy is enabled", name_of(&file));
+                fatal(summary, Some(place_of(&properties_file(&file))))
+            })?,
+        };
+        let mut declaration = Declaration::new(self.environments, environment);
+        if let Some(priority) = own_properties.get("jetty.deploy.parentLoaderPriority") {
+            let parent_first = priority.eq_ignore_ascii_case("true");
+            let set_at = Some(place_of(&properties_file(&file)));
+            declaration.context.parent_loader_priority = Delegate { parent_first, set_at };
+        }
+        if file.is_dir() || !name_of(&file).to_lowercase().ends_with(".xml") {
+            return Ok(Some(by_name(file, declaration)));
+        }
+        let mut properties = self.environments[environment].properties.clone();
+        properties.extend(own_properties);
+        self.by_context_file(&file, declaration, &properties)
+    }
+
+    /// Jetty 12 reads NAME.properties beside a webapp.
+    fn own_properties(&self, webapp: &Path) -> Result<Properties, Problem> {
+        let file = properties_file(webapp);
+        if self.environments[0].name.is_none() || !file.is_file() {
+            return Ok(Properties::new());
+        }
+        let unreadable =
+            |why: String| fatal(format!("{} cannot be read: {why}", name_of(&file)), Some(place_of(&file)));
+        let bytes = read_limited(&file, MAX_CONFIGURATION_BYTES).map_err(|error| unreadable(error.to_string()))?;
+        let entries = read_properties(&bytes, &Location::new(&file)).map_err(|error| unreadable(error.message))?;
+        Ok(entries.into_iter().map(|(key, value, _)| (key, value.trim().to_owned())).collect())
+    }
+
+    fn by_context_file(
+        &self,
+        file: &Path,
+        mut declaration: Declaration,
+        properties: &Properties,
+    ) -> Result<Option<Candidate>, Problem> {
         let location = Location::new(file);
         let bytes = read_limited(file, MAX_CONFIGURATION_BYTES).map_err(|error| InputError::new(error.to_string()));
         let refusal = bytes.as_ref().ok().and_then(|bytes| refusal_of(bytes, &location));
@@ -71,24 +131,29 @@ impl WebAppProvider<'_> {
         if !root.attribute("class").is_some_and(|class| class.ends_with("WebAppContext") || class.ends_with("WebApp")) {
             return Ok(None);
         }
-        let mut context = self.defaults.clone();
-        context.configure(&root, &location, self.properties);
+        let context = &mut declaration.context;
+        context.configure(&root, &location, properties);
         let Some(source) = context.resource_base.as_ref().or(context.war.as_ref()) else {
             let mut problem = unchecked("this context file leads to no WAR or folder to check", Some(place_of(file)));
             problem.details.extend(context.problems.pop().map(|cause| cause.summary));
             return Err(problem);
         };
         let path = format!("/{}", context.path.as_deref().unwrap_or_default().trim_end_matches("/*").trim_matches('/'));
-        Ok(Some(Planned::found(path, file_at(self.base, source), Some(context))))
+        let source = file_at(self.base, source);
+        Ok(Some(Planned::found(path, source, declaration)))
     }
 }
 
 /// The WAR or folder, at the context path that its name gives.
-pub(super) fn by_name(file: PathBuf) -> Candidate {
+pub(super) fn by_name(file: PathBuf, declaration: Declaration) -> Candidate {
     let name = name_of(&file);
     let name = if file.is_dir() { &name } else { stem(&name) };
     let is_root = name.eq_ignore_ascii_case("root") || name.to_lowercase().starts_with("root-");
-    Planned::found(format!("/{}", if is_root { "" } else { name }), file, None)
+    Planned::found(format!("/{}", if is_root { "" } else { name }), file, declaration)
+}
+
+fn properties_file(webapp: &Path) -> PathBuf {
+    if webapp.is_dir() { webapp.with_added_extension("properties") } else { webapp.with_extension("properties") }
 }
 
 /// What Jetty runs for `war`: the folder of the same name, unless the WAR is newer and would be unpacked over it.

@@ -1,4 +1,6 @@
-//! The system and server classes: `ClasspathPattern`.
+//! The system and server classes: `ClasspathPattern`, and in Jetty 12 `ClassMatcher`.
+
+use loader::Source;
 
 /// Packages (`a.b.`) and classes (`a.b.C`), less those written after a `-`. Their order does not count.
 #[derive(Clone, Default, Debug)]
@@ -28,11 +30,36 @@ impl Patterns {
 
     /// Whether a class in internal form, or the path of a resource, is one of these.
     pub(super) fn contains(&self, name: &str) -> bool {
-        let name = name.strip_suffix(".class").unwrap_or(name).replace('/', ".");
-        let matches = |pattern: &String| {
-            let is_whole = |rest: &str| pattern.ends_with('.') || rest.is_empty() || rest.starts_with('$');
-            pattern == "." || name.strip_prefix(pattern).is_some_and(is_whole)
-        };
-        (self.included.is_empty() || self.included.iter().any(matches)) && !self.excluded.iter().any(matches)
+        let name = dotted(name);
+        let is_included = self.included.is_empty() || self.included.iter().any(|pattern| matches(pattern, &name));
+        is_included && !self.excluded.iter().any(|pattern| matches(pattern, &name))
+    }
+
+    /// Whether an exception covers it.
+    pub(super) fn excludes(&self, name: &str) -> bool {
+        let name = dotted(name);
+        self.excluded.iter().any(|pattern| matches(pattern, &name))
+    }
+}
+
+fn dotted(name: &str) -> String {
+    name.strip_suffix(".class").unwrap_or(name).replace('/', ".")
+}
+
+fn matches(pattern: &str, dotted: &str) -> bool {
+    let is_whole = |rest: &str| pattern.ends_with('.') || rest.is_empty() || rest.starts_with('$');
+    pattern == "." || dotted.strip_prefix(pattern).is_some_and(is_whole)
+}
+
+/// The sources above a webapp, divided by whether a `file:` pattern hides them, as one does Jetty's logging.
+#[derive(Default, Debug)]
+pub(super) struct HiddenJars {
+    pub(super) hidden: Vec<Source>,
+    pub(super) visible: Vec<Source>,
+}
+
+impl HiddenJars {
+    pub(super) fn alone_have(&self, has: impl Fn(&Source) -> bool) -> bool {
+        self.hidden.iter().any(&has) && !self.visible.iter().any(&has)
     }
 }

@@ -9,34 +9,37 @@ use loader::{Library, Source};
 use servlet::archive::{class_path_in, jars_of, open_tree, read_descriptor};
 use servlet::deployer::Webapp;
 
-use super::context::{Context, Properties, refusal_of};
-use super::discovery::{Candidate, file_at, in_use};
+use super::context::{Context, refusal_of};
+use super::discovery::{Candidate, Declaration, file_at, in_use};
+use super::environment::Environment;
+use super::version::Version;
 
 const ARCHIVES: [&str; 2] = [".jar", ".zip"];
-/// Only the first of these that a webapp has is read.
-const OWN_XML: [&str; 3] = ["WEB-INF/jetty8-web.xml", "WEB-INF/jetty-web.xml", "WEB-INF/web-jetty.xml"];
 
 pub(super) struct Reader<'a> {
     pub(super) base: &'a Path,
-    pub(super) properties: &'a Properties,
+    pub(super) version: &'a Version,
+    pub(super) environment: &'a Environment,
     pub(super) release: u16,
     pub(super) library: &'a Library,
 }
 
 impl Reader<'_> {
-    /// `context` is what the server and the webapp's context file have set.
-    pub(super) fn read(&self, planned: &Candidate, context: Context) -> Webapp<Context> {
+    pub(super) fn read(&self, planned: &Candidate) -> Webapp<Declaration> {
         let file = in_use(&planned.file);
-        let mut webapp = Webapp::new(planned, open_tree(&file, self.library), Delegate::CHILD_FIRST, context);
-        let Webapp { root, repositories, context, problems, .. } = &mut webapp;
+        let mut webapp =
+            Webapp::new(planned, open_tree(&file, self.library), Delegate::CHILD_FIRST, planned.declaration.clone());
+        webapp.loader_class = Some(self.environment.loader_class.clone());
+        let Webapp { root, repositories, context: Declaration { context, .. }, problems, .. } = &mut webapp;
         if let Some(root) = root {
             let extra = match context.extra_class_path.take() {
                 Some((list, place)) => self.extra_class_path(&list, &place, problems),
                 None => Vec::new(),
             };
             *repositories = self.class_path(extra, root, file.is_dir(), problems);
-            if let Some(path) = OWN_XML.iter().find(|path| root.has_entry(path)) {
-                self.configure(context, root, path);
+            let mut own_xml = self.version.own_xml.iter().map(|path| self.environment.fill_in(path));
+            if let Some(path) = own_xml.find(|path| root.has_entry(path)) {
+                self.configure(context, root, &path);
             }
             if let Some((_, place)) = context.extra_class_path.take() {
                 let summary =
@@ -53,7 +56,7 @@ impl Reader<'_> {
         match read_descriptor(root, path) {
             Ok(Some((element, file))) => {
                 context.problems.extend(root.read(path).ok().flatten().and_then(|bytes| refusal_of(&bytes, &file)));
-                context.configure(&element, &file, self.properties);
+                context.configure(&element, &file, &self.environment.properties);
             }
             Ok(None) => {}
             Err(problem) => context.problems.push(problem),
@@ -91,7 +94,8 @@ impl Reader<'_> {
     fn extra_class_path(&self, list: &str, place: &Place, problems: &mut Vec<Problem>) -> Vec<PathBuf> {
         let mut paths = Vec::new();
         let mut items: Vec<_> = list.split([',', ';']).map(str::trim).filter(|item| !item.is_empty()).collect();
-        let end = items.iter().position(|item| item.ends_with('*')).map_or(items.len(), |wildcard| wildcard + 1);
+        let last = items.iter().position(|item| item.ends_with('*') && self.version.wildcard_ends_extra_class_path);
+        let end = last.map_or(items.len(), |wildcard| wildcard + 1);
         for ignored in items.split_off(end) {
             let summary = format!("Jetty ignores `{ignored}`, since it stops reading extraClasspath after a `*`");
             problems.push(skipped(summary, Some(place.clone())));

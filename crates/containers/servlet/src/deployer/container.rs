@@ -22,6 +22,11 @@ pub trait ServletContainer: Send + Sync {
 
     fn version(&self) -> &'static ContainerVersion;
 
+    /// The rules for one webapp, in a container that has several sets of them.
+    fn version_for(&self, _webapp: &Webapp<Self::Context>) -> &'static ContainerVersion {
+        self.version()
+    }
+
     fn jvm(&self) -> &Jvm;
 
     /// Which webapps it deploys, in the order in which they start. `single` is the one application that the user has

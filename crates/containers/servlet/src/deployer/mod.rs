@@ -111,7 +111,7 @@ impl<C: ServletContainer> Deployer<C> {
         world: &mut World,
     ) -> Application {
         let container = &self.container;
-        let version = container.version();
+        let version = container.version_for(webapp);
         let delegate = webapp.delegate.after(changes, &webapp.path);
         let (parent, policy) = container.delegation(webapp, parents, delegate.parent_first);
         let mut loader = webapp.repositories.loader(&format!("{LOADER_PREFIX}{}", webapp.path), parent, policy);
@@ -124,6 +124,7 @@ impl<C: ServletContainer> Deployer<C> {
 
         let mut application = Application::new(&webapp.path, world.add_loader(loader), webapp.location.clone());
         let loader = world.loader(application.loader);
+        application.servlet_namespace = Some(version.namespace.as_str());
         application.delegate = Some(delegate.parent_first);
         application.delegate_set_at = delegate.set_at;
         if !webapp.is_rewritten {
@@ -151,7 +152,7 @@ impl<C: ServletContainer> Deployer<C> {
         self.container.add_context_entries(webapp, world, parents, application);
         let Some(root) = webapp.root.as_ref().filter(|_| !application.is_refused()) else { return };
 
-        let mut config = self.default_scan_config(root, world, application);
+        let mut config = self.default_scan_config(webapp, root, world, application);
         self.container.configure_scan(webapp, parents, &mut config, &mut application.problems);
         config.apply(changes, &webapp.path);
         let scan = first_scan.reuse_or_scan(world, application, &config);
@@ -161,8 +162,14 @@ impl<C: ServletContainer> Deployer<C> {
         application.parameters = scan.parameters;
     }
 
-    fn default_scan_config(&self, root: &Source, world: &World, application: &Application) -> ScanConfig {
-        let version = self.container.version();
+    fn default_scan_config(
+        &self,
+        webapp: &Webapp<C::Context>,
+        root: &Source,
+        world: &World,
+        application: &Application,
+    ) -> ScanConfig {
+        let version = self.container.version_for(webapp);
         let mut config = ScanConfig::new(root.clone(), application.loader, LoaderId::SYSTEM, version.namespace);
         let sources = world.loader(application.loader).sources().iter().cloned();
         (config.classes, config.jars) = sources.partition(|source| application.own_code.contains(source));

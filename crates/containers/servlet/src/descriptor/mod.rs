@@ -139,10 +139,13 @@ impl Scanner<'_> {
         self.catalogue = Catalogue::new(&sources, &self.classes);
 
         if !main.metadata_complete {
-            self.add_annotated(&mut main, &self.app.classes)?;
+            let scans_annotations = self.app.rules.scans_annotations;
+            if scans_annotations {
+                self.add_annotated(&mut main, &self.app.classes)?;
+            }
             let mut descriptors = Vec::new();
             for Fragment { jar, mut descriptor } in fragments {
-                if !descriptor.metadata_complete {
+                if scans_annotations && !descriptor.metadata_complete {
                     let mut annotated = Descriptor::default();
                     self.add_annotated(&mut annotated, &[jar])?;
                     descriptor.merge(vec![annotated])?;

@@ -34,7 +34,7 @@ impl Scanner<'_> {
 
     /// Constructs every initializer, and loads the classes that they ask for.
     pub(super) fn create_initializers(&mut self, scanned: &Scanned) -> Vec<Initializer> {
-        let objects = self.listed_initializers(scanned);
+        let objects = if self.app.rules.scans_annotations { self.listed_initializers(scanned) } else { Vec::new() };
         for object in &objects {
             self.call(object, Vec::new(), &When::STARTUP);
         }

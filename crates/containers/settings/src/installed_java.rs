@@ -7,7 +7,6 @@ use deployment::files::canonical;
 use deployment::{InputError, Platform};
 use loader::{Jdk, Library, image_root};
 
-use crate::JavaRelease;
 use crate::{JavaRelease, Overrides, Settings};
 
 const WORDS_BEFORE_RELEASE: [&str; 10] =

@@ -51,7 +51,7 @@ pub(crate) struct View<'a> {
 #[schemars(rename = "CheckReport")]
 pub(crate) struct JsonReport {
     /// The version of this format. Fields may be added within a version.
-    assumed: Vec<String>,
+    format_version: u32,
     /// The changes that were tried on top of what is on disk.
     #[serde(skip_serializing_if = "Vec::is_empty", default)]
     what_if: Vec<String>,

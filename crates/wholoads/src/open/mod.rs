@@ -20,8 +20,8 @@ use deployment::{Change, Container, Deployment, InputError};
 use loader::Library;
 use settings::{JavaRelease, Overrides, Settings, TomcatVersion};
 
-use self::image::NamedImage;
 pub(crate) use self::build::BuildFlags;
+use self::image::NamedImage;
 use self::project::Target;
 pub(crate) use self::project::settings_for;
 pub(crate) use self::seen::{JudgingFlags, read_evidence};

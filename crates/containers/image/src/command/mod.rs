@@ -145,10 +145,10 @@ impl Search {
             return self.follow_shell(command);
         }
         let file = command.program_file(command.words.first()?);
-        if let Some(file) = file.filter(|file| start_of(file).starts_with(b"#!")) {
-            if let Some(found) = self.follow_file(&file, &command) {
-                return Some(found);
-            }
+        if let Some(file) = file.filter(|file| start_of(file).starts_with(b"#!"))
+            && let Some(found) = self.follow_file(&file, &command)
+        {
+            return Some(found);
         }
         // Whatever else an entry point does, it nearly always ends by starting its arguments.
         let is_launch =

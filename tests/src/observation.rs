@@ -50,6 +50,9 @@ pub struct Observation {
     pub answers: Answers,
 }
 
+const NOT_FOUND: &str = "java.lang.ClassNotFoundException";
+const NO_DEFINITION: &str = "java.lang.NoClassDefFoundError";
+
 #[derive(Clone, Default, Hash)]
 pub(crate) struct Questions {
     pub(crate) classes: BTreeSet<String>,
@@ -114,9 +117,15 @@ impl Observation {
     pub fn thrown(&self, webapp: &str) -> Option<&Thrown> {
         let Outcome::Throws { exception, message } = self.outcomes().get(webapp)? else { return None };
         let chain = &self.answers.webapps.get(webapp)?.failure;
-        chain
-            .iter()
-            .find(|thrown| thrown.exception == *exception && wording(thrown.message.as_deref()).contains(message))
+        let is_named = |it: &&Thrown| it.exception == *exception && wording(it.message.as_deref()).contains(message);
+        let is_swallowed = chain.last().is_some_and(|cause| self.may_swallow(exception, &cause.exception));
+        let in_its_place = || chain.iter().find(|it| [NO_DEFINITION, NOT_FOUND].contains(&&*it.exception));
+        chain.iter().find(is_named).or_else(|| in_its_place().filter(|_| is_swallowed))
+    }
+
+    /// Tomcat 8.5.100 reports a class that it cannot define as not found. The product must still have its very words.
+    fn may_swallow(&self, claimed: &str, real: &str) -> bool {
+        self.platform.tomcat == crate::Tomcat::Eight && claimed.ends_with("Error") && real == NOT_FOUND
     }
 
     fn untrue_claims(&self) -> Result<Vec<String>> {
@@ -142,7 +151,10 @@ impl Observation {
                         Some(Loaded::Refused(thrown)) => vec![thrown.exception.clone()],
                         None => Vec::new(),
                     };
-                    (words.starts_with(result), format!("{real:?}"))
+                    (
+                        words.starts_with(result) || words.first().is_some_and(|it| self.may_swallow(&result[0], it)),
+                        format!("{real:?}"),
+                    )
                 }
                 Claim::Resource { webapp, name, sources } => {
                     let real = answers.resources.get(webapp).and_then(|resources| resources.get(name));

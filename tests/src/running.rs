@@ -100,11 +100,24 @@ pub struct RunningTomcat {
 impl RunningTomcat {
     /// Starts Tomcat on `base` through its own `Bootstrap`, and waits until it has deployed every webapp.
     pub fn boot(tomcat: Tomcat, jdk: &Jdk, base: &Path) -> Result<Self> {
+        Self::boot_with(tomcat, jdk, base, &QUICK_START)
+    }
+
+    /// The same with the JVM's default compilers and collector, for a fair timing.
+    pub fn boot_as_in_production(tomcat: Tomcat, jdk: &Jdk, base: &Path) -> Result<Self> {
+        Self::boot_with(tomcat, jdk, base, &[])
+    }
+
+    pub fn process_id(&self) -> u32 {
+        self.peer.process_id()
+    }
+
+    fn boot_with(tomcat: Tomcat, jdk: &Jdk, base: &Path, options: &[&str]) -> Result<Self> {
         let (home, scratch) = (tomcat.home()?, cache::scratch()?);
         let mut command = Command::new("sh");
         without_java_environment(&mut command);
         command.env("CATALINA_HOME", &home).env("CATALINA_BASE", base).env("PROBE", toolbox::probe_classes()?);
-        command.args(["-c", LAUNCH, "sh"]).arg(jdk.home.join("bin/java")).args(QUICK_START);
+        command.args(["-c", LAUNCH, "sh"]).arg(jdk.home.join("bin/java")).args(options);
         if jdk.version > 8 {
             command.args(opened_packages(tomcat).iter().map(|package| format!("--add-opens={package}=ALL-UNNAMED")));
         }

@@ -114,7 +114,8 @@ impl Tomcat {
 
     /// The jars to compile a webapp, a valve or a realm against.
     pub fn api(self) -> Result<Vec<PathBuf>> {
-        let home = self.home()?;
+        // The fixtures rely on the default methods that listeners have had since Tomcat 9.
+        let home = if self == Self::Eight { Self::Nine } else { self }.home()?;
         let mut jars = vec![home.join("bin/tomcat-juli.jar")];
         jars.extend(files::list(&home.join("lib"))?.iter().map(|jar| home.join("lib").join(jar)));
         Ok(jars)

@@ -8,6 +8,7 @@ import { loadersView } from "./loaders-view.js";
 import { failureBanner, masthead } from "./masthead.js";
 import { measuredOverlaps, overlapsView } from "./overlaps-view.js";
 import { traceView } from "./trace-view.js";
+import { upgradeView } from "./upgrade-view.js";
 import { whatIfBar } from "./what-if-bar.js";
 import { emptyState } from "./widgets.js";
 import { figure } from "./words.js";
@@ -16,13 +17,14 @@ import { figure } from "./words.js";
 /** @import { Session } from "./session.js" */
 /** @import { Contents, Scene } from "./types.js" */
 
-/** @type {{ id: string, label: string, draw: (scene: Scene, address: Address) => Node, count?: (scene: Scene) => number }[]} */
+/** @type {{ id: string, label: string, draw: (scene: Scene, address: Address) => Node, count?: (scene: Scene) => number, needsServer?: boolean }[]} */
 const VIEWS = [
   { id: "findings", label: "Findings", draw: findingsView, count: (scene) => scene.check.findings.length },
   { id: "loaders", label: "Loaders", draw: loadersView, count: (scene) => scene.tree.loaders.length },
   { id: "overlaps", label: "Overlaps", draw: overlapsView, count: (scene) => measuredOverlaps(scene).length },
   { id: "classes", label: "Classes", draw: classesView },
-  { id: "trace", label: "Stack trace", draw: traceView },
+  { id: "trace", label: "Stack trace", draw: traceView, needsServer: true },
+  { id: "upgrade", label: "Upgrade", draw: upgradeView, needsServer: true },
 ];
 
 /**
@@ -74,7 +76,7 @@ export class Frame {
   }
 
   get #views() {
-    return VIEWS.filter(({ id }) => id !== "trace" || this.#session);
+    return VIEWS.filter(({ needsServer }) => !needsServer || this.#session);
   }
 
   /**

@@ -2,7 +2,7 @@
 
 import { loaderLabel, splitPath } from "./words.js";
 
-/** @import { Contents, Edit, Explained, Failure, Outcome, ServedView, Trial, WhatIf } from "./types.js" */
+/** @import { Contents, Edit, Explained, Failure, Outcome, ServedView, Trial, Upgrade, WhatIf } from "./types.js" */
 
 const RECONNECT_MILLISECONDS = 1000;
 const SERVER_GONE = { message: "wholoads serve does not answer.", help: "The page carries on when it is started again." };
@@ -108,9 +108,16 @@ export class Session {
    * @returns {Promise<Explained>}
    */
   explain(log) {
-    // `fetch` throws a TypeError where there is no answer at all.
-    const failed = (/** @type {Error} */ error) => ({ error: error instanceof TypeError ? SERVER_GONE : { message: error.message } });
-    return post("explain", { trial: this.#question, log }).catch(failed);
+    return post("explain", { trial: this.#question, log }).catch(asFailure);
+  }
+
+  /**
+   * @param {number | undefined} java
+   * @param {string | undefined} tomcat
+   * @returns {Promise<Upgrade>}
+   */
+  upgrade(java, tomcat) {
+    return post("upgrade", { java, tomcat }).catch(asFailure);
   }
 
   /** The trial as the server takes it. */
@@ -146,6 +153,12 @@ export class Session {
     this.#changed();
   }
 }
+
+/**
+ * `fetch` throws a TypeError where there is no answer at all.
+ * @param {Error} error
+ */
+const asFailure = (error) => ({ error: error instanceof TypeError ? SERVER_GONE : { message: error.message } });
 
 /**
  * @param {string} path

@@ -156,6 +156,20 @@
 /** @typedef {{ explanations?: Explanation[], passed_over?: number, left_out?: number, class_loads?: ClassLoads | null, error?: Failure }} Explained */
 
 /**
+ * @typedef {object} WorkItem
+ * @property {string} kind
+ * @property {string} name
+ * @property {string} summary
+ * @property {string | null} reached
+ * @property {{ class: string, reached: string | null }[]} own_classes
+ * @property {{ title: string }[]} cures
+ */
+
+/** @typedef {{ webapp: string, items: WorkItem[], outcome: "passes" | "not-tried" | "fails", remaining: string[], errors_today: number }} WorkList */
+/** @typedef {{ title: string, webapps: string[], tried: boolean }} WorkStep */
+/** @typedef {{ assumed?: string[], webapps?: WorkList[], shared?: WorkItem[], steps?: WorkStep[], remaining?: string[], error?: Failure }} Upgrade */
+
+/**
  * What a view is drawn from. A report has no `session`.
  * @typedef {Contents & { session?: import("./session.js").Session }} Scene
  */

@@ -19,6 +19,7 @@ mod explorer;
 mod findings;
 mod open;
 mod output;
+mod planning;
 mod program;
 mod report;
 mod rules;

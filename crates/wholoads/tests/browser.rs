@@ -32,3 +32,8 @@ fn what_ifs_add_up_as_changes_on_disk_do() {
 fn the_server_is_guarded_and_the_terminal_watches() {
     passes("server.test.js");
 }
+
+#[test]
+fn an_upgrade_is_planned_in_the_page() {
+    passes("upgrade.test.js");
+}

@@ -2,6 +2,7 @@
 
 mod corpus;
 mod measure;
+mod server;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -15,9 +16,11 @@ use wholoads_tests::{Jdk, Tomcat, files, sample, toolbox, wholoads};
 
 /// Measures wholoads on a folder of jars, and prints Markdown tables
 #[derive(Parser)]
+#[group(skip)]
 struct Args {
     /// The folder of jars
-    jars: PathBuf,
+    #[arg(required_unless_present_any = ["webapps", "copied"])]
+    jars: Option<PathBuf>,
     /// What to measure [default: everything]
     #[arg(value_enum)]
     parts: Vec<Part>,
@@ -27,6 +30,8 @@ struct Args {
     /// Report the fastest of this many runs; `jvm` and `jdeps` run once
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..))]
     runs: u8,
+    #[command(flatten)]
+    server: server::Args,
     /// How `inflate` runs in a process of its own
     #[arg(long, hide = true)]
     only_inflate: bool,
@@ -71,11 +76,12 @@ struct Benchmark<'a> {
 
 fn main() -> Result<()> {
     let args = Args::parse();
+    let Some(jars) = &args.jars else { return args.server.run(args.runs) };
     if args.only_inflate {
-        println!("{}", corpus::inflate_all(&args.jars)?);
+        println!("{}", corpus::inflate_all(jars)?);
         return Ok(());
     }
-    let (corpus, jdk) = (Corpus::copy_of(&args.jars)?, Jdk::find(17)?);
+    let (corpus, jdk) = (Corpus::copy_of(jars)?, Jdk::find(17)?);
     let cores = std::thread::available_parallelism()?;
     let megabytes = bytes_in(&corpus.jars) / 1_000_000;
     println!("{} jars, {} classes of {megabytes} MB, {cores} cores.\n", corpus.jars.len(), corpus.names().len());
@@ -99,7 +105,7 @@ impl Benchmark<'_> {
                 self.repeat(
                     "inflate",
                     "inflating every class",
-                    inflate.arg("--only-inflate").arg(&self.args.jars),
+                    inflate.arg("--only-inflate").args(&self.args.jars),
                     &[0],
                 )
             }

@@ -27,6 +27,26 @@ impl Cost {
         costs.into_iter().min_by(|first, second| first.seconds.total_cmp(&second.seconds)).context("nothing has run")
     }
 
+    /// What a running process has used since `start`, when it had used `before`.
+    pub(crate) fn of_process(id: u32, start: Instant, before: Option<Self>) -> Result<Self> {
+        const TICKS_IN_A_SECOND: f64 = 100.0;
+        let [stat, status] = ["stat", "status"].map(|file| fs::read_to_string(format!("/proc/{id}/{file}")));
+        let (stat, status) = (stat?, status?);
+        // utime and stime are the twelfth and thirteenth field after the name.
+        let ticks = stat.rsplit(')').next().unwrap_or_default().split_whitespace().skip(11).take(2);
+        let ticks = ticks.map(str::parse::<f64>).sum::<Result<f64, _>>()?;
+        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("there is no peak")?;
+        let mib = peak.trim_end_matches("kB").trim().parse::<f64>()? / 1024.0;
+        let earlier = before.and_then(|cost| cost.usage).map_or(0.0, |usage| usage.cpu_seconds);
+        let usage = Usage { cpu_seconds: ticks / TICKS_IN_A_SECOND - earlier, mib };
+        Ok(Self { seconds: start.elapsed().as_secs_f64(), usage: Some(usage) })
+    }
+
+    pub(crate) fn divided_by(self, count: usize) -> Self {
+        let usage = self.usage.map(|usage| Usage { cpu_seconds: usage.cpu_seconds / count as f64, ..usage });
+        Self { seconds: self.seconds / count as f64, usage }
+    }
+
     /// Runs the command under GNU time. It must end with one of `statuses`, and print something.
     pub(crate) fn of(command: &Command, statuses: &[i32]) -> Result<Self> {
         let scratch = cache::scratch()?;
@@ -76,12 +96,14 @@ impl Table {
         let cost = |wanted| self.0.iter().find(|&&(key, _)| key == wanted).map(|&(_, cost)| cost);
         let row = |&(label, above, below)| {
             let (above, below) = (cost(above)?, cost(below)?);
-            let memory = above.usage.zip(below.usage).map(|(above, below)| format!("{:.2}", above.mib / below.mib));
-            Some(format!("| {label} | {:.2} | {} |\n", above.seconds / below.seconds, memory.unwrap_or_default()))
+            let usage = above.usage.zip(below.usage).map_or("|".to_owned(), |(above, below)| {
+                format!("{:.2} | {:.2}", above.cpu_seconds / below.cpu_seconds, above.mib / below.mib)
+            });
+            Some(format!("| {label} | {:.2} | {usage} |\n", above.seconds / below.seconds))
         };
         let rows: String = ratios.iter().filter_map(row).collect();
         if !rows.is_empty() {
-            print!("\n| ratio | wall time | peak memory |\n| --- | ---: | ---: |\n{rows}");
+            print!("\n| ratio | wall time | CPU time | peak memory |\n| --- | ---: | ---: | ---: |\n{rows}");
         }
     }
 }

@@ -3,6 +3,7 @@
 mod explain;
 mod fixes;
 mod snapshot;
+mod together;
 
 use std::collections::BTreeSet;
 use std::process::Command;
@@ -14,6 +15,7 @@ use serde_json::{Value, json};
 pub use explain::explain;
 pub use fixes::{Edit, Fix, first_fixes};
 pub use snapshot::snapshot;
+pub use together::together;
 
 use crate::fixture::{Claim, Outcome, base_name};
 use crate::observation::{Observation, place, wording};

@@ -17,6 +17,7 @@ mod jdks;
 mod locks;
 mod modules;
 mod mutants;
+mod planning;
 mod reflection_phases;
 mod sample;
 mod scenarios;

@@ -20,6 +20,8 @@ pub(crate) struct Table {
     replacements: BTreeMap<String, Vec<String>>,
     /// By how their URLs start.
     drivers: BTreeMap<String, String>,
+    /// By the name of an artifact or a family.
+    jakarta: BTreeMap<String, String>,
 }
 
 /// The members of a family that are in one Maven group.
@@ -97,6 +99,12 @@ pub fn hint_for(class: Name) -> Vec<Hint> {
 pub fn driver_for(url: &str) -> Option<Artifact> {
     let (_, artifact) = TABLE.drivers.iter().find(|(start, _)| url.starts_with(*start))?;
     artifact.parse().ok()
+}
+
+/// The first release of the library, or of what replaces it, that is built for `jakarta.*`.
+pub fn jakarta_successor(library: &Identity) -> Option<&'static str> {
+    let of_family = || TABLE.jakarta.get(&Family::of(library)?.name);
+    TABLE.jakarta.get(&library.name).or_else(of_family).map(String::as_str)
 }
 
 #[cfg(test)]

@@ -22,6 +22,6 @@ pub use catalogue::{Catalogue, Place};
 pub use dependency::{Dependency, Need};
 pub use family::{Family, Mix};
 pub use identity::{Identity, without_version};
-pub use known::{Hint, driver_for, hint_for};
+pub use known::{Hint, driver_for, hint_for, jakarta_successor};
 pub use project::{Description, Module, Project};
 pub use repository::{Repository, StoredJar};

@@ -69,7 +69,7 @@ pub fn check(
     let faults = incidents::faults(&survey, &simulation.incidents);
     let mut reached: Vec<_> = faults.iter().map(|fault| fault.finding(&survey)).collect();
     accept::note_occurrences(&survey, &simulation.incidents, &faults, &mut reached);
-    let mut trials = Trials::new(container, changes, &options.catalogue, report.classes, progress);
+    let mut trials = Trials::new(container, changes, &options.catalogue, &simulation, progress);
     trials.seen = seen;
     if options.try_fixes {
         fixes::offer(&survey, &mut trials, &faults, faults.iter().zip(&mut reached));
@@ -109,7 +109,7 @@ pub fn check(
     Ok(report)
 }
 
-/// The simulation has one thread, so the scan and the search for overlaps have the other cores meanwhile.
+/// One webapp is followed by one thread, so the scan and the search for overlaps have the other cores meanwhile.
 fn simulate_and_scan(
     survey: &Survey,
     options: &Options,
@@ -124,7 +124,7 @@ fn simulate_and_scan(
             }
             scanned.store(true, Ordering::Relaxed);
         });
-        simulate(survey.deployment, Scope { unreached_own_code: true }, &|done, total| {
+        simulate(survey.deployment, Scope { unreached_own_code: true, ..Scope::default() }, &|done, total| {
             if scanned.load(Ordering::Relaxed) {
                 progress(Progress { stage: "following entry points", done, total });
             }

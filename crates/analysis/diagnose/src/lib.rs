@@ -18,6 +18,7 @@ mod leaks;
 mod mixed_versions;
 mod needs;
 mod order;
+mod planning;
 mod problems;
 mod report;
 mod rules;
@@ -42,6 +43,10 @@ pub use finding::{
     Crossing, EntryPoint, FilePlace, Finding, Ground, Phase, Route, RouteFrame, Severity, Side, SideRole,
 };
 pub use fixes::{BuildLines, Edit, Fix, MovedClasses, Provenance, UntriedFix, missing_option, moved_classes};
+pub use planning::{
+    ChangeKind, Copies, CopyReach, Cure, CureKind, JarUse, JarUses, Kept, Leaving, Moving, OwnClass, Sharing, Step,
+    Upgrade, UpgradeOutcome, Use, WorkItem, WorkList, jar_uses, reach_of, share, upgrade,
+};
 pub use report::{Basis, Report, Suppressed};
 pub use rules::Rule;
 pub use seen::{Seen, SeenFile};

@@ -64,7 +64,7 @@ fn open_orders<'a>(survey: &Survey, simulation: &Simulation, overlaps: &'a [Over
     let culprits: FxHashSet<(LoaderId, Name)> = culprits.map(|origin| (origin.loader, origin.name)).collect();
     let to_blame = |it: &Overlap| it.differing.iter().any(|&class| culprits.contains(&(it.loader, class)));
     let mut open_orders: Vec<_> = overlaps.iter().filter(|overlap| overlap.unordered(survey).is_some()).collect();
-    open_orders.retain(|overlap| to_blame(overlap) || overlap.differs_in_use(&simulation.vm));
+    open_orders.retain(|overlap| to_blame(overlap) || overlap.differs_in_use(&simulation.loaded));
     open_orders.sort_by_key(|overlap| !to_blame(overlap));
     let mut losers = FxHashSet::<&Source>::default();
     open_orders.retain(|overlap| losers.insert(&overlap.loser));

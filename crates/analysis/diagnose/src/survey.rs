@@ -104,11 +104,22 @@ impl<'a> Survey<'a> {
         location.inner.as_ref().map_or(Some(outer.clone()), |inner| outer.nested_archive(inner).ok())
     }
 
-    /// The `WEB-INF` of an application that is a folder or a WAR.
+    /// The files of an application that is a folder or an archive.
+    pub(crate) fn document_root(&self, application: usize) -> Option<Source> {
+        let Location { path, inner } = &self.deployment.applications[application].location;
+        let outer = if path.is_dir() { self.other_files.folder(path, false) } else { self.other_files.archive(path) };
+        let outer = outer.ok()?;
+        inner.as_ref().map_or(Some(outer.clone()), |inner| outer.nested_archive(inner).ok().or(outer.subfolder(inner)))
+    }
+
     pub(crate) fn web_inf(&self, application: usize) -> Option<Source> {
-        let path = &self.deployment.applications[application].location.path;
-        let root = if path.is_dir() { self.other_files.folder(path, false) } else { self.other_files.archive(path) };
-        root.ok()?.subfolder("WEB-INF")
+        self.document_root(application)?.subfolder("WEB-INF")
+    }
+
+    /// The files that configure the server, where it has a folder of them.
+    pub(crate) fn server_configuration(&self) -> Option<Source> {
+        let folders = ["conf", "etc"].map(|name| self.deployment.root.join(name));
+        folders.iter().find_map(|folder| self.other_files.folder(folder, true).ok())
     }
 
     /// The loader's name in data.

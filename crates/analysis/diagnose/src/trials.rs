@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use artifacts::Catalogue;
 use deployment::{Change, Container, Deployment};
-use loader::Source;
+use loader::{Digest, Source};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -16,9 +16,10 @@ use crate::simulation::{Incident, Scope, Simulation, simulate};
 use crate::survey::{Survey, same_class};
 
 /// The budget is counted in loaded classes and not in seconds, so that every machine gives the same report.
-const BUDGET: usize = 120_000;
-/// Deploying again costs about as much for this many classes in jars as following one loaded class does.
-const DEPLOYED_PER_LOADED: usize = 20;
+const BUDGET: usize = 160_000;
+/// Each webapp that has an error brings a budget, up to this many. On one machine every trial runs all of them.
+const MOST_BUDGETS_APART: usize = 32;
+const MOST_BUDGETS_TOGETHER: usize = 4;
 /// What even the smallest trial is charged, which bounds their number.
 const LEAST_COST: usize = 300;
 /// How many run at once. It is not the number of threads, on which the report must not depend.
@@ -34,8 +35,8 @@ pub(crate) struct Outcome {
     pub(crate) left_to_disk: usize,
     /// Whether the step limit kept an entry point from being followed to its end.
     pub(crate) is_unfinished: bool,
-    /// How many classes the runs loaded.
-    loaded: usize,
+    /// Those of its simulations.
+    costs: Vec<(Option<Digest>, usize)>,
 }
 
 impl Outcome {
@@ -58,7 +59,10 @@ pub(crate) struct Trials<'a> {
     pub(crate) also_run: Option<&'a MoreIncidents<'a>>,
     /// The good runs against which each trial is held.
     pub(crate) seen: Option<&'a Seen>,
-    deployment_cost: usize,
+    scope: Scope<'a>,
+    /// The runs of webapps that have been paid for, and that any later trial gets from the memo.
+    paid: FxHashSet<Digest>,
+    budget: usize,
     spent: usize,
 }
 
@@ -67,10 +71,12 @@ impl<'a> Trials<'a> {
         container: &'a dyn Container,
         users_changes: &'a [Change],
         catalogue: &'a Catalogue,
-        classes: usize,
+        before: &Simulation,
         progress: &'a (dyn Fn(Progress) + Sync),
     ) -> Self {
-        let deployment_cost = classes / DEPLOYED_PER_LOADED;
+        let errors = before.incidents.iter().filter(|incident| incident.depends_on.is_none());
+        let broken: FxHashSet<_> = errors.map(|incident| incident.application).collect();
+        let most_budgets = if before.is_together { MOST_BUDGETS_TOGETHER } else { MOST_BUDGETS_APART };
         Self {
             container,
             users_changes,
@@ -79,7 +85,9 @@ impl<'a> Trials<'a> {
             outcomes: FxHashMap::default(),
             also_run: None,
             seen: None,
-            deployment_cost,
+            scope: Scope { together: before.is_together, ..Scope::default() },
+            paid: before.costs.iter().filter_map(|&(run, _)| run).collect(),
+            budget: BUDGET * broken.len().clamp(1, most_budgets),
             spent: 0,
         }
     }
@@ -95,13 +103,15 @@ impl<'a> Trials<'a> {
         let fresh = candidates.into_iter().filter(|&it| !self.outcomes.contains_key(it) && seen.insert(it));
         let fresh: Vec<_> = fresh.collect();
         for (index, batch) in fresh.chunks(BATCH).enumerate() {
-            if self.spent >= BUDGET {
+            if self.spent >= self.budget {
                 return;
             }
             (self.progress)(Progress { stage, done: index * BATCH, total: fresh.len() });
             let outcomes: Vec<_> = batch.par_iter().map(|&changes| (changes.clone(), self.attempt(changes))).collect();
             for (_, outcome) in &outcomes {
-                self.spent += LEAST_COST.max(self.deployment_cost + outcome.as_ref().map_or(0, |it| it.loaded));
+                let costs = outcome.iter().flat_map(|outcome| &outcome.costs);
+                let unpaid = costs.filter(|(run, _)| run.is_none_or(|run| self.paid.insert(run)));
+                self.spent += LEAST_COST.max(unpaid.map(|(_, classes)| classes).sum());
             }
             self.outcomes.extend(outcomes);
         }
@@ -133,13 +143,13 @@ impl<'a> Trials<'a> {
             faults,
             left_to_disk: runs.len() - 1,
             is_unfinished: runs.iter().flat_map(|run| &run.unfinished).any(|(_, entries)| !entries.is_empty()),
-            loaded: runs.iter().map(|run| run.vm.classes().len()).sum(),
+            costs: runs.into_iter().flat_map(|run| run.costs).collect(),
             deployment,
         }))
     }
 
     fn simulate(&self, deployment: &Deployment) -> Simulation {
-        let mut simulation = simulate(deployment, Scope { unreached_own_code: false }, &|_, _| ());
+        let mut simulation = simulate(deployment, self.scope, &|_, _| ());
         let survey = Survey::new(deployment);
         simulation.incidents.extend(self.also_run.into_iter().flat_map(|run| run(&survey)));
         if let Some(seen) = self.seen {

@@ -84,7 +84,8 @@ impl ServletContainer for Server {
     fn delegation(&self, webapp: &TomcatWebapp, parents: &Parents, delegate: bool) -> (LoaderId, WebappPolicy) {
         let is_privileged = webapp.context.xml.flag("privileged") == Some(true);
         let parent = if is_privileged { parents.container } else { parents.shared };
-        (parent, WebappPolicy { parent, delegate, rules: self.rules })
+        let swallows_linkage_errors = self.update().is_some_and(|it| Some(it) == self.rules.swallows_linkage_errors_in);
+        (parent, WebappPolicy { parent, delegate, rules: self.rules, swallows_linkage_errors })
     }
 
     fn has_code_outside_web_inf(&self, webapps: &[TomcatWebapp]) -> bool {

@@ -12,6 +12,7 @@ pub(crate) struct WebappPolicy {
     pub(crate) parent: LoaderId,
     pub(crate) delegate: bool,
     pub(crate) rules: &'static Rules,
+    pub(crate) swallows_linkage_errors: bool,
 }
 
 impl WebappPolicy {
@@ -72,6 +73,13 @@ impl Policy for WebappPolicy {
                 let message = format!("{message} (unable to load class [{}])", class.dotted());
                 Failure::new(failure.exception, message, failure.cause.clone())
             }
+            // The cause stays, since that is what has to be cured.
+            _ if self.swallows_linkage_errors
+                && failure.exception.as_str().ends_with("Error")
+                && failure.exception != Exception::STACK_OVERFLOW =>
+            {
+                Failure::new(Exception::CLASS_NOT_FOUND, class.dotted(), failure.cause.clone())
+            }
             _ => failure,
         }
     }
@@ -96,7 +104,12 @@ mod tests {
             ("org/apache/elastic/Band", false, false),
         ] {
             for (version, expected) in [(V8_5, on_javax), (V9, on_javax), (V10_1, on_jakarta), (V11, on_jakarta)] {
-                let policy = WebappPolicy { parent: LoaderId::SYSTEM, delegate: false, rules: Rules::of(version) };
+                let policy = WebappPolicy {
+                    parent: LoaderId::SYSTEM,
+                    delegate: false,
+                    rules: Rules::of(version),
+                    swallows_linkage_errors: false,
+                };
                 assert_eq!(policy.reason_to_delegate(name).is_some(), expected, "{name} on {version}");
             }
         }

@@ -70,9 +70,8 @@ fn adjust_rules(rules: &mut StartupRules, server: &Server, context: &StandardCon
     }
     rules.streams_nested_jars = !unpacks(&server.conf.hosts[context.placement.host], xml);
 
-    let update = server.jvm.platform.version.split('.').nth(2).and_then(|update| update.parse::<u16>().ok());
     let since = server.rules.refuses_differing_logins_since;
-    rules.refuses_differing_logins = update.zip(since).is_some_and(|(update, since)| update >= since);
+    rules.refuses_differing_logins = server.update().zip(since).is_some_and(|(update, since)| update >= since);
 }
 
 /// `StandardJarScanFilter`: an attribute replaces the list of catalina.properties.

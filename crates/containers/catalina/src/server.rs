@@ -86,6 +86,11 @@ impl SharedLoaders {
 }
 
 impl Server {
+    /// The third number of Tomcat's version.
+    pub(crate) fn update(&self) -> Option<u16> {
+        self.jvm.platform.version.split('.').nth(2)?.parse().ok()
+    }
+
     /// Reads the server at `base`. With none, the chosen installation is the base, if it has a configuration.
     pub(crate) fn read(
         base: Option<&Path>,

@@ -22,6 +22,8 @@ pub(crate) struct Rules {
     pub(crate) validates_extensions: bool,
     /// The first update that refuses two fragments with different `<login-config>`s. Earlier ones only log it.
     pub(crate) refuses_differing_logins_since: Option<u16>,
+    /// The update whose webapp loader takes a class that it fails to define for one that it does not have.
+    pub(crate) swallows_linkage_errors_in: Option<u16>,
     /// The jar with Log4j's initializer, which is scanned although `log4j*.jar` is not.
     pub(crate) log4j_web_jar: &'static str,
 }
@@ -68,6 +70,7 @@ const V8_5: Rules = Rules {
     converts_javax: false,
     validates_extensions: true,
     refuses_differing_logins_since: None,
+    swallows_linkage_errors_in: Some(100),
     log4j_web_jar: "log4j-web*.jar",
 };
 
@@ -75,6 +78,7 @@ const V9: Rules = Rules {
     version: TomcatVersion::V9,
     oldest_java: 8,
     refuses_differing_logins_since: Some(121),
+    swallows_linkage_errors_in: None,
     also_opened: &["java.base/java.lang.invoke", "java.base/java.lang.reflect"],
     ..V8_5
 };
@@ -97,6 +101,7 @@ const V10_1: Rules = Rules {
     converts_javax: true,
     validates_extensions: false,
     refuses_differing_logins_since: Some(58),
+    swallows_linkage_errors_in: None,
     log4j_web_jar: "log4j-jakarta-web*.jar",
 };
 

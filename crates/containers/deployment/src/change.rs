@@ -19,6 +19,8 @@ pub enum Change {
     Delegate { application: String, delegate: bool },
     /// Gives the webapp at this path an `<absolute-ordering>` of all fragments, unless it has one.
     AbsoluteOrdering { application: String },
+    /// Renames `javax` to `jakarta` in the webapp at this path and in its jars, as Tomcat's migration tool does.
+    Convert { application: String },
     /// Adds a file name to the server's list of jars that are not scanned: Tomcat's `jarsToSkip`.
     SkipScan(String),
     /// Adds a launcher option, such as `--add-opens=java.base/java.time=ALL-UNNAMED`.

@@ -16,6 +16,7 @@ mod packages;
 pub mod problem;
 mod published;
 mod recipe;
+mod relocation;
 mod repositories;
 pub mod shell;
 pub mod what_if;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use loader::{Failure, LoaderId, Location, Name, Source, World, image_root};
+use loader::{Digest, Failure, LoaderId, Location, Memo, Name, Placement, Source, World, image_root};
 
 use crate::{Entry, Phase, Place, Registration};
 
@@ -30,6 +30,8 @@ pub struct Deployment {
     pub properties: BTreeMap<String, String>,
     /// Whether the JVM's options are a real server's, so that a property that they do not set is not set.
     pub options_known: bool,
+    /// Holds what was worked out for its applications, by their likeness.
+    pub memo: Memo,
     pub problems: Vec<Problem>,
 }
 
@@ -48,6 +50,7 @@ impl Deployment {
             set_once: Vec::new(),
             properties: BTreeMap::new(),
             options_known: true,
+            memo: Memo::default(),
             problems: Vec::new(),
         }
     }
@@ -139,6 +142,9 @@ pub struct Application {
     pub cleanups: Vec<Cleanup>,
     /// Whether it is the JVM's only program, so that it is never redeployed and nothing outlives it.
     pub ends_with_jvm: bool,
+    /// Equal for applications that differ only in where they are. It is `None` for one whose loader another
+    /// application may reach.
+    pub likeness: Option<Digest>,
     pub problems: Vec<Problem>,
 }
 
@@ -158,8 +164,13 @@ impl Application {
             parameters: None,
             cleanups: Vec::new(),
             ends_with_jvm: false,
+            likeness: None,
             problems: Vec::new(),
         }
+    }
+
+    pub fn placement(&self, world: &World) -> Placement {
+        Placement { world: world.clone(), loader: self.loader, root: self.location.clone() }
     }
 
     /// Whether the container refuses to start it, before any of its code runs.

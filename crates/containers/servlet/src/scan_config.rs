@@ -11,7 +11,7 @@ use wildmatch::WildMatch;
 use crate::{Namespace, Program, StartupRules};
 
 /// Which jars a scan reads, by file name. Patterns have `*` and `?`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Hash, Debug)]
 pub struct JarFilter {
     pub skip: Vec<String>,
     /// Exceptions to `skip`, or, if `scans_by_default` is false, the only jars that are read.

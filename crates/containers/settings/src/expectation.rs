@@ -12,7 +12,8 @@ use crate::{Combination, Flag, Located, Settings};
 pub struct Expectation {
     /// The name of the test. The default says what is expected.
     pub name: Option<String>,
-    /// The webapp, or any loader by its name, that is asked. It may be left out if there is only one webapp.
+    /// The webapp, or any loader by its name, that is asked. `*` asks every webapp. It may be left out if
+    /// there is only one.
     pub webapp: Option<Located<String>>,
     /// A class, or a pattern: `org.slf4j.*` is a package, and `org.slf4j.**` has the packages below it too.
     pub class: Option<Located<String>>,
@@ -56,6 +57,10 @@ pub enum Operation {
 }
 
 impl Expectation {
+    pub fn is_for_every_webapp(&self) -> bool {
+        self.webapp.as_ref().is_some_and(|name| name.trim() == "*")
+    }
+
     /// The operation that the keys state or imply.
     pub fn implied_operation(&self) -> Option<Operation> {
         let implied =

@@ -18,13 +18,14 @@ mod completion;
 mod engine;
 mod machine;
 mod models;
+mod relocation;
 mod report;
 mod state;
 mod strategy;
 
-pub use api::{Instance, LockOrder, Objects, Waiter};
+pub use api::{Instance, Load, LockOrder, Objects, Waiter};
 pub use machine::Machine;
-pub use models::{Hold, HoldKind, listed_names};
+pub use models::{Footprint, Hold, HoldKind, JvmState, listed_names};
 pub use report::{
     Doubt, DoubtKind, Escape, Event, EventKind, Frame, Observation, ObservationKind, Trigger, WatchedCall,
 };

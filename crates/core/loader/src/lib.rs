@@ -9,9 +9,11 @@ mod failure;
 mod hash_map;
 mod index;
 mod jdk;
+mod memo;
 mod module;
 mod name;
 mod policy;
+mod relocation;
 mod scratch;
 mod search;
 mod source;
@@ -25,9 +27,11 @@ pub use failure::{Cause, Exception, Failure, FailureDetails, Origin};
 pub use hash_map::hash_map_bucket;
 pub use index::{Index, IndexWriter, Keep, WITHHELD};
 pub use jdk::{Jdk, JvmOptions};
+pub use memo::{Digest, Memo};
 pub use module::{LayerId, LayerPlan, Module, ModuleId, ModuleRef, Modules};
 pub use name::Name;
 pub use policy::{Lookup, ParentFirst, Policy, Steps};
+pub use relocation::{Placement, Relocate, Relocation};
 pub use search::{Found, Search, SearchStep};
 pub use source::{
     Coordinates, Library, Location, Manifest, PropertiesError, ReadError, Reading, Source, SourceKind, image_root,

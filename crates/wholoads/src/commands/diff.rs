@@ -16,7 +16,7 @@ use crate::report::{Basis, FORMAT_VERSION, ProblemReport};
 use crate::runtime::until_exit;
 use crate::testing::print_diff;
 
-/// Say which classes moved between a lock file and a deployment, or two of either, and why
+/// Say which errors are new and which classes moved between a lock file and a deployment, or two of either, and why
 ///
 /// The flags apply to NEW. So `wholoads diff . . --java 21` shows what another Java would move.
 #[derive(clap::Args)]
@@ -29,8 +29,7 @@ pub(crate) struct Args {
     /// List every class that moved
     #[arg(short, long)]
     all: bool,
-    /// Also check both deployments, and list the errors that come and go [default: with --seen, or if their
-    /// containers differ]
+    /// Refuse a lock file, so that the errors that come and go are sure to be listed
     #[arg(long)]
     errors: bool,
     /// How to write the result
@@ -52,7 +51,7 @@ pub(super) struct Report {
     new: Side,
     #[serde(flatten)]
     diff: Diff,
-    /// Absent unless both deployments were checked.
+    /// Absent if a side is a lock file.
     #[serde(skip_serializing_if = "Option::is_none")]
     errors: Option<ErrorChanges>,
 }
@@ -66,9 +65,8 @@ struct Side {
     #[serde(skip_serializing_if = "Option::is_none")]
     deployment: Option<Basis>,
     problems: Vec<ProblemReport>,
-    /// The deployment, and the name of its container.
     #[serde(skip)]
-    opened: Option<(&'static Opened, &'static str)>,
+    opened: Option<&'static Opened>,
 }
 
 impl Run for Args {
@@ -89,8 +87,8 @@ impl Run for Args {
         } else {
             new.deployment.iter().for_each(|basis| basis.print(out));
             old.problems.iter().chain(&new.problems).for_each(|problem| problem.print(out));
+            errors.iter().filter(|errors| self.errors || !errors.is_empty()).for_each(|errors| errors.print(out));
             print_diff(&diff, self.all, out);
-            errors.iter().for_each(|errors| errors.print(out));
             if !same && old.deployment.is_none() && new.deployment.is_some() {
                 out.wrapped("", format!("If this is meant, `wholoads lock` with --out {} records it.", old.path));
             }
@@ -106,13 +104,11 @@ impl Run for Args {
 impl Args {
     fn changed_errors(&self, old: &Side, new: &Side) -> Result<Option<ErrorChanges>, InputError> {
         match old.opened.zip(new.opened) {
-            Some(((old, one), (new, other))) if self.errors || one != other || self.flags.has_evidence() => {
-                ErrorChanges::between(old, new).map(Some)
-            }
+            Some((old, new)) => ErrorChanges::between(old, new).map(Some),
             None if self.errors || self.flags.has_evidence() => {
                 Err(InputError::new("--errors and --seen need two deployments, since a lock file has no code"))
             }
-            _ => Ok(None),
+            None => Ok(None),
         }
     }
 }
@@ -124,7 +120,7 @@ fn read(path: &Path, flags: &DeploymentFlags, library: &Library) -> Result<(&'st
     }
     let opened = &*until_exit(flags.open_in(path, library)?);
     let deployment = &*until_exit(opened.loaders_to_judge()?);
-    side.opened = Some((opened, &deployment.platform.name));
+    side.opened = Some(opened);
     (side.deployment, side.problems) = (Some(opened.basis(deployment)), ProblemReport::all(deployment, |_| true));
     Ok((until_exit(Lock::of(deployment)), side))
 }

@@ -5,6 +5,7 @@ mod completions;
 mod diff;
 mod explain;
 mod init;
+mod jars;
 mod lock;
 mod man;
 mod rule;
@@ -12,9 +13,11 @@ mod run;
 mod schema;
 mod seen;
 mod serve;
+mod share;
 mod snapshot;
 mod test;
 mod tree;
+mod upgrade;
 mod which;
 
 use std::path::Path;
@@ -64,6 +67,9 @@ commands! {
     Check(check::Args),
     Which(which::Args),
     Tree(tree::Args),
+    Jars(jars::Args),
+    Share(share::Args),
+    Upgrade(upgrade::Args),
     Serve(serve::Args),
     Run(run::Args),
     Test(test::Args),

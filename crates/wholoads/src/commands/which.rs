@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use deployment::files::read_to_limit;
 use deployment::{Container, Deployment, InputError};
+use diagnose::CopyReach;
 use loader::{Exception, LoaderId, Name, Vm, World};
 use rayon::prelude::*;
 use schemars::JsonSchema;
@@ -12,7 +13,7 @@ use serde::{Serialize, Serializer};
 use serde_json::value::to_raw_value;
 
 use super::{Run, Status, TextOrJson};
-use crate::open::{DeploymentFlags, PATH_HELP, loader_named};
+use crate::open::{DeploymentFlags, Opened, PATH_HELP, loader_named};
 use crate::output::{Output, Progress};
 use crate::report::{Basis, ProblemReport};
 use crate::runtime::until_exit;
@@ -26,7 +27,7 @@ const BATCH: usize = 4096;
 pub(crate) struct Args {
     #[arg(help = PATH_HELP)]
     path: Option<PathBuf>,
-    /// Classes, written a.b.C, a/b/C.class or a.b.Outer.Inner
+    /// Classes, written a.b.C, a/b/C.class or a.b.Outer.Inner, or patterns such as '*JndiLookup'
     #[arg(value_name = "NAME")]
     names: Vec<String>,
     /// Read more names from a file, one on each line; - is standard input
@@ -41,6 +42,9 @@ pub(crate) struct Args {
     /// Also verify and link each class, in the order given, without initialising it
     #[arg(long, conflicts_with = "resource")]
     link: bool,
+    /// Say whether and by which route each copy is reached [default: for patterns]
+    #[arg(long, conflicts_with = "resource")]
+    reach: bool,
     /// Show the steps of each search with --names-from too
     #[arg(long)]
     steps: bool,
@@ -61,6 +65,12 @@ pub(super) struct Report<'a> {
     /// For each name in the order given, one entry for each loader that was asked.
     #[schemars(with = "Vec<Answer<'a>>")]
     results: Answers<'a>,
+    /// With a pattern or `--reach`: every copy of each class, and how it is reached.
+    #[serde(skip_serializing_if = "Vec::is_empty", default)]
+    copies: Vec<CopyReach>,
+    /// The patterns that match nothing.
+    #[serde(skip_serializing_if = "Vec::is_empty", default)]
+    unmatched: Vec<&'a str>,
 }
 
 /// Answers that are made batch by batch as they are written, since there may be hundreds of thousands.
@@ -85,10 +95,17 @@ impl Serialize for Answers<'_> {
 impl Run for Args {
     fn run(&self, out: &mut Output) -> Result<Status, InputError> {
         let listed = self.names_from.as_deref().map(read_list).transpose()?.unwrap_or_default();
-        let (path, names) = self.path_and_names(&listed)?;
+        let (path, typed) = self.path_and_names(&listed)?;
         let opened = self.flags.open(path, out.progress())?;
         let deployment = &*until_exit(opened.deploy_loaders(&[])?);
         let (world, asked) = (&deployment.world, self.asked_loaders(deployment)?);
+        let (patterns, mut names): (Vec<_>, Vec<_>) = typed.into_iter().partition(|name| which::is_pattern(name));
+        let matches = patterns.iter().map(|pattern| which::matches_of(world, pattern, self.resource));
+        let matches: Vec<_> = matches.collect::<Result<_, _>>()?;
+        let unmatched: Vec<_> =
+            patterns.iter().zip(&matches).filter(|(_, all)| all.is_empty()).map(|(it, _)| *it).collect();
+        let (literals, is_all_matched) = (names.len(), unmatched.is_empty());
+        names.extend(matches.iter().flatten().map(String::as_str));
         let answerer = Answerer::new(deployment, self.shows_steps());
         let question = |index: usize| (names[index / asked.len()], asked[index % asked.len()]);
         let count = names.len() * asked.len();
@@ -99,9 +116,11 @@ impl Run for Args {
                 let (typed, loader) = question(index);
                 answerer.resource(typed, &which::resource_named(typed), loader)
             };
-            self.print(Report { basis, problems, results: Answers { count, make: &make } }, out);
+            let results = Answers { count, make: &make };
+            self.print(Report { basis, problems, results, copies: Vec::new(), unmatched }, count, out);
             let is_found = |path: String| asked.iter().any(|&loader| world.locate_resource(loader, &path).is_some());
-            return Ok(Status::failed_if(!names.iter().map(|typed| which::resource_named(typed)).all(is_found)));
+            let is_all_found = names[..literals].iter().map(|typed| which::resource_named(typed)).all(is_found);
+            return Ok(Status::failed_if(!(is_all_found && is_all_matched)));
         }
 
         let vm = until_exit(Vm::new(world.clone()));
@@ -110,8 +129,11 @@ impl Run for Args {
             let ((typed, loader), (name, outcome)) = (question(index), &loaded[index]);
             answerer.class(typed, *name, loader, vm, outcome)
         };
-        self.print(Report { basis, problems, results: Answers { count, make: &make } }, out);
-        Ok(Status::failed_if(loaded.chunks(asked.len()).any(has_failed)))
+        let traced = loaded.iter().step_by(asked.len()).skip(if self.reach { 0 } else { literals });
+        let copies = reach_of(opened, &traced.map(|(name, _)| *name).collect::<Vec<_>>(), out.progress())?;
+        let report = Report { basis, problems, results: Answers { count, make: &make }, copies, unmatched };
+        self.print(report, literals * asked.len(), out);
+        Ok(Status::failed_if(!is_all_matched || loaded.chunks(asked.len()).take(literals).any(has_failed)))
     }
 
     fn prints_json(&self) -> bool {
@@ -173,15 +195,25 @@ impl Args {
         loaded
     }
 
-    fn print(&self, report: Report, out: &mut Output) {
+    /// Text has the first `answers`. The copies say all of those for a pattern.
+    fn print(&self, report: Report, answers: usize, out: &mut Output) {
         if self.prints_json() {
             return out.json(&report);
         }
         report.basis.print(out);
         report.problems.iter().for_each(|problem| problem.print(out));
         let print = if self.shows_steps() { which::print_full } else { which::print_brief };
-        (0..report.results.count).map(report.results.make).for_each(|answer| print(&answer, out));
+        (0..answers).map(report.results.make).for_each(|answer| print(&answer, out));
+        which::print_copies(&report.copies, out);
+        report.unmatched.iter().for_each(|pattern| out.line(format!("Nothing matches {pattern}.")));
     }
+}
+
+fn reach_of(opened: &Opened, classes: &[Name], progress: &Progress) -> Result<Vec<CopyReach>, InputError> {
+    if classes.is_empty() {
+        return Ok(Vec::new());
+    }
+    Ok(diagnose::reach_of(&opened.deploy(&[])?, classes, &progress.listener()))
 }
 
 /// A name fails if no loader has it, or if one has it and cannot load or link it.

@@ -11,7 +11,7 @@ macro_rules! assets {
     ($($name:literal),* $(,)?) => { &[$(include_str!(concat!("../../assets/", $name))),*] };
 }
 
-const STYLES: &[&str] = assets!["theme.css", "frame.css", "findings.css", "loaders.css", "classes.css"];
+const STYLES: &[&str] = assets!["theme.css", "frame.css", "findings.css", "loaders.css", "classes.css", "upgrade.css"];
 
 /// Each module comes after those that it imports. They share one scope in the page, so no two may declare one name.
 const MODULES: &[&str] = assets![
@@ -31,6 +31,7 @@ const MODULES: &[&str] = assets![
     "classes-view.js",
     "class-loads.js",
     "trace-view.js",
+    "upgrade-view.js",
     "what-if-bar.js",
     "masthead.js",
     "frame.js",

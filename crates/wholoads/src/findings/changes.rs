@@ -39,18 +39,19 @@ impl ErrorChanges {
 
     pub(crate) fn print(&self, out: &mut Output) {
         out.line("");
+        for error in &self.new {
+            print_finding(error, false, out);
+            out.line("");
+        }
         for error in &self.gone {
             out.wrapped(
                 Text::styled(style::GOOD, format_args!("gone[{}]", error.rule)).then(": "),
                 error.title_with_webapp(),
             );
         }
-        for error in &self.new {
-            print_finding(error, false, out);
-            out.line("");
-        }
         let (new, gone) = (counted(self.new.len(), "new error"), self.gone.len());
         out.line(format!("{new}, {gone} gone, {} unchanged.", self.unchanged));
+        out.line("");
     }
 }
 

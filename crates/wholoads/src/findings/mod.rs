@@ -18,6 +18,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub(crate) use self::changes::ErrorChanges;
+pub(crate) use self::text::calls;
 use crate::explorer::{Contents, Page};
 use crate::open::Opened;
 use crate::output::Output;

@@ -144,7 +144,7 @@ pub(crate) fn print_thrown(thrown: &str, whole: bool, out: &mut Output) {
     }
 }
 
-fn calls(route: &Route, whole: bool) -> Vec<String> {
+pub(crate) fn calls(route: &Route, whole: bool) -> Vec<String> {
     let frames = route.frames.iter().map(ToString::to_string);
     let mut calls: Vec<_> = route.entry.iter().chain(&route.through).map(ToString::to_string).chain(frames).collect();
     if !whole && calls.len() > 2 * ROUTE_ENDS + 1 {

@@ -9,6 +9,7 @@ mod seen;
 mod select;
 mod setup;
 mod trial;
+mod upgrade;
 mod vary;
 mod what_if;
 

@@ -51,14 +51,7 @@ pub(crate) enum StepState {
 impl Trial {
     /// Opens `path` as `flags` say, with this trial on top.
     pub(crate) fn open(&self, flags: &DeploymentFlags, path: &Path, library: &Library) -> Result<Tried, InputError> {
-        let mut flags = flags.clone();
-        if self.java.is_some() {
-            (flags.platform.java, flags.platform.jdk) = (self.java, None);
-        }
-        if self.tomcat.is_some() {
-            (flags.platform.tomcat, flags.platform.home) = (self.tomcat, None);
-        }
-        let mut opened = flags.open_in(path, library)?;
+        let mut opened = flags.on(self.java, self.tomcat).open_in(path, library)?;
         let own_changes = opened.changes.len();
         let mut steps = Vec::new();
         for step in &self.steps {

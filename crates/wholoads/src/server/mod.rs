@@ -1,4 +1,4 @@
-//! The HTTP side of `serve`. It has the page and three questions to answer, and maps no path to a file.
+//! The HTTP side of `serve`. It has the page and four questions to answer, and maps no path to a file.
 
 mod guard;
 mod session;
@@ -17,7 +17,7 @@ use tokio::net::TcpListener;
 use tokio::sync::{oneshot, watch};
 
 pub(crate) use self::session::Session;
-use self::session::{ExplainRequest, Job, Question};
+use self::session::{ExplainRequest, Job, Question, UpgradeRequest};
 use crate::explorer::Page;
 use crate::open::Trial;
 
@@ -39,6 +39,7 @@ pub(crate) fn serve(listener: TcpListener, allowed_hosts: Vec<String>, session: 
         .route("/", get(page))
         .route("/view", post(view))
         .route("/explain", post(explain))
+        .route("/upgrade", post(upgrade))
         .route("/revision", post(next_revision))
         .fallback(not_found)
         .method_not_allowed_fallback(not_found)
@@ -60,6 +61,10 @@ async fn view(State(server): State<Arc<Server>>, JsonBody(trial): JsonBody<Trial
 
 async fn explain(State(server): State<Arc<Server>>, JsonBody(request): JsonBody<ExplainRequest>) -> Response {
     server.ask(Question::Explain(request)).await
+}
+
+async fn upgrade(State(server): State<Arc<Server>>, JsonBody(request): JsonBody<UpgradeRequest>) -> Response {
+    server.ask(Question::Upgrade(request)).await
 }
 
 /// Waits until the files are no longer those of the `known` revision.

@@ -10,11 +10,13 @@ use deployment::InputError;
 use diagnose::{MovedClasses, Options, Report};
 use loader::{Jdk, Library};
 use serde::{Deserialize, Serialize};
+use settings::TomcatVersion;
 use tokio::sync::{oneshot, watch};
 
 use crate::explorer::{Contents, gzipped};
 use crate::open::{DeploymentFlags, Opened, StepState, Trial};
 use crate::output::Progress;
+use crate::planning::UpgradeReport;
 use crate::report::ErrorReport;
 use crate::watch::{Effect, Watch};
 
@@ -27,10 +29,11 @@ pub(super) struct Job {
     pub(super) reply: oneshot::Sender<Bytes>,
 }
 
-/// Each question brings its what-ifs, so that every tab of a browser has its own.
+/// A question brings its what-ifs, so that every tab of a browser has its own.
 pub(super) enum Question {
     View(Trial),
     Explain(ExplainRequest),
+    Upgrade(UpgradeRequest),
 }
 
 #[derive(Deserialize)]
@@ -38,6 +41,14 @@ pub(super) enum Question {
 pub(super) struct ExplainRequest {
     trial: Trial,
     log: String,
+}
+
+/// Where to move to.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct UpgradeRequest {
+    java: Option<u16>,
+    tomcat: Option<TomcatVersion>,
 }
 
 /// The answer to [`Question::View`]. It has either `contents` or an error.
@@ -118,6 +129,7 @@ impl Session {
                     let answer = match job.question {
                         Question::View(trial) => self.view(trial),
                         Question::Explain(request) => self.explain(&request),
+                        Question::Upgrade(request) => self.upgrade(&request),
                     };
                     _ = job.reply.send(answer);
                 }
@@ -185,6 +197,14 @@ impl Session {
         let tell = self.progress.listener();
         match opened.and_then(|opened| diagnose::explain(&opened, &[], &request.log, &opened.options(), &tell)) {
             Ok(explained) => gzipped(&explained).into(),
+            Err(error) => gzipped(&ErrorReport::new(&error)).into(),
+        }
+    }
+
+    fn upgrade(&self, request: &UpgradeRequest) -> Bytes {
+        let opened = self.flags.open_move(&self.path, request.java, request.tomcat, &self.library);
+        match opened.and_then(|stages| UpgradeReport::of(&stages, &self.progress)) {
+            Ok(report) => gzipped(&report).into(),
             Err(error) => gzipped(&ErrorReport::new(&error)).into(),
         }
     }

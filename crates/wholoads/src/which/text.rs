@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
+use diagnose::{CopyReach, Phase};
+
 use super::answer::{Action, Answer, OtherCopy, Step};
+use crate::findings::calls;
 use crate::output::{Output, Text, style};
 use crate::report::JarOrder;
 
@@ -37,6 +40,28 @@ pub(crate) fn print_full(answer: &Answer, out: &mut Output) {
     if !answer.suggestions.is_empty() {
         let help = format!("did you mean {}?", answer.suggestions.join(", or "));
         out.wrapped(Text::from("  ").then(Text::styled(style::NOTE, "help")).then(": "), help);
+    }
+}
+
+/// Each class, and under it each copy with the route by which it is reached.
+pub(crate) fn print_copies(copies: &[CopyReach], out: &mut Output) {
+    for of_class in copies.chunk_by(|first, second| first.class == second.class) {
+        out.line("");
+        out.line(Text::styled(style::STRONG, &of_class[0].class));
+        for copy in of_class {
+            let when = copy
+                .phase
+                .map(|phase| if phase == Phase::Request { "on request".to_owned() } else { format!("at {phase}") });
+            let reach = match when {
+                Some(when) if copy.conditional => Text::styled(style::WARNING, format_args!("may be reached {when}")),
+                Some(when) => Text::styled(style::WARNING, format_args!("reached {when}")),
+                None => Text::styled(style::FAINT, "not seen to be reached"),
+            };
+            out.line(Text::from(format!("  {}  {}  ", copy.loader, copy.source)).then(reach));
+            for (position, call) in copy.route.iter().flat_map(|route| calls(route, false)).enumerate() {
+                out.line(format!("    {} {call}", if position == 0 { "from" } else { "  ->" }));
+            }
+        }
     }
 }
 

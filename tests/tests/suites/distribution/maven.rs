@@ -81,6 +81,20 @@ fn a_servlet_api_with_the_wrong_scope() -> Result<()> {
     SERVLET_API.mend_with(&Maven::new()?)
 }
 
+#[test]
+fn a_boot_jar_is_checked_too() -> Result<()> {
+    let scratch = cache::scratch()?;
+    let folder = OLD_JACKSON.copy_to(scratch.path())?;
+    let boot = "<plugin><groupId>org.springframework.boot</groupId><artifactId>spring-boot-maven-plugin</artifactId>\
+                <configuration><mainClass>shop.Main</mainClass></configuration></plugin>";
+    let pom = fs::read_to_string(folder.join("pom.xml"))?.replace("<packaging>war</packaging>", "");
+    fs::write(folder.join("pom.xml"), pom.replace("<plugins>", &format!("<plugins>{boot}")))?;
+    let main = "package shop; public class Main { public static void main(String[] all) { \
+                org.springframework.boot.SpringApplication.run(ShopApplication.class, all); } }";
+    fs::write(folder.join("src/main/java/shop/Main.java"), main)?;
+    Maven::new()?.verify(&folder)?.exits(1)?.says("fix: change jackson-core from 2.12.7").map(drop)
+}
+
 /// The invoker holds each build to the result in its invoker.properties. This adds the reasons.
 #[test]
 fn the_builds_of_the_invoker_plugin() -> Result<()> {

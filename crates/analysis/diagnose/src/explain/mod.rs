@@ -23,7 +23,7 @@ use crate::incidents::faults;
 use crate::simulation::{Incident, Scope, Simulation, simulate};
 use crate::survey::Survey;
 use crate::trials::Trials;
-use crate::{Finding, Options, Progress, Report, Severity, chosen_by, fixes, mixed_versions, problems, rules};
+use crate::{Finding, Options, Progress, Severity, chosen_by, fixes, mixed_versions, problems, rules};
 use account::{Account, Ground, absent_webapp, account, own_exception, suspects, telling};
 use replay::{Replay, Retrial};
 
@@ -106,14 +106,14 @@ impl Inquiry<'_> {
             return Vec::new();
         }
         let told = |done, total| (self.progress)(Progress { stage: "following entry points", done, total });
-        let simulation = simulate(survey.deployment, Scope { unreached_own_code: false }, &told);
+        let simulation = simulate(survey.deployment, Scope::default(), &told);
         let incidents = &simulation.incidents;
         let accounts: Vec<_> = traces.par_iter().map(|trace| account(survey, incidents, trace)).collect();
         let mut findings: Vec<_> =
             accounts.iter().flatten().map(|account| finding(survey, &simulation, account)).collect();
         let accounted: Vec<_> = accounts.iter().flatten().collect();
         if self.options.try_fixes && !accounted.is_empty() {
-            self.add_fixes(survey, incidents, &accounted, &mut findings);
+            self.add_fixes(survey, &simulation, &accounted, &mut findings);
         }
         mixed_versions::name_odd_jars(survey, &mut findings);
         let mut findings = findings.into_iter();
@@ -132,7 +132,7 @@ impl Inquiry<'_> {
     }
 
     /// Tries fixes as a check does, and replays the traces after each. `findings` go with `accounts`.
-    fn add_fixes(&self, survey: &Survey, reached: &[Incident], accounts: &[&Account], findings: &mut [Finding]) {
+    fn add_fixes(&self, survey: &Survey, simulation: &Simulation, accounts: &[&Account], findings: &mut [Finding]) {
         let (mut incidents, mut retrials) = (Vec::new(), Vec::new());
         for account in accounts {
             let Ground::Incident(incident, verdict) = &account.ground else { continue };
@@ -140,10 +140,9 @@ impl Inquiry<'_> {
             retrials.extend((*verdict == Verdict::Replayed).then(|| Retrial::new(survey, account.replay, incident)));
         }
         // The log's own come first, so that they are first to have their fixes tried.
-        let all = faults(survey, &[&incidents, reached].concat());
+        let all = faults(survey, &[&incidents[..], &simulation.incidents].concat());
         let replay = |after: &Survey| retrials.iter().flat_map(|retrial| retrial.incidents(after)).collect();
-        let classes = Report::new(survey).classes;
-        let mut trials = Trials::new(self.container, self.changes, &self.options.catalogue, classes, self.progress);
+        let mut trials = Trials::new(self.container, self.changes, &self.options.catalogue, simulation, self.progress);
         trials.also_run = Some(&replay);
         let empty = Finding::new(&rules::OTHER_FAILURE, Severity::Error, None, String::new(), String::new());
         let mut offers = vec![empty; all.len()];

@@ -6,4 +6,4 @@ mod whereabouts;
 
 pub(crate) use describe::describe;
 pub(crate) use key::{Item, Key, family, parties};
-pub(crate) use whereabouts::holders;
+pub(crate) use whereabouts::{holders, in_other_namespace, remedy_for_removal};

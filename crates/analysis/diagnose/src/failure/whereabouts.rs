@@ -32,6 +32,11 @@ const REMOVED: &[(&str, u16, &str)] = &[
     ("java/lang/Compiler", 21, "upgrade the code that uses it"),
 ];
 
+/// What to do about a class that has left the JDK.
+pub(crate) fn remedy_for_removal(class: Name) -> Option<&'static str> {
+    REMOVED.iter().find(|(start, ..)| class.starts_with(start)).map(|&(.., remedy)| remedy)
+}
+
 /// The name that `loader` has the class under, if it is the same but for `javax` and `jakarta`.
 pub(crate) fn in_other_namespace(survey: &Survey, loader: LoaderId, class: Name) -> Option<Name> {
     let other = match class.split_once('/')? {

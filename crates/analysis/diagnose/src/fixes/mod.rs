@@ -61,7 +61,7 @@ pub(crate) fn offer<'a>(
         for cure in &search.cures {
             let Some(outcome) = trials.outcome(&cure.changes) else { continue };
             let judgement = || judge(survey, trials.catalogue, &before, &cure.changes, &outcome);
-            let (rank, fix) = judged.entry(&cure.changes).or_insert_with(judgement);
+            let Some((rank, fix)) = judged.entry(&cure.changes).or_insert_with(judgement) else { continue };
             fixes.push((rank.of_proposal(cure.proposal), fix.clone()));
         }
         fixes.sort_by_key(|(rank, _)| *rank);

@@ -1,5 +1,6 @@
 //! A fix that was tried, as data.
 
+use deployment::Change;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -14,12 +15,17 @@ pub struct Fix {
     pub cures: usize,
     /// The titles of the errors that it brings about in other webapps.
     pub causes: Vec<String>,
+    /// What it endangers in code that the trial did not follow, each in words that follow "it".
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub risks: Vec<String>,
     /// How many classes then come from another jar, or from none.
     pub moves: usize,
-    /// The three figures above in words: `cures 1 error, causes none`.
+    /// The above in words: `cures 1 error, causes none`.
     pub effect: String,
     #[serde(flatten)]
     pub in_build: BuildLines,
+    #[serde(skip)]
+    pub(crate) changes: Vec<Change>,
 }
 
 /// A change that could not be tried, because a jar is not at hand.

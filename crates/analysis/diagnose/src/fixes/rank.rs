@@ -7,6 +7,7 @@ use super::moves::{self, Moves};
 use super::wording::{self, Effect};
 use super::{Fix, new_errors, refusals};
 use crate::incidents::Fault;
+use crate::planning::{Risks, risks_of_sharing};
 use crate::survey::Survey;
 use crate::trials::Outcome;
 
@@ -16,6 +17,7 @@ pub(super) struct Rank {
     errors_caused: usize,
     warnings_caused: usize,
     errors_left: usize,
+    is_risky: bool,
     loses_classes: bool,
     /// Whether it changes what other webapps see, and so may break what was not followed.
     changes_server: bool,
@@ -38,14 +40,16 @@ impl Rank {
     }
 }
 
+/// `None` for a cure that is not to be offered.
 pub(super) fn judge(
     survey: &Survey,
     catalogue: &Catalogue,
     before: &[&Fault],
     changes: &[Change],
     outcome: &Outcome,
-) -> (Rank, Fix) {
+) -> Option<(Rank, Fix)> {
     let after = Survey::new(&outcome.deployment);
+    let Risks { all: risks, is_reckless: false } = risks_of_sharing(&after, changes) else { return None };
     let remains = |old: &Fault| outcome.all_faults().any(|new| new.is_error() && new.is_same(old));
     let errors: Vec<_> = before.iter().filter(|old| old.is_error()).collect();
     let errors_left = errors.iter().filter(|old| remains(old)).count();
@@ -58,6 +62,7 @@ pub(super) fn judge(
         errors_caused: causes.len(),
         warnings_caused: outcome.faults.iter().filter(is_new_warning).count() + outcome.left_to_disk,
         errors_left,
+        is_risky: !risks.is_empty(),
         loses_classes: moves.lost > 0,
         changes_server: changes.iter().any(|change| moves::reaches_server(survey, change)),
         flips_delegation: changes.iter().any(|change| matches!(change, Change::Delegate { .. })),
@@ -66,6 +71,6 @@ pub(super) fn judge(
         moved: moves.moved,
     };
     let cures = errors.len() - errors_left + accepted;
-    let effect = Effect { cures, causes, warnings: rank.warnings_caused, is_unfinished: outcome.is_unfinished };
-    (rank, wording::fix(survey, catalogue, changes, effect, &moves))
+    let effect = Effect { cures, causes, risks, warnings: rank.warnings_caused, is_unfinished: outcome.is_unfinished };
+    Some((rank, wording::fix(survey, catalogue, changes, effect, &moves)))
 }

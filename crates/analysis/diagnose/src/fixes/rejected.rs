@@ -30,7 +30,7 @@ pub(crate) fn offer_for_rejected_jars(
                 let outcome = trials.outcome(changes)?;
                 let is_cured = outcome.deployment.applications.get(index).is_some_and(|after| refusals(after) == 0)
                     && new_errors(&before, &outcome).all(|error| error.application() != Some(index));
-                is_cured.then(|| judge(survey, trials.catalogue, &before, changes, &outcome).1)
+                is_cured.then(|| judge(survey, trials.catalogue, &before, changes, &outcome))?.map(|(_, fix)| fix)
             };
             finding.fixes = candidates.iter().filter_map(cure).collect();
         }

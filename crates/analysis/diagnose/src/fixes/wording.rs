@@ -16,6 +16,7 @@ pub(super) struct Effect {
     pub(super) cures: usize,
     /// The titles of the new errors.
     pub(super) causes: Vec<String>,
+    pub(super) risks: Vec<String>,
     pub(super) warnings: usize,
     /// Whether there may be more new errors, in code that the trial did not get to.
     pub(super) is_unfinished: bool,
@@ -29,6 +30,8 @@ pub(super) fn fix(survey: &Survey, catalogue: &Catalogue, changes: &[Change], ef
         effect: effect.in_words(moves, changes.iter().all(|change| wording.concerns_repository(change))),
         cures: effect.cures,
         causes: effect.causes,
+        risks: effect.risks,
+        changes: changes.to_vec(),
         moves: moves.moved + moves.lost,
         in_build: build_lines(survey, catalogue, &wording.artifact_changes(|_| true)),
     }
@@ -38,10 +41,13 @@ impl Effect {
     fn in_words(&self, moves: &Moves, is_of_artifacts: bool) -> String {
         let mut parts = vec![format!("cures {}", counted(self.cures, "error"))];
         parts.push(match self.causes.len() {
-            0 if self.is_unfinished => "causes none as far as the code was followed".to_owned(),
+            0 if self.is_unfinished || !self.risks.is_empty() => {
+                "causes none as far as the code was followed".to_owned()
+            }
             0 => "causes none".to_owned(),
             count => format!("causes {count} in other webapps"),
         });
+        parts.extend(self.risks.iter().cloned());
         if self.warnings > 0 {
             parts.push(format!("adds {}", counted(self.warnings, "warning")));
         }
@@ -199,7 +205,7 @@ impl Wording<'_> {
                 }
                 (Change::SkipScan(name), _) => format!("add {name} to jarsToSkip in conf/catalina.properties"),
                 (Change::JvmOption(option), _) => format!("start the JVM with {option}"),
-                (Change::SearchFirst(_), _) => continue,
+                (Change::SearchFirst(_) | Change::Convert { .. }, _) => continue,
             });
         }
         steps
@@ -234,7 +240,7 @@ impl Wording<'_> {
             Change::AbsoluteOrdering { application } => Edit::AbsoluteOrdering { webapp: application },
             Change::SkipScan(name) => Edit::SkipScan { name },
             Change::JvmOption(option) => Edit::JvmOption { option },
-            Change::SearchFirst(_) => return None,
+            Change::SearchFirst(_) | Change::Convert { .. } => return None,
         })
     }
 }

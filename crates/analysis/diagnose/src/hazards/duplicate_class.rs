@@ -48,7 +48,7 @@ pub(super) fn find(site: &Site) -> Vec<Finding> {
             None => format!("{winner} wins over {loser} for {}", overlap.extent()),
         };
         let mut finding = site.note(&RULE, site.subject([&overlap.winner.source, &overlap.loser]), title);
-        if overlap.winner.loader != site.loader && overlap.differs_in_use(&site.simulation.vm) {
+        if overlap.winner.loader != site.loader && overlap.differs_in_use(&site.simulation.loaded) {
             finding.warn_if(format!("the code relies on something in which {loser} differs"));
         }
         overlap.illustrate(survey, finding)

@@ -29,7 +29,7 @@ pub(super) fn find(site: &Site) -> Vec<Finding> {
         let mut finding = site.note(&RULE, site.subject(jars), title);
         // Released libraries often ship the same API. If the other order makes a difference, its own trial says so.
         let are_released = jars.iter().all(|jar| deployment::is_published(jar));
-        let differs_in_use = !are_released && overlap.differs_in_use(&site.simulation.vm);
+        let differs_in_use = !are_released && overlap.differs_in_use(&site.simulation.loaded);
         if survey.library(jars[0]) == survey.library(jars[1]) || differs_in_use {
             finding.warn_if("the code relies on something in which the copies differ, and the other one wins");
         }

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use loader::{Found, LoaderId, Name, Source, Unordered, Vm};
+use loader::{Found, LoaderId, Name, Source, Unordered};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use crate::simulation::LoadedClasses;
 use crate::survey::{Survey, same_class};
 use crate::words::counted;
 use crate::{Finding, Side, SideRole};
@@ -31,8 +32,8 @@ impl Overlap {
     }
 
     /// Whether a class that differs was loaded.
-    pub(crate) fn differs_in_use(&self, vm: &Vm) -> bool {
-        self.differing.iter().any(|&class| vm.find_loaded_class(self.winner.loader, class).is_some())
+    pub(crate) fn differs_in_use(&self, loaded: &LoadedClasses) -> bool {
+        self.differing.iter().any(|&class| loaded.contains(self.winner.loader, class))
     }
 
     /// `12 classes, 3 of them different`.

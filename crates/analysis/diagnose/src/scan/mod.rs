@@ -13,8 +13,9 @@ use crate::failure::{Item, Key, describe};
 use crate::survey::Survey;
 use crate::words::listed;
 use crate::{Finding, Progress};
+use linker::Latent;
 pub(crate) use linker::examine;
-use linker::{Latent, Scan};
+use sharing::Part;
 
 /// A note for each cause of the failures that linking everything meets.
 pub(crate) fn notes(survey: &Survey, progress: &(dyn Fn(Progress) + Sync)) -> Vec<Finding> {
@@ -30,8 +31,9 @@ pub(crate) fn notes(survey: &Survey, progress: &(dyn Fn(Progress) + Sync)) -> Ve
         let done = (done.fetch_add(classes, Ordering::Relaxed) + classes) / 2;
         progress(Progress { stage: "linking classes", done: done.min(total), total });
     };
-    let scans: BTreeMap<_, _> =
-        scanned.par_iter().map(|(id, sources)| (*id, Scan::of(survey, *id, sources, &advance))).collect();
+    let scan =
+        |(id, sources): &(LoaderId, Vec<_>)| (*id, sharing::scan(survey, *id, Part::Libraries, sources, &advance));
+    let scans: BTreeMap<_, _> = scanned.par_iter().map(scan).collect();
 
     let notes_of = |&id: &LoaderId| {
         let model = models.get(&id).copied().unwrap_or(id);
@@ -39,10 +41,10 @@ pub(crate) fn notes(survey: &Survey, progress: &(dyn Fn(Progress) + Sync)) -> Ve
         let of_libraries = if model == id || sharing::holds_for(survey, &scans[&model], model, id) {
             &scans[&model]
         } else {
-            unshared = Scan::of(survey, id, &libraries(id), &|_| ());
+            unshared = sharing::scan(survey, id, Part::Libraries, &libraries(id), &|_| ());
             &unshared
         };
-        let of_own_code = Scan::of(survey, id, &own_code(id).iter().collect::<Vec<_>>(), &|_| ());
+        let of_own_code = sharing::scan(survey, id, Part::OwnCode, &Vec::from_iter(own_code(id)), &|_| ());
         // What a library can do without is no finding while nothing uses it.
         let of_libraries = of_libraries.latent.iter().filter(|latent| !latent.is_optional);
         group(survey, id, of_own_code.latent.iter().chain(of_libraries))

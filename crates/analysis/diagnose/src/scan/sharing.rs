@@ -1,10 +1,33 @@
 //! Lets applications with the same jars under the same kind of loader share one scan of them.
 
-use loader::{LoaderId, Source};
+use std::sync::Arc;
+
+use loader::{Digest, LoaderId, Source};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::linker::Scan;
 use crate::survey::Survey;
+
+#[derive(Clone, Copy, Hash)]
+pub(super) enum Part {
+    Libraries,
+    OwnCode,
+}
+
+/// The scan of a part of a loader's sources. A copy of the application, or an earlier what-if, may have made it.
+pub(super) fn scan(
+    survey: &Survey,
+    loader: LoaderId,
+    part: Part,
+    sources: &[&Source],
+    advance: &(dyn Fn(usize) + Sync),
+) -> Arc<Scan> {
+    let scan = || Scan::of(survey, loader, sources, advance);
+    let likeness = survey.deployment.application_with_loader(loader).and_then(|application| application.likeness);
+    let Some(digest) = likeness.map(|likeness| Digest::of((likeness, part))) else { return Arc::new(scan()) };
+    let memo = &survey.deployment.memo;
+    memo.find(digest, |_| true).unwrap_or_else(|| memo.keep(digest, scan()))
+}
 
 /// The loader's sources that are an application's own code, which is scanned apart from its libraries.
 pub(super) fn own_code<'a>(survey: &Survey<'a>, loader: LoaderId) -> &'a [Source] {

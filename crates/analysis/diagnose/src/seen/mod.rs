@@ -76,6 +76,12 @@ impl Seen {
     pub fn files(&self) -> &[SeenFile] {
         &self.files
     }
+
+    /// For each good run of a webapp: its path, and the classes that it loaded with the phase of each.
+    pub(crate) fn classes_by_run(&self) -> impl Iterator<Item = (Option<&str>, Vec<(Name, crate::Phase)>)> {
+        let classes = |run: &Run| run.loads.iter().map(|load| (load.class, load.phase.into())).collect();
+        self.runs.iter().map(move |run| (run.webapp.as_deref(), classes(run)))
+    }
 }
 
 /// What the evidence says about one deployment.

@@ -1,11 +1,14 @@
 //! A JVM whose applications start and stop one step at a time, and get new loaders.
 
+use std::collections::BTreeMap;
+
 use deployment::{Application, Deployment, Entry, Phase, ProblemKind};
 use flow::{Escape, Hold, Machine};
 use loader::LoaderId;
 
 use super::entries::Context;
-use super::{ENTRY_STEPS, FULL_DETAIL_STEPS, Simulator};
+use super::simulator::{ENTRY_STEPS, entry_steps};
+use super::{FULL_DETAIL_STEPS, Scope, Simulator};
 use crate::leaks;
 
 /// A running container. Applications go by their index in the deployment.
@@ -13,7 +16,7 @@ pub struct RunningServer {
     /// With the newest loaders.
     deployment: Deployment,
     machine: Machine,
-    contexts: Vec<Context>,
+    contexts: BTreeMap<usize, Context>,
     /// The id that each replaced loader has in the container's own deployment, and its newest one.
     successors: Vec<(LoaderId, LoaderId)>,
     stopped: Vec<LoaderId>,
@@ -31,7 +34,7 @@ pub struct EntryResults {
 impl RunningServer {
     /// The container after its own start, with no application.
     pub fn new(deployment: Deployment) -> Self {
-        let mut simulator = Simulator::new(&deployment, &|_, _| {});
+        let mut simulator = Simulator::new(&deployment, Scope::default(), &|| ());
         simulator.start_container();
         let (machine, contexts) = (simulator.machine, simulator.contexts);
         Self { deployment, machine, contexts, successors: Vec::new(), stopped: Vec::new() }
@@ -97,8 +100,9 @@ impl RunningServer {
 
     /// Starts an application, and says whether it runs.
     pub fn start(&mut self, index: usize) -> (EntryResults, bool) {
-        self.contexts[index] = Context::new(super::entry_steps(&self.deployment, &self.deployment.applications[index]));
-        self.contexts[index].happens_surely = true;
+        let mut context = Context::new(entry_steps(&self.deployment, &self.deployment.applications[index]));
+        context.happens_surely = true;
+        self.contexts.insert(index, context);
         self.run_entries(index, |simulator| simulator.start(index))
     }
 
@@ -138,7 +142,7 @@ impl RunningServer {
     }
 
     fn run_entries<T>(&mut self, index: usize, work: impl FnOnce(&mut Simulator) -> T) -> (EntryResults, T) {
-        let mut simulator = Simulator::new(&self.deployment, &|_, _| {});
+        let mut simulator = Simulator::new(&self.deployment, Scope::default(), &|| ());
         std::mem::swap(&mut simulator.machine, &mut self.machine);
         simulator.contexts = std::mem::take(&mut self.contexts);
         let result = work(&mut simulator);
@@ -148,6 +152,9 @@ impl RunningServer {
                 || (incident.entry.phase == Phase::Shutdown && incident.escape.doubt.is_none())
         };
         let failures = simulator.result.incidents.into_iter().filter(is_sure).map(|it| it.escape).collect();
-        (EntryResults { failures, cut_short: self.contexts[index].cut_short }, result)
+        (
+            EntryResults { failures, cut_short: self.contexts.get(&index).is_some_and(|context| context.cut_short) },
+            result,
+        )
     }
 }

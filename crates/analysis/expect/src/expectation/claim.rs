@@ -50,6 +50,11 @@ impl Claim {
         for (other, is_same) in [(&stated.same_as, true), (&stated.distinct_from, false)] {
             let Some(name) = other else { continue };
             let other = loader(name)?;
+            if other == asked && stated.is_for_every_webapp() {
+                // The others are compared with this one, which only has to have the class.
+                claims.push(Self::Visible(true));
+                continue;
+            }
             if other == asked {
                 let error = examiner.settings.error(name, "this is the loader that is asked");
                 return Err(error.with_help("name another"));

@@ -26,8 +26,8 @@ const PIN_THE_ORDER: &str = "Where the order of jars on a disk decides, remove o
 /// Runs the expectations of the file.
 pub(crate) fn run(runner: &Runner) -> Result<Vec<TestResult>, InputError> {
     let examiner = Examiner::new(runner.container, runner.settings)?;
-    let results = runner.settings.expectations.iter().map(|it| examiner.examine_if(it, &|name| runner.selects(name)));
-    results.filter_map(Result::transpose).collect()
+    let results = runner.settings.expectations.iter().map(|it| examiner.examine_all(it, &|name| runner.selects(name)));
+    Ok(results.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
 }
 
 /// Judges expectations about one deployment.
@@ -44,27 +44,40 @@ impl<'a> Examiner<'a> {
         Ok(Self { container, settings, deployment: container.deploy_loaders(&[])?, orders: OnceLock::new() })
     }
 
-    /// Judges an expectation that need not be in the file.
+    /// Judges an expectation that need not be in the file. Of several webapps, the first that fails stands for all.
     pub fn examine(&self, stated: &Located<Expectation>) -> Result<TestResult, InputError> {
         if let Some(mistake) = stated.mistake(self.settings, stated) {
             return Err(mistake);
         }
-        self.examine_if(stated, &|_| true).map(|result| result.expect("every name is selected"))
+        let mut results = self.examine_all(stated, &|_| true)?;
+        let first_failure = results.iter().position(|result| result.verdict.is_failure());
+        Ok(results.swap_remove(first_failure.unwrap_or(0)))
+    }
+
+    /// One result for each loader that is asked, if its name is selected.
+    fn examine_all(
+        &self,
+        stated: &Located<Expectation>,
+        selects: &dyn Fn(&str) -> bool,
+    ) -> Result<Vec<TestResult>, InputError> {
+        let results = self.asked(stated)?.into_iter().map(|asked| self.examine_if(stated, asked, selects));
+        results.filter_map(Result::transpose).collect()
     }
 
     fn examine_if(
         &self,
         stated: &Located<Expectation>,
+        asked: LoaderId,
         selects: &dyn Fn(&str) -> bool,
     ) -> Result<Option<TestResult>, InputError> {
         let world = &self.deployment.world;
-        let asked = self.asked(stated)?;
         let mut subject = Subject::of(self, stated)?;
         let claims = Claim::all(self, stated, asked)?;
         let expected: Vec<_> = claims.iter().map(|claim| claim.describe(world)).collect();
         let expected = format!("{} {}", subject.text, expected.join(", and "));
         let who = world.loader(asked).name.trim_start_matches("webapp:");
         let name = match &stated.name {
+            Some(name) if !name.trim().is_empty() && stated.is_for_every_webapp() => format!("{who}: {name}"),
             Some(name) if !name.trim().is_empty() => name.clone(),
             _ => format!("{who}: {expected}"),
         };
@@ -85,6 +98,10 @@ impl<'a> Examiner<'a> {
         } else if let Some(refusal) = self.refusal(&involved) {
             result.actual = refusal;
         } else if matched == 0 {
+            // A ban is there for what may come. Elsewhere a pattern that matches nothing is most likely mistyped.
+            if stated.is_for_every_webapp() && matches!(claims[..], [Claim::Visible(false)]) {
+                result.verdict = Verdict::Passed;
+            }
             result.actual = format!("{} matches nothing in any loader", subject.text);
         } else if subject.targets.is_empty() {
             result.actual = format!("{} matches nothing that {who} can see, and {matched} elsewhere", subject.text);
@@ -131,11 +148,12 @@ impl<'a> Examiner<'a> {
         }
     }
 
-    fn asked(&self, stated: &Located<Expectation>) -> Result<LoaderId, InputError> {
+    fn asked(&self, stated: &Located<Expectation>) -> Result<Vec<LoaderId>, InputError> {
+        let shared = self.deployment.shared_loader.unwrap_or(LoaderId::SYSTEM);
         match (&stated.webapp, &self.deployment.applications[..]) {
-            (Some(name), _) => self.loader(name, None),
-            (None, [only]) => Ok(only.loader),
-            (None, []) => Ok(self.deployment.shared_loader.unwrap_or(LoaderId::SYSTEM)),
+            (Some(name), _) if !stated.is_for_every_webapp() => Ok(vec![self.loader(name, None)?]),
+            (_, []) => Ok(vec![shared]),
+            (Some(_), all) | (None, all @ [_]) => Ok(all.iter().map(|application| application.loader).collect()),
             (None, _) => Err(self.settings.error(stated, "this expectation needs a `webapp`, as there are several")),
         }
     }

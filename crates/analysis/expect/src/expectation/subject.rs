@@ -45,7 +45,10 @@ impl Subject {
             }
             return Ok(Self { text, is_pattern: false, targets: vec![target] });
         }
-        let pattern = Pattern::new(&path).map_err(|problem| examiner.settings.error(written, problem))?;
+        // A ban of `*JndiLookup` must not pass for want of a package.
+        let is_in_any_package = is_class && expectation.is_for_every_webapp() && !path.contains('/');
+        let pattern = if is_in_any_package { Pattern::for_end(&path) } else { Pattern::new(&path) };
+        let pattern = pattern.map_err(|problem| examiner.settings.error(written, problem))?;
         let sources: Vec<_> = world.loaders().flat_map(|(_, loader)| loader.sources()).collect();
         let mut targets: Vec<_> = if is_class {
             let names = sources.par_iter().flat_map_iter(|source| source.class_names());

@@ -14,7 +14,7 @@ use super::patterns::{HiddenJars, Patterns};
 use super::start::{EnvironmentStart, Start};
 use super::version::{self, Version};
 
-/// Newest first. Of those that are enabled, the first takes the webapps that name none.
+/// Newest first.
 pub(super) const NAMES: [&str; 4] = ["ee11", "ee10", "ee9", "ee8"];
 
 pub(super) struct Environment {
@@ -45,11 +45,11 @@ impl Environment {
         }
     }
 
-    /// Those into which `start` deploys, newest first. Their jars and problems are added to the JVM's.
+    /// Those into which `start` deploys, the default first. Their jars and problems are added to the JVM's.
     pub(super) fn all_of(start: &Start, version: &Version, jvm: &mut Jvm, library: &Library) -> Vec<Self> {
         let server_jars = jvm.command.class_path().sources.clone();
         let mut all = Vec::new();
-        for name in NAMES.into_iter().filter(|name| start.has_module(&format!("{name}-deploy"))) {
+        for &name in version.environments.iter().filter(|name| start.has_module(&format!("{name}-deploy"))) {
             let Some(EnvironmentStart { properties, class_path }) = start.environments.get(name) else { continue };
             let groups: Vec<_> = class_path.iter().map(|path| vec![path.clone()]).collect();
             let class_path = Repositories::open(&groups, jvm.release(), library, &mut jvm.problems);

@@ -39,7 +39,7 @@ pub fn open(
     // A webapp on its own gets what the installation has.
     let base = if single.is_some() { home.as_deref() } else { Some(base) };
     let ini = base.map(Ini::of_base).transpose()?.unwrap_or_default();
-    let start = match base.zip(home.as_deref()).filter(|_| version.has_environments) {
+    let start = match base.zip(home.as_deref()).filter(|_| !version.environments.is_empty()) {
         Some((base, home)) => Some(start(ini, Folders { base, home }, &platform.version)?),
         None => {
             refuse_environments(&ini, settings)?;

@@ -9,8 +9,11 @@ pub(super) struct Version {
     /// What its version numbers start with.
     pub(super) line: &'static str,
     pub(super) oldest_java: u16,
-    /// Whether its modules make a loader for each release of Jakarta EE.
-    pub(super) has_environments: bool,
+    /// The releases of Jakarta EE for which its modules make a loader. Of those that are enabled, the first takes the
+    /// webapps that name none.
+    pub(super) environments: &'static [&'static str],
+    /// Whether it sorts WEB-INF/lib as a dictionary does, and not by character code.
+    pub(super) collates_jars: bool,
     pub(super) webapp_loader_class: &'static str,
     /// Only the first of these that a webapp has is read.
     pub(super) own_xml: &'static [&'static str],
@@ -47,7 +50,8 @@ pub(super) const JAKARTA: ContainerVersion =
 const V9_4: Version = Version {
     line: "9.4",
     oldest_java: 8,
-    has_environments: false,
+    environments: &[],
+    collates_jars: false,
     webapp_loader_class: "org.eclipse.jetty.webapp.WebAppClassLoader",
     own_xml: &["WEB-INF/jetty8-web.xml", "WEB-INF/jetty-web.xml", "WEB-INF/web-jetty.xml"],
     wildcard_ends_extra_class_path: true,
@@ -95,13 +99,19 @@ const V9_4: Version = Version {
     ],
 };
 
-const V12_0: Version =
-    Version { line: "12.0", webapp_loader_class: "org.eclipse.jetty.{ee}.webapp.WebAppClassLoader", ..V12_1 };
+const V12_0: Version = Version {
+    line: "12.0",
+    environments: &["ee10", "ee9", "ee8"],
+    webapp_loader_class: "org.eclipse.jetty.{ee}.webapp.WebAppClassLoader",
+    ..V12_1
+};
 
 const V12_1: Version = Version {
     line: "12.1",
     oldest_java: 17,
-    has_environments: true,
+    // start.jar passes them in the order of their names.
+    environments: &["ee10", "ee11", "ee8", "ee9"],
+    collates_jars: true,
     webapp_loader_class: "org.eclipse.jetty.ee.webapp.WebAppClassLoader",
     own_xml: &["WEB-INF/jetty-{ee}-web.xml", "WEB-INF/jetty-web.xml"],
     wildcard_ends_extra_class_path: false,

@@ -72,6 +72,9 @@ impl Reader<'_> {
         problems: &mut Vec<Problem>,
     ) -> Repositories {
         let mut own = jars_of(root, "WEB-INF/lib", &ARCHIVES);
+        if self.version.collates_jars {
+            own.sort_by_cached_key(|path| collation_key(path));
+        }
         // Jetty opens each jar to look for fragments, and a loader's way of skipping a broken one comes too late.
         own.retain(|path| match root.nested_archive(path) {
             Err(error) if root.subfolder(path).is_none() && path.to_lowercase().ends_with(".jar") => {
@@ -116,4 +119,9 @@ impl Reader<'_> {
         }
         paths
     }
+}
+
+/// How Java's English `Collator` ranks a name: letter case and hyphens do not count, and `_` comes before `.`.
+fn collation_key(name: &str) -> String {
+    name.to_lowercase().replace(['-', ' '], "").replace('_', "!")
 }

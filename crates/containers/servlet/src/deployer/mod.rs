@@ -8,28 +8,31 @@
 //! Then for each what-if, on what has been read:
 //!
 //! 3. Start the JVM, and add the shared loaders and each webapp's loader, all with the changes applied.
-//! 4. Scan each webapp for entry points, unless no change has reached it since its first scan.
+//! 4. Scan each webapp for entry points, unless it or a copy of it has been scanned in the same setting.
 //!
 //! What differs between containers is a [`ServletContainer`].
 
 mod container;
 mod context_name;
+mod conversion;
 mod document_root;
-mod first_scan;
+mod likeness;
 pub mod plan;
+mod shared_scan;
 mod webapp;
 
 use std::path::Path;
 
 use deployment::problem::unchecked;
 use deployment::{Application, Change, Container, Deployment, InputError, Layout, Problem, what_if};
-use loader::{Library, LoaderId, Source, World};
+use loader::{Digest, Library, LoaderId, Memo, Source, World};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use settings::{Framework, Settings};
 
 pub use container::ServletContainer;
 pub use context_name::ContextName;
-use first_scan::FirstScan;
+use conversion::Conversions;
 pub use plan::Planned;
 pub use webapp::{LOADER_PREFIX, Webapp};
 
@@ -41,7 +44,9 @@ pub struct Deployer<C: ServletContainer> {
     container: C,
     webapps: Vec<Webapp<C::Context>>,
     /// One for each webapp.
-    first_scans: Vec<FirstScan>,
+    root_digests: Vec<Digest>,
+    memo: Memo,
+    conversions: Conversions,
     discovery_problems: Vec<Problem>,
     frameworks: Vec<Framework>,
 }
@@ -67,8 +72,17 @@ impl<C: ServletContainer> Deployer<C> {
         if are_static_pages(&webapps) && !container.has_code_outside_web_inf(&webapps) {
             discovery_problems.push(unchecked("no webapp has a WEB-INF, so there is nothing to check", None));
         }
-        let first_scans = webapps.iter().map(|_| FirstScan::default()).collect();
-        Ok(Self { container, webapps, first_scans, discovery_problems, frameworks: settings.frameworks.clone() })
+        let root_digests = likeness::of_roots(&webapps);
+        let memo = library.memo().clone();
+        Ok(Self {
+            container,
+            webapps,
+            root_digests,
+            memo,
+            conversions: Conversions::default(),
+            discovery_problems,
+            frameworks: settings.frameworks.clone(),
+        })
     }
 
     pub fn container(&self) -> &C {
@@ -90,6 +104,7 @@ impl<C: ServletContainer> Deployer<C> {
         let jvm = self.container.jvm();
         let changes = &what_if::for_release(changes, jvm.release());
         let mut deployment = jvm.start(changes)?;
+        deployment.memo = self.memo.clone();
         deployment.platform.servlet_namespace = Some(self.container.version().namespace.as_str());
         deployment.problems.extend(what_if::remaining(&self.discovery_problems, changes));
 
@@ -121,6 +136,9 @@ impl<C: ServletContainer> Deployer<C> {
             let folder = webapp.root.as_ref().map(|root| container.web_inf_lib(webapp, root, &loader));
             loader = Layout::new(folder).apply(changes, loader);
         }
+        if is_converted(webapp, changes) {
+            loader = loader.with_sources(self.converted(loader.sources()));
+        }
 
         let mut application = Application::new(&webapp.path, world.add_loader(loader), webapp.location.clone());
         let loader = world.loader(application.loader);
@@ -137,29 +155,68 @@ impl<C: ServletContainer> Deployer<C> {
         application
     }
 
-    fn add_entries(
+    fn converted(&self, sources: &[Source]) -> Vec<Source> {
+        sources.iter().map(|source| self.conversions.of(source, self.container.jvm().release())).collect()
+    }
+
+    /// Adds the entries that the container's own configuration names, and says how to scan for the others, if at all.
+    fn prepare_scan(
         &self,
         webapp: &Webapp<C::Context>,
-        first_scan: &FirstScan,
         world: &World,
         parents: &C::Parents,
         changes: &[Change],
         application: &mut Application,
-    ) {
+    ) -> Option<ScanConfig> {
         if webapp.is_rewritten || application.is_refused() {
-            return;
+            return None;
         }
         self.container.add_context_entries(webapp, world, parents, application);
-        let Some(root) = webapp.root.as_ref().filter(|_| !application.is_refused()) else { return };
+        let root = webapp.root.as_ref().filter(|_| !application.is_refused())?;
 
         let mut config = self.default_scan_config(webapp, root, world, application);
         self.container.configure_scan(webapp, parents, &mut config, &mut application.problems);
         config.apply(changes, &webapp.path);
-        let scan = first_scan.reuse_or_scan(world, application, &config);
-        application.entries.extend(scan.entries);
-        application.problems.extend(scan.problems);
-        application.registrations = scan.registrations;
-        application.parameters = scan.parameters;
+        if is_converted(webapp, changes) {
+            config.roots = self.converted(&config.roots);
+        }
+        Some(config)
+    }
+
+    /// Gives each of `applications`, which go with the webapps, its entry points and its likeness.
+    fn add_entries(
+        &self,
+        deployment: &Deployment,
+        parents: &C::Parents,
+        changes: &[Change],
+        applications: &mut [Application],
+    ) {
+        let world = &deployment.world;
+        let roots = &self.root_digests;
+        let prepare = |(webapp, &root, application): (_, &Digest, &mut Application)| {
+            let config = self.prepare_scan(webapp, world, parents, changes, application);
+            let root = Digest::of((root, is_converted(webapp, changes)));
+            let setting = likeness::of_setting(deployment, application, root);
+            let digest = config.as_ref().map(|config| likeness::of_scan(application, setting, config));
+            // A context's own entries name its loader, so a webapp that has any is no copy of another.
+            application.likeness = Some(Digest::of((setting, digest, format!("{:?}", application.entries))));
+            config.zip(digest)
+        };
+        let scans: Vec<_> = (&self.webapps, roots, &mut *applications).into_par_iter().map(prepare).collect();
+
+        // The copies of a webapp wait for the first, whose scan they take.
+        let mut seen = FxHashSet::default();
+        let with_scan = applications.iter_mut().zip(scans).filter_map(|(application, scan)| Some((application, scan?)));
+        let (firsts, copies): (Vec<_>, Vec<_>) = with_scan.partition(|(_, (_, digest))| seen.insert(*digest));
+        for batch in [firsts, copies] {
+            batch.into_par_iter().for_each(|(application, (config, digest))| {
+                let scan = shared_scan::scan(&self.memo, digest, application.placement(world), &config);
+                application.entries.extend(scan.entries);
+                application.problems.extend(scan.problems);
+                application.registrations = scan.registrations;
+                application.parameters = scan.parameters;
+            });
+        }
     }
 
     fn default_scan_config(
@@ -187,13 +244,9 @@ impl<C: ServletContainer> Container for Deployer<C> {
         self.container.add_server_entries(&self.webapps, &parents, &mut deployment);
 
         let first_webapp = deployment.applications.len() - self.webapps.len();
-        let applications = &mut deployment.applications[first_webapp..];
-        let world = &deployment.world;
-        (&self.webapps, &self.first_scans, applications).into_par_iter().for_each(
-            |(webapp, first_scan, application)| {
-                self.add_entries(webapp, first_scan, world, &parents, changes, application);
-            },
-        );
+        let mut applications = deployment.applications.split_off(first_webapp);
+        self.add_entries(&deployment, &parents, changes, &mut applications);
+        deployment.applications.extend(applications);
         Ok(deployment)
     }
 
@@ -201,6 +254,10 @@ impl<C: ServletContainer> Container for Deployer<C> {
         let (deployment, _) = self.add_loaders(changes)?;
         Ok(deployment)
     }
+}
+
+fn is_converted<C>(webapp: &Webapp<C>, changes: &[Change]) -> bool {
+    changes.iter().any(|change| matches!(change, Change::Convert { application } if *application == webapp.path))
 }
 
 /// The webapp as its container reads it, with the `delegate` of its `[[webapp]]` on top.

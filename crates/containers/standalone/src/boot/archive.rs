@@ -161,7 +161,10 @@ impl<'a> ClassPath<'a> {
             match outer.nested_archive(entry) {
                 Ok(jar) => self.add(jar.for_release(release)),
                 // The classic launcher opens every jar before it starts anything.
-                Err(error) if is_classic => self.problems.push(broken_archive(&error, release)),
+                Err(error) if is_classic => {
+                    let message = format!("Failed to get nested archive for entry {entry}");
+                    self.problems.push(throwing(broken_archive(&error, release), ILLEGAL_STATE, message));
+                }
                 Err(error) => self.problems.push(skipped_archive(error)),
             }
         }

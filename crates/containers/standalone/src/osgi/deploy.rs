@@ -53,7 +53,7 @@ impl Framework {
         let system = system.with_sources(system.sources().iter().cloned().chain(extensions).collect());
         world.replace_loader(LoaderId::SYSTEM, Change::apply_to_loader(&changes, system));
 
-        let explainer = Explainer { resolution, installation: &installation };
+        let explainer = Explainer { resolution, installation: &installation, release: self.system.release };
         let runs_components = entries::runs_components(resolution);
         let mut applications = Vec::new();
         for bundle in bundles {
@@ -79,6 +79,11 @@ impl Framework {
         deployment.provided = vec![self.system.jar.clone()];
         deployment.options_known = false;
         Ok(deployment)
+    }
+
+    /// Since Felix 6, `boot` is the bootstrap loader for the JVM, although `java.*` is sought in the platform loader.
+    fn java_parent(&self) -> LoaderId {
+        if self.has_boot_parent && self.system.release.is_release_7 { LoaderId::BOOTSTRAP } else { self.parent }
     }
 
     fn launch(&self, changes: &[Change]) -> Result<World, InputError> {
@@ -111,7 +116,7 @@ impl Framework {
         let java = self.system.release.is_release_7.then(|| self.jdk.release());
         let sources = class_path::sources(&bundle.archive, fragments, java, problems);
         let mut loader =
-            Loader::new(name, self.parent, BundlePolicy { framework: framework.clone(), bundle: *id }, sources);
+            Loader::new(name, self.java_parent(), BundlePolicy { framework: framework.clone(), bundle: *id }, sources);
         self.system.release.loader_class.clone_into(&mut loader.java_class);
         loader.enforces_sealing = false;
         loader.checks_signatures = false;

@@ -23,6 +23,7 @@ pub struct Framework {
     pub(crate) library: Library,
     pub(crate) system: SystemBundle,
     pub(crate) parent: LoaderId,
+    pub(crate) has_boot_parent: bool,
     /// Dotted, and each either a package or a prefix followed by `*`.
     pub(crate) boot_delegation: Vec<String>,
     /// In the order of installation.
@@ -55,6 +56,7 @@ impl Framework {
         Ok(Self {
             root: settings.root().to_owned(),
             parent: parent(settings, osgi, jdk.release())?,
+            has_boot_parent: osgi.parent.as_ref().is_none_or(|name| name.trim().eq_ignore_ascii_case("boot")),
             boot_delegation: boot_delegation.filter(|it| !it.is_empty()).map(str::to_owned).collect(),
             jdk,
             options,

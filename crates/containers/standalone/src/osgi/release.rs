@@ -9,6 +9,8 @@ pub(crate) struct Release {
     pub(crate) loader_class: &'static str,
     /// Whether the resolver gives up an optional import, or a fragment, to avoid a `uses` conflict.
     pub(crate) gives_up_optional: bool,
+    /// Whether its messages are those of the Apache Felix Resolver, which it has had since 5.0.
+    pub(crate) has_separate_resolver: bool,
     /// Whether `java.*` may be imported, and multi-release bundles count: both came with Core release 7.
     pub(crate) is_release_7: bool,
 }
@@ -18,10 +20,34 @@ const LOADER: &str = "org.apache.felix.framework.BundleWiringImpl$BundleClassLoa
 
 /// Newest first.
 const RELEASES: [Release; 4] = [
-    Release { since: [6, 0, 0], loader_class: LOADER, gives_up_optional: true, is_release_7: true },
-    Release { since: [5, 6, 2], loader_class: LOADER, gives_up_optional: true, is_release_7: false },
-    Release { since: [5, 0, 0], loader_class: OLD_LOADER, gives_up_optional: true, is_release_7: false },
-    Release { since: [0, 0, 0], loader_class: OLD_LOADER, gives_up_optional: false, is_release_7: false },
+    Release {
+        since: [6, 0, 0],
+        loader_class: LOADER,
+        gives_up_optional: true,
+        has_separate_resolver: true,
+        is_release_7: true,
+    },
+    Release {
+        since: [5, 6, 2],
+        loader_class: LOADER,
+        gives_up_optional: true,
+        has_separate_resolver: true,
+        is_release_7: false,
+    },
+    Release {
+        since: [5, 0, 0],
+        loader_class: OLD_LOADER,
+        gives_up_optional: true,
+        has_separate_resolver: true,
+        is_release_7: false,
+    },
+    Release {
+        since: [0, 0, 0],
+        loader_class: OLD_LOADER,
+        gives_up_optional: false,
+        has_separate_resolver: false,
+        is_release_7: false,
+    },
 ];
 
 impl Release {

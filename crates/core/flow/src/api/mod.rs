@@ -2,11 +2,15 @@
 
 mod entry_points;
 mod injection;
+mod loads;
 mod lock_order;
+mod neighbours;
 mod results;
 mod setup;
 
 pub use injection::Objects;
+pub use loads::Load;
+pub(crate) use loads::LoadLog;
 pub use lock_order::{LockOrder, Waiter};
 
 use crate::state::Value;

@@ -8,6 +8,7 @@ use crate::{Event, EventKind, Machine, Trigger};
 /// Turns what the JVM has just done into events, if they are recorded. `trigger` is why it was asked.
 #[inline]
 pub(crate) fn note_milestones(machine: &mut Machine, trigger: Trigger) {
+    machine.note_loads();
     if let Some(log) = &machine.reports.event_log {
         read_journal(machine, trigger, log.resolves_eagerly);
     }

@@ -2,16 +2,20 @@
 
 use loader::{Cause, Exception, Failure, LoaderId, Name, Origin};
 
-use super::{Call, classes, iterators, opaque, services, system, threads};
+use super::{Call, Facility, classes, iterators, opaque, services, system, threads};
 use crate::completion::{Completion, OrUndecodable, VOID};
 use crate::state::{Collection, MayThrow, Shape, Value};
-use crate::{DoubtKind, Machine};
+use crate::{DoubtKind, JvmState, Machine};
 
 #[derive(Clone, Default, Debug)]
 pub(crate) struct Registry {
     /// Whether the one search for drivers in service files has been made.
     has_searched: bool,
     drivers: Vec<Value>,
+    /// The names of the drivers that applications on other machines have registered.
+    foreign: Vec<Name>,
+    /// Whether that search was made for an application, and not for the container.
+    has_searched_for_application: bool,
 }
 
 impl Registry {
@@ -20,9 +24,23 @@ impl Registry {
         !std::mem::replace(&mut self.has_searched, true)
     }
 
+    pub(crate) fn inherit(&mut self, state: &JvmState) {
+        self.has_searched |= state.has_searched_for_drivers;
+        self.foreign = state.drivers.iter().copied().collect();
+    }
+
     pub(crate) fn deregister(&mut self, driver: Value) {
         self.drivers.retain(|&registered| registered != driver);
     }
+}
+
+/// Writes what the application has done to `DriverManager` into `state`.
+pub(crate) fn leave(machine: &Machine, application: LoaderId, state: &mut JvmState) {
+    let registry = &machine.jdk.drivers;
+    let classes = registry.drivers.iter().filter_map(|driver| Some(machine.heap.object(driver.object()?).class));
+    let own = classes.map(|class| machine.vm.class(class)).filter(|class| class.loader == application);
+    state.drivers = own.map(|class| class.name()).collect();
+    state.has_searched_for_drivers = registry.has_searched_for_application;
 }
 
 /// Makes `DriverManager` search for drivers under the context loader, unless it has done so.
@@ -58,12 +76,15 @@ pub(crate) fn get_driver(machine: &mut Machine, url: &str) -> Completion {
 
 pub(super) fn static_method(machine: &mut Machine, call: &Call) -> Completion {
     let first = call.argument(0);
+    let has_searched = machine.jdk.drivers.has_searched;
     // Java 8 searches as the class is initialised, and later releases when a driver is first asked for.
     if call.name.starts_with("get") || call.name == "drivers" || machine.vm.world().jdk().release() <= 8 {
         search(machine);
+        machine.jdk.drivers.has_searched_for_application |= !has_searched;
+        machine.jdk.footprint.asks_for_drivers |= call.name != "registerDriver" || !has_searched;
     }
     match call.name {
-        "registerDriver" => machine.jdk.drivers.drivers.extend(machine.heap.non_null_alternatives(first)),
+        "registerDriver" => machine.heap.non_null_alternatives(first).into_iter().for_each(|it| register(machine, it)),
         "deregisterDriver" if machine.is_certain() && first.is_known() => machine.jdk.drivers.deregister(first),
         "getDrivers" => {
             let drivers = Collection::of(Shape::List, visible_drivers(machine));
@@ -75,11 +96,23 @@ pub(super) fn static_method(machine: &mut Machine, call: &Call) -> Completion {
     VOID
 }
 
+fn register(machine: &mut Machine, driver: Value) {
+    let is_own =
+        machine.class_of(driver).is_some_and(|(class, _)| machine.vm.class(class).loader == machine.application);
+    machine.jdk.footprint.written.insert(if is_own { Facility::ForeignDrivers } else { Facility::SharedDrivers });
+    machine.jdk.drivers.drivers.push(driver);
+}
+
 /// A caller may use a driver only if its own loader gives that very class for the name.
 fn visible_drivers(machine: &mut Machine) -> Vec<Value> {
     let loader = machine.caller_loader();
     let mark = machine.exceptions.mark();
     let mut drivers = machine.jdk.drivers.drivers.clone();
+    machine.jdk.footprint.read.insert(Facility::SharedDrivers);
+    // The test of a neighbour's driver initialises the caller's own copy, which so registers.
+    for name in machine.jdk.drivers.foreign.clone() {
+        _ = classes::for_name(machine, &name.dotted(), true, loader);
+    }
     drivers.retain(|&driver| {
         let Some((class, _)) = machine.class_of(driver) else { return true };
         classes::for_name(machine, &machine.vm.class(class).name().dotted(), true, loader) == Ok(class)
@@ -117,7 +150,7 @@ fn find_driver(machine: &mut Machine, call: &Call) -> Completion {
 }
 
 /// A driver that is deployed, and that the caller cannot use as things are.
-fn idle_driver(machine: &Machine, loader: LoaderId) -> Option<Origin> {
+fn idle_driver(machine: &mut Machine, loader: LoaderId) -> Option<Origin> {
     let world = machine.vm.world();
     let path = "META-INF/services/java.sql.Driver";
     let listed = [loader, machine.application].into_iter().find_map(|loader| {
@@ -125,6 +158,7 @@ fn idle_driver(machine: &Machine, loader: LoaderId) -> Option<Origin> {
         let name = services::listed_names(&bytes).into_iter().next().map(|name| Name::from_dotted(&name))?;
         Some(world.locate(loader, name)?.origin_of(name))
     });
+    machine.jdk.footprint.read.extend(listed.is_none().then_some(Facility::ForeignDrivers));
     let registered = machine.jdk.drivers.drivers.iter().find_map(|driver| driver.object());
     listed.or_else(|| registered.map(|id| machine.vm.origin(machine.heap.object(id).class)))
 }

@@ -15,6 +15,7 @@ mod maps;
 mod messages;
 mod modules;
 mod naming;
+mod neighbours;
 pub(crate) mod objects;
 mod once;
 pub(crate) mod opaque;
@@ -32,7 +33,7 @@ mod set_accessible;
 mod sorting;
 pub(crate) mod streams;
 mod strings;
-mod system;
+pub(crate) mod system;
 pub(crate) mod text_output;
 pub(crate) mod threads;
 mod throwables;
@@ -45,6 +46,8 @@ use std::rc::Rc;
 use loader::{ClassId, FieldId, Library, LoaderId, MethodId, ModuleRef, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use neighbours::Facility;
+pub use neighbours::{Footprint, JvmState};
 pub use retention::{Hold, HoldKind};
 pub(crate) use services::Services;
 pub use services::listed_names;
@@ -101,6 +104,7 @@ pub(crate) struct JdkState {
     pub(crate) retention: retention::Retention,
     pub(crate) console: text_output::Console,
     pub(crate) exit_status: Option<i32>,
+    pub(crate) footprint: Footprint,
     /// Where the loaders that the program makes find their files, if they may.
     pub(crate) url_loader_files: Option<(Library, PathBuf)>,
     /// The stream that has written each file.
@@ -136,6 +140,7 @@ impl JdkState {
             retention: retention::Retention::default(),
             console: text_output::Console::default(),
             exit_status: None,
+            footprint: Footprint::default(),
             url_loader_files: None,
             written_files: FxHashMap::default(),
             loads_unknown_classes: FxHashSet::default(),

@@ -2,7 +2,7 @@
 
 use loader::{Cause, Exception, Failure, LoaderId};
 
-use super::Call;
+use super::{Call, Facility};
 use crate::completion::{Completion, VOID};
 use crate::{DoubtKind, Machine};
 
@@ -63,12 +63,16 @@ pub(super) fn call(machine: &mut Machine, call: &Call, setter: usize) -> Complet
     let (.., exception, message) = SETTERS[setter];
     let failure = Failure::new(Exception::named(exception), message, Cause::Other);
     let this_call = FirstCall { application: Some(machine.application), is_certain: machine.is_certain() };
+    machine.jdk.footprint.read.insert(Facility::OnceSetter(setter));
     match machine.jdk.once_setters.0[setter] {
         _ if call.argument(0).is_null() => {}
         Some(first) if first.is_certain => return machine.fail(failure),
         // The first call may not have been made, and then may be this very one, followed again.
         Some(first) if first.application != this_call.application => machine.may_fail(DoubtKind::Receiver, failure),
-        _ => machine.jdk.once_setters.0[setter] = Some(this_call),
+        _ => {
+            machine.jdk.footprint.written.insert(Facility::OnceSetter(setter));
+            machine.jdk.once_setters.0[setter] = Some(this_call);
+        }
     }
     machine.heap.escape(call.argument(0));
     VOID

@@ -2,7 +2,7 @@
 
 use loader::{Cause, Exception, Failure, Name, name};
 
-use super::{Call, classes, opaque, reflection};
+use super::{Call, Facility, classes, opaque, reflection};
 use crate::completion::{Completion, OrUndecodable, VOID};
 use crate::engine::{Wrapper, Wraps};
 use crate::state::{Hidden, ObjectId, Value};
@@ -54,10 +54,11 @@ pub(super) fn method(machine: &mut Machine, call: &Call) -> Completion {
         }
         ("java/security/Security", "addProvider" | "insertProviderAt") => {
             let name = first.object().and_then(|id| machine.heap.hidden(id, Hidden::Name).text());
+            machine.jdk.footprint.written.insert(Facility::SecurityProviders);
             machine.jdk.security.added.push(name.map(|name| (Name::new(name), first)));
         }
         ("java/security/Security", "getProvider") => {
-            let provider = first.text().and_then(|name| machine.jdk.security.named(name));
+            let provider = first.text().and_then(|name| look_up(machine, name));
             return Ok(
                 provider.map_or(Value::tainted(Some(DoubtKind::Probe)), |provider| machine.heap.as_read(provider))
             );
@@ -71,10 +72,15 @@ pub(super) fn method(machine: &mut Machine, call: &Call) -> Completion {
     VOID
 }
 
+fn look_up(machine: &mut Machine, name: &str) -> Option<Value> {
+    machine.jdk.footprint.read.insert(Facility::SecurityProviders);
+    machine.jdk.security.named(name)
+}
+
 /// `getInstance` of an engine class, with an algorithm and a provider or its name.
 fn find_engine(machine: &mut Machine, call: &Call) -> Completion<()> {
     let named = call.argument(1);
-    match named.text().map_or(Some(named), |name| machine.jdk.security.named(name)) {
+    match named.text().map_or(Some(named), |name| look_up(machine, name)) {
         Some(Value::Object(provider)) => load_implementation(machine, call, provider),
         Some(Value::Null) if let Some(name) = named.text() => {
             let first_word = if call.owner == "javax/crypto/Cipher" { "No" } else { "no" };

@@ -3,7 +3,7 @@
 
 use loader::{ClassId, name};
 
-use super::{Call, classes, opaque};
+use super::{Call, Facility, classes, opaque};
 use crate::Machine;
 use crate::completion::{Completion, OrUndecodable, VOID};
 use crate::state::{Hidden, Native, ObjectId, Slot, Value};
@@ -61,10 +61,14 @@ fn holder_behind(machine: &mut Machine, call: &Call, stream: ObjectId) -> Value 
     match (call.owner, path) {
         ("java/io/ByteArrayOutputStream", _) => Value::Object(stream),
         ("java/io/FileOutputStream", Some(path)) => {
+            machine.jdk.footprint.written.insert(Facility::File(path));
             machine.jdk.written_files.insert(path, stream);
             Value::Object(stream)
         }
-        (_, Some(path)) => machine.jdk.written_files.get(path).map_or(Value::UNKNOWN, |&id| Value::Object(id)),
+        (_, Some(path)) => {
+            machine.jdk.footprint.read.insert(Facility::File(path));
+            machine.jdk.written_files.get(path).map_or(Value::UNKNOWN, |&id| Value::Object(id))
+        }
         _ => source.object().map_or(Value::UNKNOWN, |id| machine.heap.hidden(id, Hidden::Serialised)),
     }
 }

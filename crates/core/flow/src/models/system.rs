@@ -1,12 +1,12 @@
 //! `System`: properties, native libraries and the end of the program.
 
 use loader::{Name, World};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Call, jdk_object, observe, opaque, threads};
 use crate::completion::{Abrupt, Completion, VOID};
 use crate::state::{Cell, Heap, Native, Value};
-use crate::{DoubtKind, Machine, ObservationKind};
+use crate::{DoubtKind, JvmState, Machine, ObservationKind};
 
 const ANY_SETTING: Value = Value::Unknown { taint: Some(DoubtKind::Setting), non_null: false };
 
@@ -30,6 +30,8 @@ pub(crate) struct Properties {
     values: FxHashMap<Name, Cell>,
     /// Whether properties may be set that we have not seen.
     pub(crate) is_open: bool,
+    /// The names that code has assigned; `None` stands for those that are not known.
+    assigned: FxHashSet<Option<Name>>,
 }
 
 impl Properties {
@@ -43,7 +45,7 @@ impl Properties {
             ("java.class.version", &format!("{}.0", release + loader::ClassVersion::RELEASE_OFFSET)),
         ];
 
-        let mut properties = Self { values: FxHashMap::default(), is_open: false };
+        let mut properties = Self { values: FxHashMap::default(), is_open: false, assigned: FxHashSet::default() };
         for (name, value) in world.options().properties().chain(standard) {
             properties.define(name, Value::Text { text: Name::new(value), literal: false });
         }
@@ -55,12 +57,23 @@ impl Properties {
         self.values.insert(Name::new(name), Cell::new(value));
     }
 
+    pub(crate) fn inherit(&mut self, state: &JvmState) {
+        self.values.extend(state.properties.iter().map(|(&name, &value)| (name, Cell::new(value))));
+        self.is_open |= state.has_unknown_properties;
+    }
+
+    pub(crate) fn forget_assignments(&mut self) {
+        self.assigned.clear();
+    }
+
     /// Sets a property on the current path. On the others it stays `previous`.
     fn assign(&mut self, name: Value, previous: Value, value: Value, heap: &mut Heap) {
         let Value::Text { text: name, .. } = name else {
+            self.assigned.extend((!self.is_open).then_some(None));
             self.is_open = true;
             return;
         };
+        self.assigned.insert(Some(name));
         let cell = self.values.entry(name).or_insert(Cell::new(previous));
         *cell = heap.written_globally(*cell, value);
     }
@@ -77,10 +90,24 @@ impl Properties {
     }
 }
 
+/// Writes the properties that code has assigned into `state`.
+pub(crate) fn leave(machine: &mut Machine, state: &mut JvmState) {
+    let properties = &machine.jdk.properties;
+    state.has_unknown_properties = properties.assigned.contains(&None);
+    for &name in properties.assigned.iter().flatten() {
+        let value = match properties.get(&name, &mut machine.heap) {
+            Some(value @ (Value::Text { .. } | Value::Null | Value::Unset | Value::Unknown { .. })) => value,
+            _ => ANY_SETTING,
+        };
+        state.properties.insert(name, value);
+    }
+}
+
 /// `System.getProperty`.
 pub(super) fn property(machine: &mut Machine, name: Value) -> Value {
-    let Some(name) = name.text() else { return ANY_SETTING };
-    match machine.jdk.properties.get(name, &mut machine.heap) {
+    let Value::Text { text: name, .. } = name else { return ANY_SETTING };
+    machine.jdk.footprint.properties_read.insert(name);
+    match machine.jdk.properties.get(&name, &mut machine.heap) {
         Some(value) => value,
         None if machine.jdk.properties.is_open => unset_setting(machine),
         None => Value::Null,

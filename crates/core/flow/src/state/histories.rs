@@ -7,7 +7,7 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::rc::Rc;
 
-use loader::{LoaderId, MethodId};
+use loader::{ClassId, LoaderId, MethodId};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Likelihood, Taint, Thrown, Value};
@@ -27,6 +27,11 @@ pub(crate) struct CallHistories(FxHashMap<(MethodId, LoaderId), History>);
 impl CallHistories {
     pub(crate) fn has_followed(&self, method: MethodId, application: LoaderId) -> bool {
         self.0.contains_key(&(method, application))
+    }
+
+    /// Each class once for each of its methods, in no order.
+    pub(crate) fn classes_followed_by(&self, application: LoaderId) -> impl Iterator<Item = ClassId> {
+        self.0.keys().filter(move |(_, follower)| *follower == application).map(|(method, _)| method.class)
     }
 
     pub(crate) fn of(&mut self, method: MethodId, application: LoaderId) -> &mut History {

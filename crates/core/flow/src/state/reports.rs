@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::Site;
+use crate::api::LoadLog;
 use crate::{DoubtKind, Event, ObservationKind, WatchedCall};
 
 /// An [`Observation`](crate::Observation) whose frames have not been looked up yet.
@@ -42,6 +43,10 @@ pub(crate) struct Reports {
     watched_calls: Vec<WatchedCall>,
     /// Set while events are recorded.
     pub(crate) event_log: Option<EventLog>,
+    /// Set while loads are recorded.
+    pub(crate) load_log: Option<LoadLog>,
+    /// How many classes the container had loaded when an application began on a machine of its own.
+    pub(crate) classes_before_footprint: usize,
 }
 
 impl Reports {

@@ -152,6 +152,10 @@ fn inflate_growing(
 }
 
 impl Store for Archive {
+    fn archive_size(&self) -> Option<u64> {
+        Some(self.bytes.len())
+    }
+
     fn catalogue(&self) -> &Catalogue {
         &self.contents.catalogue
     }

@@ -11,7 +11,7 @@ use super::archive::{Archive, ContentsCache};
 use super::bytes::Stamp;
 use super::folder::Folder;
 use super::{Bytes, Fault, Location, Nested, Place, ReadError, Reading, Source, SourceKind, limits, lock};
-use crate::JvmOptions;
+use crate::{JvmOptions, Memo};
 
 /// Opens sources, and remembers them, so that a what-if or a second webapp parses nothing twice. Opening a path
 /// again reads only what has changed on disk since. Cheap to clone.
@@ -29,6 +29,7 @@ pub(super) struct Caches {
     /// Each with the source that it is in.
     nested: Cache<Location, Source>,
     contents: ContentsCache,
+    memo: Memo,
 }
 
 /// A source, and what tells whether it is still current.
@@ -48,16 +49,24 @@ impl<K: Hash + Eq, V> Cache<K, V> {
         lock(&self.0).entry(key).or_default().clone()
     }
 
-    fn get_or_open(&self, key: K, version: V, open: impl FnOnce() -> Result<Source, Fault>) -> Result<Source, Fault>
+    fn get_or_open(
+        &self,
+        key: K,
+        version: V,
+        memo: &Memo,
+        open: impl FnOnce() -> Result<Source, Fault>,
+    ) -> Result<Source, Fault>
     where
         V: PartialEq,
     {
         let slot = self.slot(key);
         let mut slot = lock(&slot);
         match &*slot {
-            Some((known, source)) if *known == version => Ok(source.clone()),
-            _ => Ok(slot.insert((version, open()?)).1.clone()),
+            Some((known, source)) if *known == version => return Ok(source.clone()),
+            Some(_) => memo.clear(),
+            None => {}
         }
+        Ok(slot.insert((version, open()?)).1.clone())
     }
 }
 
@@ -72,6 +81,11 @@ impl Library {
         Self { caches: self.caches.clone(), opening: Reading::opening_with(options) }
     }
 
+    /// For what is worked out from its sources. It is emptied when one of them is seen to have changed on disk.
+    pub fn memo(&self) -> &Memo {
+        &self.caches.memo
+    }
+
     /// A folder; with `follow_links` false, symbolic links below it are invisible.
     pub fn folder(&self, path: &Path, follow_links: bool) -> Result<Source, ReadError> {
         let mut folder = Folder::open(path, follow_links)?;
@@ -79,7 +93,10 @@ impl Library {
         let mut slot = lock(&slot);
         match &*slot {
             Some((earlier, source)) if folder.is_same_as(earlier) => return Ok(source.clone()),
-            Some((earlier, _)) => folder.inherit(earlier),
+            Some((earlier, _)) => {
+                self.caches.memo.clear();
+                folder.inherit(earlier);
+            }
             None => {}
         }
         let folder = Arc::new(folder);
@@ -90,8 +107,8 @@ impl Library {
     /// A jar or WAR on disk, as it is stored: see [`Source::for_release`].
     pub fn archive(&self, path: &Path) -> Result<Source, ReadError> {
         let open = || self.open_archive(Bytes::of_file(path)?, Location::new(path), 1);
-        let source =
-            Stamp::of_file(path).and_then(|stamp| self.caches.archives.get_or_open(path.to_owned(), stamp, open));
+        let source = Stamp::of_file(path)
+            .and_then(|stamp| self.caches.archives.get_or_open(path.to_owned(), stamp, self.memo(), open));
         source.map_err(|fault| fault.at(Location::new(path)))
     }
 
@@ -104,10 +121,12 @@ impl Library {
         let nesting = outer.0.place.nesting + 1;
         let source = match outer.0.store.clone().nested(entry) {
             Ok(Nested::File(path)) => return self.archive(&path),
-            Ok(Nested::Bytes(bytes)) => self.caches.nested.get_or_open(location.clone(), outer.clone(), || {
-                limits::NESTING.admit(nesting.into())?;
-                self.open_archive(bytes, location.clone(), nesting)
-            }),
+            Ok(Nested::Bytes(bytes)) => {
+                self.caches.nested.get_or_open(location.clone(), outer.clone(), self.memo(), || {
+                    limits::NESTING.admit(nesting.into())?;
+                    self.open_archive(bytes, location.clone(), nesting)
+                })
+            }
             Err(fault) => Err(fault),
         };
         source.map_err(|fault| fault.at(location))

@@ -249,6 +249,11 @@ impl Source {
         self.0.store.module_info().or_else(|| self.read("module-info.class").ok()?)
     }
 
+    /// The length of the archive that this is, or is a part of.
+    pub fn archive_size(&self) -> Option<u64> {
+        self.0.store.archive_size()
+    }
+
     /// Whether an archive holds the file at `path` compressed.
     pub fn is_compressed(&self, path: &str) -> bool {
         self.find_file(path).is_some_and(|entry| self.0.store.is_compressed(entry))
@@ -340,6 +345,6 @@ pub(crate) fn hash_of(value: impl Hash) -> u64 {
 }
 
 /// The caches that are locked here stay sound if a holder panics.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -46,6 +46,11 @@ pub(crate) trait Store: Send + Sync {
         None
     }
 
+    /// The length of the file, if it is an archive.
+    fn archive_size(&self) -> Option<u64> {
+        None
+    }
+
     /// What a JDK may refuse the store for, if it is an archive.
     fn objections(&self) -> Option<&Objections> {
         None

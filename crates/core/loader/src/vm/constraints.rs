@@ -46,6 +46,12 @@ pub(super) fn constrainable_types(descriptor: Name) -> impl Iterator<Item = &'st
 }
 
 impl Vm {
+    /// The names on which `loader` must agree with another, in no order.
+    pub fn constrained_names(&self, loader: LoaderId) -> impl Iterator<Item = Name> {
+        let binds_it = move |agreements: &[Agreement]| agreements.iter().any(|it| it.loaders.contains(&loader));
+        self.constraints.0.iter().filter(move |(_, agreements)| binds_it(agreements)).map(|(&name, _)| name)
+    }
+
     /// Requires the loaders of two classes to agree on every class in `descriptor`.
     pub(super) fn constrain(&mut self, descriptor: Name, tie: [ClassId; 2]) -> Result<(), Box<Violation>> {
         let loaders = tie.map(|id| self.class(id).loader);

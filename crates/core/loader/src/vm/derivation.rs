@@ -103,7 +103,7 @@ impl Vm {
     }
 
     fn load_supertype(&mut self, origin: &Origin, name: Name) -> Result<ClassId, Failure> {
-        self.initiate(origin.loader, name)?.ok_or_else(|| no_definition(origin.loader, name, origin.clone()))
+        self.initiate_for_linker(origin.loader, name)?.ok_or_else(|| no_definition(origin.loader, name, origin.clone()))
     }
 
     fn load_interfaces(&mut self, origin: &Origin, names: &[Name]) -> Result<Box<[ClassId]>, Failure> {

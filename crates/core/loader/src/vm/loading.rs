@@ -13,7 +13,7 @@ impl Vm {
     /// Loads a class that `user` names, as the JVM does for itself: a miss is a `NoClassDefFoundError`.
     pub fn load_for(&mut self, user: ClassId, name: Name) -> Result<ClassId, Failure> {
         let loader = self.class(user).loader;
-        self.initiate(loader, name)?.ok_or_else(|| no_definition(loader, name, self.origin(user)))
+        self.initiate_for_linker(loader, name)?.ok_or_else(|| no_definition(loader, name, self.origin(user)))
     }
 
     /// `ClassLoader.findLoadedClass`: the class of this name that `loader` has defined or initiated.
@@ -38,6 +38,16 @@ impl Vm {
         let Some(id) = self.delegate(loader, name)? else { return Ok(None) };
         self.record_initiation(loader, id)?;
         Ok(Some(id))
+    }
+
+    /// The linker reports a loader's `ClassNotFoundException` as a `NoClassDefFoundError` (JVMS 5.3).
+    pub(super) fn initiate_for_linker(&mut self, loader: LoaderId, name: Name) -> Result<Option<ClassId>, Failure> {
+        self.initiate(loader, name).map_err(|failure| match failure.exception {
+            Exception::CLASS_NOT_FOUND => {
+                Failure::new(Exception::NO_CLASS_DEF_FOUND, name.as_str(), failure.cause.clone())
+            }
+            _ => failure,
+        })
     }
 
     fn delegate(&mut self, loader: LoaderId, name: Name) -> Result<Option<ClassId>, Failure> {

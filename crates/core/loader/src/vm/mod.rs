@@ -25,6 +25,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use class::{Class, ClassId, FieldId, MethodId};
 pub use journal::Milestone;
 pub use resolution::ResolvedMethod;
+pub(crate) use wording::identity_hashes;
 
 use crate::{LoaderId, Member, MemberRef, MemberUse, Name, Origin, World};
 use constraints::Constraints;
@@ -108,6 +109,11 @@ impl Vm {
     /// Every class, in the order of definition. Arrays and primitive types are among them.
     pub fn classes(&self) -> impl ExactSizeIterator<Item = ClassId> + use<> {
         (0..self.classes.len() as u32).map(ClassId)
+    }
+
+    /// The classes of which `loader` is an initiating loader, in no order.
+    pub fn initiated_by(&self, loader: LoaderId) -> impl Iterator<Item = ClassId> {
+        self.dictionary.iter().filter(move |((initiator, _), _)| *initiator == loader).map(|(_, &class)| class)
     }
 
     /// The declaration of a method.

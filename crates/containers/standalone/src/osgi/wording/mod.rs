@@ -5,9 +5,11 @@ mod felix;
 use deployment::{Problem, ProblemKind};
 use loader::{Cause, Exception, Failure, Name};
 
+use self::felix::Wording;
 pub(crate) use self::felix::felix_name;
 use crate::osgi::install::{Bundle, Installation, State};
 use crate::osgi::manifest::{self, PACKAGE, Requirement};
+use crate::osgi::release::Release;
 use crate::osgi::resolver::{BundleId, Conflict, Exposure, Need, Obstacle, Offer, Resolution, TRIALS_PER_BUNDLE};
 
 /// How many candidates, or further missing requirements, are named.
@@ -16,6 +18,7 @@ const MOST_LISTED: usize = 6;
 pub(crate) struct Explainer<'a> {
     pub(crate) resolution: &'a Resolution,
     pub(crate) installation: &'a Installation,
+    pub(crate) release: &'a Release,
 }
 
 impl Explainer<'_> {
@@ -62,7 +65,10 @@ impl Explainer<'_> {
             }
         };
         // Nothing starts a fragment, so nothing is thrown for it.
-        let message = declaration.host.is_none().then(|| felix::message(&resolution.catalogue, id, obstacle));
+        let message = declaration
+            .host
+            .is_none()
+            .then(|| Wording { catalogue: &resolution.catalogue, release: self.release }.message(id, obstacle));
         Some(message.iter().fold(problem, |problem, message| throwing(problem, message)))
     }
 

@@ -48,6 +48,11 @@ fn identity_hash(loader: LoaderId, salt: u32) -> u32 {
     (loader.0 * 2 + salt).wrapping_mul(0x9E37_79B1) >> 2 | 0x1000_0000
 }
 
+/// Those of a loader and of its unnamed module, as messages write them.
+pub(crate) fn identity_hashes(loader: LoaderId) -> [String; 2] {
+    [0, 1].map(|salt| format!("{:x}", identity_hash(loader, salt)))
+}
+
 impl Vm {
     /// The loader as the JVM's messages name it: `'app'`, or its class and an identity hash.
     pub fn describe_loader(&self, id: LoaderId) -> String {

@@ -1,5 +1,6 @@
 package wholoads.gradle;
 
+import java.util.Collections;
 import org.gradle.api.Plugin;
 import org.gradle.api.Project;
 import org.gradle.api.file.DirectoryProperty;
@@ -7,7 +8,7 @@ import org.gradle.api.tasks.TaskContainer;
 import org.gradle.api.tasks.TaskProvider;
 import org.gradle.api.tasks.bundling.AbstractArchiveTask;
 
-/** Adds the task {@code wholoads}, and has {@code check} run it, in a project that builds a WAR. */
+/** Adds the task {@code wholoads}, and has {@code check} run it, in a project that builds a WAR or a Boot jar. */
 public final class WholoadsPlugin implements Plugin<Project> {
     @Override
     public void apply(Project project) {
@@ -21,12 +22,13 @@ public final class WholoadsPlugin implements Plugin<Project> {
             task.getArchive().convention(
                     project.provider(() -> packaging(tasks)).flatMap(AbstractArchiveTask::getArchiveFile));
         });
-        project.getPluginManager().withPlugin("war", war -> tasks.named("check", check -> check.dependsOn(wholoads)));
+        project.getPluginManager().withPlugin("java", java -> tasks.named("check", check -> check.dependsOn(project.provider(
+                () -> packaging(tasks) == null ? Collections.emptyList() : Collections.singleton(wholoads)))));
     }
 
     /** Spring Boot's plugin packs the application in a task of its own, and leaves a plain archive to {@code war}. */
     private static AbstractArchiveTask packaging(TaskContainer tasks) {
-        for (String name : new String[] {"bootWar", "war"}) {
+        for (String name : new String[] {"bootWar", "war", "bootJar"}) {
             Object task = tasks.findByName(name);
             if (task instanceof AbstractArchiveTask && ((AbstractArchiveTask) task).getEnabled()) {
                 return (AbstractArchiveTask) task;

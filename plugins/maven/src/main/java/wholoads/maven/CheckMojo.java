@@ -1,9 +1,12 @@
 package wholoads.maven;
 
 import java.io.File;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.jar.JarFile;
+import java.util.jar.Manifest;
 import javax.inject.Inject;
 import org.apache.maven.plugin.AbstractMojo;
 import org.apache.maven.plugin.MojoExecutionException;
@@ -39,7 +42,7 @@ public final class CheckMojo extends AbstractMojo {
     @Parameter
     private List<String> arguments = new ArrayList<>();
 
-    /** What to check. The default is the project's WAR or EAR; a project that has neither is skipped. */
+    /** What to check. The default is the project's WAR, EAR or Spring Boot jar; any other project is skipped. */
     @Parameter(property = "wholoads.archive")
     private File archive;
 
@@ -95,8 +98,20 @@ public final class CheckMojo extends AbstractMojo {
         }
     }
 
-    private boolean isDeployable() {
-        return project.getPackaging().equals("war") || project.getPackaging().equals("ear");
+    private boolean isDeployable() throws MojoExecutionException {
+        if (!project.getPackaging().equals("jar")) {
+            return project.getPackaging().equals("war") || project.getPackaging().equals("ear");
+        }
+        File jar = output();
+        if (!jar.isFile()) {
+            return project.getPlugin("org.springframework.boot:spring-boot-maven-plugin") != null;
+        }
+        try (JarFile opened = new JarFile(jar)) {
+            Manifest manifest = opened.getManifest();
+            return manifest != null && manifest.getMainAttributes().getValue("Start-Class") != null;
+        } catch (IOException failure) {
+            throw new MojoExecutionException(jar + " cannot be read", failure);
+        }
     }
 
     private Options options() throws CheckException {
@@ -129,16 +144,20 @@ public final class CheckMojo extends AbstractMojo {
     }
 
     private File packaged() throws CheckException {
+        File file = output();
+        if (!file.isFile()) {
+            throw new CheckException(file + " is not built yet: run `mvn verify`, or set `archive`");
+        }
+        return file;
+    }
+
+    private File output() {
         File file = project.getArtifact().getFile();
         if (file != null && file.isFile()) {
             return file;
         }
         // The goal was called on its own, after an earlier build.
         String name = project.getBuild().getFinalName() + "." + project.getPackaging();
-        File earlier = new File(project.getBuild().getDirectory(), name);
-        if (!earlier.isFile()) {
-            throw new CheckException(earlier + " is not built yet: run `mvn verify`, or set `archive`");
-        }
-        return earlier;
+        return new File(project.getBuild().getDirectory(), name);
     }
 }

@@ -87,14 +87,14 @@ fn a_wrong_message_a_false_alarm_and_a_missed_error_fail() -> Result<()> {
 fn a_warning_fails_unless_it_is_stated_or_accepted() -> Result<()> {
     let check = |line: &str| {
         let sections = "--- java gone\npackage gone; public class Mailer {}\n\
-            --- main /a\nif (System.nanoTime() == 7) new gone.Mailer();";
+            --- main /a\nif (System.getenv(\"MAIL_HOST\") != null) new gone.Mailer();";
         let fixture = Fixture::parse("harness-warning", &format!("real /a ok\n{line}\n{sections}"))?;
         compare::check(&Observation::of(&fixture, PLATFORM)?)
     };
     assert!(complaint(check("")).starts_with("warning /a missing-class"));
     assert!(complaint(check("finds * warning missing-class")).starts_with("warning /a missing-class"));
     check("finds /a warning missing-class")?;
-    check("differs warning /a missing-class: the clock is never 7")
+    check("differs warning /a missing-class: nobody sets it")
 }
 
 #[test]

@@ -97,6 +97,7 @@ pub fn check(
     if options.try_fixes {
         trials.renew();
         fixes::offer_for_unthrown(&survey, &mut trials, &faults, &mut findings);
+        fixes::offer_for_packed_apis(&survey, &mut trials, &faults, &mut findings);
     }
     if let Some(review) = review {
         review.complete(&mut findings);

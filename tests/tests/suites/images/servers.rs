@@ -21,7 +21,6 @@ new lib.Clock().tick();
 --- main /reflects
 java.time.Duration.class.getDeclaredField("seconds").setAccessible(true);
 --- pack webapps/shop webapps/shop.war
---- remove webapps/shop
 "#;
 const OPENS: &str = "--add-opens=java.base/java.time=ALL-UNNAMED";
 const HOME: &str = "usr/local/tomcat";

@@ -48,7 +48,7 @@ fn a_pattern_gives_each_copy_with_its_route() -> Result<()> {
 fn one_expectation_bans_a_class_from_every_webapp() -> Result<()> {
     let verdicts = |flags: &[&str]| -> Result<_> {
         let answer = run("test", &server()?, flags)?;
-        Ok((rows(&answer.json["runs"][0]["results"], &["verdict"]), answer.status))
+        Ok((rows(&answer.json["suites"][0]["tests"], &["verdict"]), answer.status))
     };
     assert_eq!(verdicts(&[])?, (["failed", "failed", "passed"].map(String::from).to_vec(), Some(1)));
     let without = ["--without", "a/WEB-INF/lib/core.jar", "--without", "b/WEB-INF/lib/core.jar"];

@@ -20,8 +20,8 @@ package status; public class Old { void send(javax.servlet.http.HttpServletRespo
 --- java peeking at /a
 package peeking; public class Peek { public static void poke() throws Exception {
   java.text.SimpleDateFormat.class.getDeclaredField("pattern").setAccessible(true); } }
---- java encoding at /a
-package encoding; public class Base64 { Object make() { return new sun.misc.BASE64Encoder(); } }
+--- java rights at /a
+package rights; public class Access { Object make() { return new java.security.acl.NotOwnerException(); } }
 --- java shaded-asm at /a
 package shaded.asm; public interface Opcodes { int V1_7 = 51; int V1_8 = 52; }
 package shaded.asm; public class ClassReader {}
@@ -47,7 +47,7 @@ fn the_list_looks_past_the_first_failure() -> Result<()> {
         "old-namespace filters.jar uses javax.servlet null",
         "old-namespace status.jar uses javax.servlet null",
         "left-the-jdk WEB-INF/classes uses javax.activation.MimeType start",
-        "left-the-jdk encoding.jar uses sun.misc.BASE64Encoder null",
+        "left-the-jdk rights.jar uses java.security.acl.NotOwnerException null",
         "left-the-container status.jar uses jakarta.servlet.http.HttpServletResponse.setStatus null",
         "closed-internal peeking.jar uses java.text start",
         "old-bytecode-library shaded-asm.jar reads class files up to Java 8, so neither Java 21's own nor those compiled for it start",
@@ -99,9 +99,7 @@ fn the_webapp_starts_on_java_21_and_tomcat_11_once_the_list_is_done() -> Result<
         if step["converts"] == true {
             done.push("convert".into());
             toolbox::pack(&webapp, &base.path().join("webapps-javaee/a.war"))?;
-            if webapp.exists() {
-                std::fs::remove_dir_all(&webapp)?;
-            }
+            std::fs::remove_dir_all(&webapp)?;
         }
     }
     assert_eq!(done, ["add", "jvm-option", "convert"]);

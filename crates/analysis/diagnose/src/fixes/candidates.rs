@@ -38,8 +38,13 @@ pub(super) fn candidates(survey: &Survey, fault: &Fault) -> Vec<Vec<Change>> {
         _ => involved.iter().any(|origin| origin.loader != involved[0].loader),
     };
     involved.iter().filter(|_| spans_loaders).for_each(|origin| list.move_across(origin));
-    if let (Cause::MissingMember { .. } | Cause::Incompatible { .. } | Cause::Unverifiable { .. }, Some(target)) =
-        (cause, target)
+    if let (
+        Cause::MissingMember { .. }
+        | Cause::Incompatible { .. }
+        | Cause::Inaccessible { .. }
+        | Cause::Unverifiable { .. },
+        Some(target),
+    ) = (cause, target)
     {
         list.borrow_another_version(target);
     }

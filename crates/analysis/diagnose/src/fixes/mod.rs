@@ -8,6 +8,7 @@ mod plan;
 mod proposals;
 mod rank;
 mod rejected;
+mod scope;
 mod search;
 pub(crate) mod unthrown;
 mod wording;
@@ -26,6 +27,7 @@ pub use candidates::missing_option;
 pub use moves::moved_classes;
 use rank::judge;
 pub(crate) use rejected::offer_for_rejected_jars;
+pub(crate) use scope::offer_for_packed_apis;
 use search::FixSearch;
 
 const MOST_OFFERED: usize = 3;

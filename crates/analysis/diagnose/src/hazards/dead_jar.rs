@@ -6,7 +6,7 @@ use super::{Overlap, Site};
 use crate::words::counted;
 use crate::{Finding, Rule};
 
-pub(super) const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     id: "dead-jar",
     summary: "The JDK or the container has a jar's classes, and its copies win.",
     explanation: "A webapp cannot replace the JDK's classes, nor the servlet API and Tomcat's own. Its copies are \

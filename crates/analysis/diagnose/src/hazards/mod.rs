@@ -14,6 +14,7 @@ mod shared_packages;
 mod signed_package;
 mod split_package;
 
+pub(crate) use dead_jar::RULE as DEAD_JAR;
 use flow::Observation;
 use loader::{LoaderId, Source};
 pub(crate) use namespace::wrong_namespace;

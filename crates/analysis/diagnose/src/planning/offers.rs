@@ -6,7 +6,7 @@ use loader::{Name, Source};
 use wildmatch::WildMatch;
 
 /// Files that nothing reads at run time, in lower case.
-const INERT: [&str; 21] = [
+const INERT: [&str; 24] = [
     "*/",
     "meta-inf/manifest.mf",
     "meta-inf/index.list",
@@ -21,6 +21,9 @@ const INERT: [&str; 21] = [
     "meta-inf/*spring-configuration-metadata.json",
     "meta-inf/spring.provides",
     "meta-inf/eclipse.inf",
+    "meta-inf/asl*.txt",
+    "meta-inf/*gpl*.txt",
+    "about.html",
     "*license*",
     "*licence*",
     "*notice*",
@@ -53,6 +56,8 @@ pub(super) struct Offer {
     /// Words that follow "it".
     pub(super) words: String,
     pub(super) needs_web_inf_lib: bool,
+    /// Whether it is only some file, of no kind that is known to be looked for.
+    pub(super) is_vague: bool,
 }
 
 pub(super) fn is_inert(path: &str) -> bool {
@@ -77,7 +82,7 @@ pub(super) fn services(jar: &Source) -> impl Iterator<Item = Name> {
 pub(super) fn offer_of(jar: &Source, is_sought: impl Fn(Name) -> bool) -> Option<Offer> {
     let mut files: Vec<_> = jar.entries().filter(|path| !path.ends_with(".class") && !is_inert(path)).collect();
     files.sort_unstable();
-    let offer = |words, needs_web_inf_lib| Some(Offer { words, needs_web_inf_lib });
+    let offer = |words, needs_web_inf_lib| Some(Offer { words, needs_web_inf_lib, is_vague: false });
     let mut kinds = KINDS.to_vec();
     kinds.sort_by_key(|&(.., needs_web_inf_lib)| !needs_web_inf_lib);
     for (pattern, words, needs_web_inf_lib) in kinds {
@@ -96,7 +101,7 @@ pub(super) fn offer_of(jar: &Source, is_sought: impl Fn(Name) -> bool) -> Option
     };
     if let Some(file) = files.iter().find(|file| !file.starts_with(SERVICES) && !is_private(file)) {
         let what = if jar.class_names().is_empty() { "only resources" } else { "resources that others may look up" };
-        return offer(format!("has {what}, such as {file}"), false);
+        return Some(Offer { words: format!("has {what}, such as {file}"), needs_web_inf_lib: false, is_vague: true });
     }
     let is_link = jar.class_names().is_empty() && jar.manifest().is_some_and(|it| it.get("Class-Path").is_some());
     is_link.then(|| offer("puts other jars on the class path".to_owned(), false))?

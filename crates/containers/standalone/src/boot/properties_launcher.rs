@@ -137,6 +137,11 @@ impl<'a> LauncherProperties<'a> {
         for root in &self.archive.roots {
             if self.archive.is_packed() {
                 self.add_from(root, item, class_path);
+            } else if root.location().path != self.home && root.has_entry(item) {
+                let folder = image_root::join(&root.location().path, item);
+                let mut files = vec![folder.clone()];
+                add_archives_below(&folder, DEEPEST, &mut files, &mut 0);
+                class_path.add_files(&files);
             }
         }
     }

@@ -25,7 +25,7 @@
       <dependency>
         <groupId>com.fasterxml.jackson.core</groupId>
         <artifactId>jackson-core</artifactId>
-        <version>2.12.7</version>
+        <version>2.9.8</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

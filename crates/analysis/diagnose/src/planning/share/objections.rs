@@ -1,12 +1,13 @@
 //! Why a jar must stay in its webapps.
 
+use deployment::is_published;
 use loader::{Found, LoaderId, Name, Source};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::state::{loads_by_own_loader, static_state};
 use super::{Library, Server};
-use crate::planning::mentions::file_label;
+use crate::planning::mentions::{Mentions, file_label};
 use crate::planning::offers::{offer_of, services};
 use crate::survey::same_class;
 
@@ -199,19 +200,17 @@ impl<'a> Case<'a, '_> {
         let mut others = self.server.webapps().filter(|&webapp| !self.library.is_shared && !self.has_copy(webapp));
         others.find_map(|webapp| {
             let who = survey.label(webapp);
-            // A provider of its own service is found only by who uses that service.
-            let is_sought = |service| !jar.has_class(service) || survey.world.locate(webapp, service).is_some();
-            if let Some(offer) = offer_of(jar, is_sought) {
+            let is_sought = |service| survey.world.locate(webapp, service).is_some();
+            // A released library's files are asked for by name, and an in-house one's often by a pattern.
+            if let Some(offer) = offer_of(jar, is_sought).filter(|offer| !offer.is_vague || !is_published(jar)) {
                 return Some(format!("{}, which {who} would find although it does not have this jar", offer.words));
             }
             survey.user_sources(webapp).find_map(|source| {
-                let is_new = |class: Name| jar.has_class(class) && survey.world.locate(webapp, class).is_none();
-                let (class, _) = vocabulary.mentioned_by(source).classes.iter().find(|(class, _)| is_new(**class))?;
-                Some(format!(
-                    "would turn up in {who}, where {} looks for {}",
-                    survey.short_name(source),
-                    class.dotted()
-                ))
+                let Mentions { classes, files, .. } = vocabulary.mentioned_by(source);
+                let class = classes.keys().find(|&&it| jar.has_class(it) && survey.world.locate(webapp, it).is_none());
+                let file = || files.keys().find(|file| jar.has_entry(file) && !source.has_entry(file));
+                let sought = class.map(|class| class.dotted()).or_else(|| Some(file()?.to_string()))?;
+                Some(format!("would turn up in {who}, where {} looks for {sought}", survey.short_name(source)))
             })
         })
     }

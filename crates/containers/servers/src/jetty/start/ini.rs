@@ -66,8 +66,12 @@ impl Ini {
 }
 
 impl Assignment {
+    pub(super) fn appends_to(&self) -> Option<&str> {
+        self.left.strip_suffix('+')
+    }
+
     pub(super) fn apply(&self, properties: &mut Properties) {
-        if let Some(name) = self.left.strip_suffix('+') {
+        if let Some(name) = self.appends_to() {
             properties.entry(name.to_owned()).or_default().push_str(&self.value);
         } else if let Some(name) = self.left.strip_suffix('?') {
             properties.entry(name.to_owned()).or_insert_with(|| self.value.clone());

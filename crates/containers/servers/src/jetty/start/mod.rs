@@ -4,7 +4,7 @@ mod ini;
 mod module;
 mod selection;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use deployment::InputError;
@@ -59,11 +59,18 @@ impl Start {
             start.class_path.extend(folders.find(pattern, &start.properties));
         }
 
+        let mut appended = BTreeSet::new();
         for module in &modules {
             let Some(name) = &module.environment else { continue };
             let new = || EnvironmentStart { properties: start.properties.clone(), class_path: Vec::new() };
             let environment = start.environments.entry(name.clone()).or_insert_with(new);
-            module.ini.assignments.iter().for_each(|assignment| assignment.apply(&mut environment.properties));
+            for assignment in &module.ini.assignments {
+                // `+=` does not see the server's value, so with ee10-jndi Jetty's logging is no longer hidden.
+                if let Some(key) = assignment.appends_to().filter(|&key| appended.insert((name, key))) {
+                    environment.properties.remove(key);
+                }
+                assignment.apply(&mut environment.properties);
+            }
             for pattern in &module.ini.libs {
                 environment.class_path.extend(folders.find(pattern, &environment.properties));
             }

@@ -35,8 +35,18 @@ export function masthead(contents, session) {
     h("div", "verdict", heading, h("span", "faint", rest.join(", "))),
     !session?.failure && outcomeList(contents),
     h("p", "facts faint", basis(tree.container), basis(tree.jdk), h("span", {}, applications), h("span", {}, counted(check.classes, "class"))),
-    tree.what_if && h("p", "remark", h("strong", {}, "What if: "), tree.what_if.join("; ")),
+    remark("Found", tree.found),
+    remark("Assumed", tree.assumed),
+    remark("What if", tree.what_if),
   ];
+}
+
+/**
+ * @param {string} label
+ * @param {string[] | undefined} sentences
+ */
+function remark(label, sentences) {
+  return sentences && h("p", "remark", h("strong", {}, `${label}: `), sentences.join("; "));
 }
 
 /**

@@ -103,7 +103,7 @@
 /**
  * @typedef {object} Contents
  * @property {{ webapps: string[], verdicts: Verdict[], classes: number, sources: number, findings: Finding[], suppressed: { reason: string, finding: Finding }[] }} check
- * @property {{ root: string, jdk: Component, container: Component, what_if?: string[], loaders: Loader[] }} tree
+ * @property {{ root: string, jdk: Component, container: Component, found?: string[], assumed?: string[], what_if?: string[], loaders: Loader[] }} tree
  * @property {Record<string, number>} sizes
  * @property {Index} index
  * @property {Record<string, { summary: string, explanation: string, fix: string }>} rules

@@ -17,6 +17,9 @@ pub struct Family {
     /// For an artifact outside the family and how its version starts, the family's version that goes with it.
     #[serde(default)]
     needed_by: BTreeMap<String, BTreeMap<String, String>>,
+    /// The members that are released only once for each line, with the version from which that holds.
+    #[serde(default)]
+    without_patches: BTreeMap<String, String>,
 }
 
 /// A family whose jars do not go together.
@@ -46,7 +49,10 @@ impl Family {
 
     /// The member `name` at `version`.
     pub fn member(&self, name: &str, version: &str) -> Identity {
-        let identity = Identity { group: None, name: name.to_owned(), version: Some(version.to_owned()) };
+        let has_patches = self.without_patches.get(name).is_none_or(|since| version::compare(version, since).is_lt());
+        let parts = version.splitn(self.numbers + 1, '.').take(self.numbers + usize::from(has_patches));
+        let identity =
+            Identity { group: None, name: name.to_owned(), version: Some(parts.collect::<Vec<_>>().join(".")) };
         Identity { group: crate::known::group_of(&identity), ..identity }
     }
 
@@ -117,6 +123,14 @@ mod tests {
             format!("{} {}: {}", mix.family.name, mix.version, odd.join(" "))
         };
         Family::all().iter().filter_map(|family| family.mix_among(&jars)).map(in_words).collect()
+    }
+
+    #[test]
+    fn a_member_gets_a_version_that_was_released() {
+        let version = |name, version| Family::named("Jackson").unwrap().member(name, version).version.unwrap();
+        assert_eq!(version("jackson-annotations", "2.21.4"), "2.21");
+        assert_eq!(version("jackson-annotations", "2.19.2"), "2.19.2");
+        assert_eq!(version("jackson-core", "2.21.4.1"), "2.21.4.1");
     }
 
     #[test]

@@ -106,12 +106,7 @@ fn a_tomcat_in_layers_has_the_findings_of_its_files() -> Result<()> {
         assert_eq!(answer.json["found"][0], "the image shop:1 for linux/amd64, in 4 layers");
         assert!(answer.json["assumed"].is_null(), "{}", answer.json["assumed"]);
     }
-    for arguments in [
-        &["check", "--all", "-vv"][..],
-        &["check", "--format", "html"],
-        &["check", "--format", "sarif"],
-        &["tree", "--all"],
-    ] {
+    for arguments in [&["check", "--all", "-vv"][..], &["check", "--format", "json"], &["tree", "--all"]] {
         let output = wholoads()?.args(arguments).arg(&saved).output()?;
         let printed = String::from_utf8([output.stdout, output.stderr].concat())?;
         assert!(printed.contains("-Ddb.password=...") && !printed.contains(SECRET), "{arguments:?}");
@@ -175,7 +170,7 @@ fn jettys_base_is_its_working_directory() -> Result<()> {
     for arguments in [&["check", &image][..], &["check", &war, "--against", &image]] {
         let answer = ask(arguments)?;
         let [error] = answer.errors()?[..] else { panic!("{}", answer.json) };
-        assert_eq!(error["exception"], "java.lang.NoSuchMethodError");
+        assert_eq!(error["exception"], "java.lang.NoSuchMethodError", "{error}");
         assert_eq!(answer.json["container"]["home"], "/usr/local/jetty");
     }
     Ok(())

@@ -155,7 +155,7 @@ impl<'a> Search<'a> {
     fn align(&mut self, standing: Standing, mix: &Mix) {
         let odd = self.jars.all.iter().filter(|jar| mix.odd.contains(&&jar.identity));
         let step = |jar: &Jar| {
-            // Jackson's annotations have no patches, and its poms say so.
+            // A member may lag by a patch, and the others' poms say so.
             let declared = self.declared(&jar.identity).and_then(|declared| declared.version.as_deref());
             let version = declared.filter(|it| mix.family.are_in_step(it, mix.version)).unwrap_or(mix.version);
             self.step(jar.loader, Some(jar.source), mix.family.member(&jar.identity.name, version))
@@ -309,7 +309,7 @@ impl<'a> Search<'a> {
             let Some(version) = self.jars.version_of(family) else { continue };
             let is_in_step = artifact.version.as_deref().is_some_and(|own| family.are_in_step(own, version));
             if Family::of(&artifact.with_version(version)) == Some(family) && !is_in_step {
-                return artifact.with_version(version);
+                return family.member(&artifact.name, version);
             }
         }
         artifact.clone()

@@ -14,12 +14,14 @@ const MAX_BYTES: usize = 4 << 20;
 /// Attributes and elements that tie the parts of a file together, as Spring's beans refer to each other.
 const STRUCTURE: &[&str] = &[
     "alias",
+    "artifactId",
     "autowire",
     "base-package",
     "bean",
     "depends-on",
     "extends",
     "factory-bean",
+    "groupId",
     "id",
     "index",
     "key",
@@ -44,6 +46,7 @@ pub(super) fn kept(source: &Source, path: &str, redactor: &Redactor) -> Option<V
         return None;
     }
     let text = match path.rsplit_once('.') {
+        _ if path.ends_with("/pom.properties") => coordinates(&bytes)?,
         Some((_, "properties")) => properties(&bytes, redactor)?,
         Some((_, "xml")) => match xml::parse(&bytes, &source.location_of(path)) {
             Ok(root) => document(&root, xml::has_doctype(&bytes), redactor),
@@ -82,6 +85,13 @@ fn properties(bytes: &[u8], redactor: &Redactor) -> Option<String> {
         }
     }
     Some(lines.text)
+}
+
+/// Which artifact a jar is.
+fn coordinates(bytes: &[u8]) -> Option<String> {
+    let all = loader::parse_properties(bytes).ok()?.into_iter();
+    let kept = all.filter(|(key, value, _)| ["groupId", "artifactId", "version"].contains(&&**key) && is_name(value));
+    Some(kept.map(|(key, value, _)| format!("{key}={}\n", in_ascii(&value))).collect())
 }
 
 fn in_ascii(text: &str) -> String {
@@ -194,6 +204,16 @@ mod tests {
             )
         };
         assert_eq!(redacted("a.xml", &beans("very.Secret")).unwrap(), beans("${withheld}"));
+    }
+
+    #[test]
+    fn a_jar_keeps_its_coordinates_and_what_it_depends_on() {
+        let stated = "#hunter2\ngroupId=org.acme\nartifactId=model\nversion=1.4\nm2e.projectLocation=/home/me";
+        let kept = redacted("META-INF/maven/org.acme/model/pom.properties", stated);
+        assert_eq!(kept.unwrap(), "groupId=org.acme\nartifactId=model\nversion=1.4\n");
+        let pom = "<dependency><groupId>org.apache.ant</groupId><artifactId>ant</artifactId>\
+                   <scope>provided</scope><optional>true</optional></dependency>";
+        assert_eq!(redacted("META-INF/maven/org.acme/model/pom.xml", pom).unwrap(), pom);
     }
 
     #[test]

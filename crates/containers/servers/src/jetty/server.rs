@@ -36,8 +36,12 @@ pub fn open(
     }
     let Installation { version, platform } = installation::choose(settings, overrides, library)?;
     let home = platform.home.clone();
-    // A webapp on its own gets what the installation has.
-    let base = if single.is_some() { home.as_deref() } else { Some(base) };
+    let base = match &overrides.image {
+        Some(image) => Some(image.base.as_path()),
+        // A webapp on its own gets what the installation has.
+        None if single.is_some() => home.as_deref(),
+        None => Some(base),
+    };
     let ini = base.map(Ini::of_base).transpose()?.unwrap_or_default();
     let start = match base.zip(home.as_deref()).filter(|_| !version.environments.is_empty()) {
         Some((base, home)) => Some(start(ini, Folders { base, home }, &platform.version)?),

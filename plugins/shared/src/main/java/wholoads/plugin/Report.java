@@ -47,5 +47,11 @@ final class Report {
         String maven;
         String gradle;
         String dependency;
+        List<Edit> edits = new ArrayList<>();
+    }
+
+    static final class Edit {
+        /** What it adds, as {@code group:artifact:version}. */
+        String artifact;
     }
 }

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import wholoads.plugin.Report.Edit;
 import wholoads.plugin.Report.Finding;
 import wholoads.plugin.Report.Fix;
 import wholoads.plugin.Report.Side;
@@ -73,8 +74,14 @@ final class Summary {
     private List<String> modulesOf(Finding finding) {
         List<String> modules = new ArrayList<>();
         List<Fix> fixes = finding.fixes.isEmpty() ? finding.notTried : finding.fixes;
-        if (!fixes.isEmpty() && fixes.get(0).dependency != null) {
-            modules.add(fixes.get(0).dependency);
+        if (!fixes.isEmpty()) {
+            // The line that pins a version is the one to change, whichever dependency brings the jar in.
+            for (Edit edit : fixes.get(0).edits) {
+                if (edit.artifact != null) {
+                    modules.add(edit.artifact.replaceFirst("^([^:]*:[^:]*):.*", "$1"));
+                }
+            }
+            Optional.ofNullable(fixes.get(0).dependency).ifPresent(modules::add);
         }
         for (Side side : finding.sides) {
             for (Dependency dependency : dependencies) {

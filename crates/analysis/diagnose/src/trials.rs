@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use artifacts::Catalogue;
-use deployment::{Change, Container, Deployment};
-use loader::{Digest, Source};
+use deployment::{Application, Change, Container, Deployment};
+use loader::{Digest, Name, Source};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -27,7 +27,10 @@ const BATCH: usize = 4;
 
 /// What happens after some changes.
 pub(crate) struct Outcome {
+    /// Without its applications' entry points, which are most of its memory.
     pub(crate) deployment: Deployment,
+    /// For each application, the classes of its entry points.
+    pub(crate) entry_classes: Vec<FxHashSet<Name>>,
     pub(crate) faults: Vec<Fault>,
     /// The errors that no followed code throws.
     unthrown: Vec<Fault>,
@@ -62,6 +65,7 @@ pub(crate) struct Trials<'a> {
     scope: Scope<'a>,
     /// The runs of webapps that have been paid for, and that any later trial gets from the memo.
     paid: FxHashSet<Digest>,
+    has_broken_copies: bool,
     budget: usize,
     spent: usize,
 }
@@ -77,6 +81,7 @@ impl<'a> Trials<'a> {
         let errors = before.incidents.iter().filter(|incident| incident.depends_on.is_none());
         let broken: FxHashSet<_> = errors.map(|incident| incident.application).collect();
         let most_budgets = if before.is_together { MOST_BUDGETS_TOGETHER } else { MOST_BUDGETS_APART };
+        let paid: FxHashSet<_> = before.costs.iter().filter_map(|&(run, _)| run).collect();
         Self {
             container,
             users_changes,
@@ -86,7 +91,8 @@ impl<'a> Trials<'a> {
             also_run: None,
             seen: None,
             scope: Scope { together: before.is_together, ..Scope::default() },
-            paid: before.costs.iter().filter_map(|&(run, _)| run).collect(),
+            has_broken_copies: broken.len() > 1 && !before.is_together && paid.len() < before.costs.len(),
+            paid,
             budget: BUDGET * broken.len().clamp(1, most_budgets),
             spent: 0,
         }
@@ -107,7 +113,11 @@ impl<'a> Trials<'a> {
                 return;
             }
             (self.progress)(Progress { stage, done: index * BATCH, total: fresh.len() });
-            let outcomes: Vec<_> = batch.par_iter().map(|&changes| (changes.clone(), self.attempt(changes))).collect();
+            let attempt = |&changes: &&Vec<Change>| (changes.clone(), self.attempt(changes));
+            // Copies of a broken webapp get the same fix, and take the run of the first from the memo.
+            let (first, others) = batch.split_at(usize::from(index == 0 && self.has_broken_copies));
+            let mut outcomes: Vec<_> = first.iter().map(attempt).collect();
+            outcomes.par_extend(others.par_iter().map(attempt));
             for (_, outcome) in &outcomes {
                 let costs = outcome.iter().flat_map(|outcome| &outcome.costs);
                 let unpaid = costs.filter(|(run, _)| run.is_none_or(|run| self.paid.insert(run)));
@@ -128,7 +138,7 @@ impl<'a> Trials<'a> {
     fn attempt(&self, changes: &[Change]) -> Option<Arc<Outcome>> {
         tracing::debug!(?changes, "trying");
         let all_changes = [self.users_changes, changes].concat();
-        let deployment = self.container.deploy(&all_changes).ok()?;
+        let mut deployment = self.container.deploy(&all_changes).ok()?;
         let mut runs = vec![self.simulate(&deployment)];
         let survey = Survey::new(&deployment);
         // Nobody knows where the disk will list a new file, so what fails in either order counts.
@@ -138,8 +148,11 @@ impl<'a> Trials<'a> {
         }
         let incidents: Vec<_> = runs.iter().flat_map(|run| &run.incidents).cloned().collect();
         let faults = faults(&survey, &incidents);
+        let unthrown = unthrown::faults(&survey, &faults);
+        drop(survey);
         Some(Arc::new(Outcome {
-            unthrown: unthrown::faults(&survey, &faults),
+            entry_classes: deployment.applications.iter_mut().map(take_entry_classes).collect(),
+            unthrown,
             faults,
             left_to_disk: runs.len() - 1,
             is_unfinished: runs.iter().flat_map(|run| &run.unfinished).any(|(_, entries)| !entries.is_empty()),
@@ -157,6 +170,11 @@ impl<'a> Trials<'a> {
         }
         simulation
     }
+}
+
+fn take_entry_classes(application: &mut Application) -> FxHashSet<Name> {
+    application.registrations = Vec::new();
+    std::mem::take(&mut application.entries).iter().map(|entry| entry.class).collect()
 }
 
 /// For each pair of an added jar and another whose order is not known, and that differ in a class, the later one.

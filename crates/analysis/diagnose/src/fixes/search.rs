@@ -9,7 +9,7 @@ use super::proposals::{Proposals, proposals};
 use super::{UntriedFix, new_errors, refusals};
 use crate::incidents::Fault;
 use crate::survey::Survey;
-use crate::trials::Trials;
+use crate::trials::{Outcome, Trials};
 
 const MOST_NOT_TRIED: usize = 2;
 
@@ -60,7 +60,7 @@ impl<'a> FixSearch<'a> {
             self.cut_short |= !trials.was_tried(&candidate.changes);
             let Some(outcome) = trials.outcome(&candidate.changes) else { continue };
             let persists = outcome.all_faults().any(|after| after.is_same(self.fault) && self.is_left_as(after));
-            if persists || !self.still_starts(survey.deployment, &outcome.deployment) {
+            if persists || !self.still_starts(survey.deployment, &outcome) {
                 continue;
             }
             if new_errors(before, &outcome).any(|error| error.application() == self.fault.application()) {
@@ -97,18 +97,15 @@ impl<'a> FixSearch<'a> {
     }
 
     /// An error also goes away if its webapp is refused earlier, or if its entry point was in a jar that is removed.
-    fn still_starts(&self, before: &Deployment, after: &Deployment) -> bool {
-        let entry = &self.fault.incident.entry;
-        let entries = match self.fault.application() {
-            Some(index) => after.applications.get(index).map_or(&[][..], |application| &application.entries),
-            None => &after.entries,
+    fn still_starts(&self, before: &Deployment, outcome: &Outcome) -> bool {
+        let (class, after) = (self.fault.incident.entry.class, &outcome.deployment);
+        let is_left = match self.fault.application() {
+            Some(index) => outcome.entry_classes.get(index).is_some_and(|classes| classes.contains(&class)),
+            None => after.entries.iter().any(|entry| entry.class == class),
         };
-        let declared = |deployment: &Deployment| {
-            let mut all = deployment.applications.iter().flat_map(|it| &it.entries).chain(&deployment.entries);
-            all.any(|other| other.class == entry.class)
-        };
+        let mut declared = before.applications.iter().flat_map(|it| &it.entries).chain(&before.entries);
 
-        (!declared(before) || entries.iter().any(|other| other.class == entry.class))
+        (is_left || !declared.any(|entry| entry.class == class))
             && before.applications.len() == after.applications.len()
             && before.applications.iter().zip(&after.applications).all(|(old, new)| refusals(new) <= refusals(old))
     }

@@ -138,4 +138,6 @@ fn very_many_errors_are_all_counted() {
     let app = Workspace::empty();
     app.write("a/WEB-INF/web.xml", format!("<web-app>{}</web-app>", (0..20_000).map(servlet).collect::<String>()));
     app.run("check a").exits(1).says("20000 errors");
+    app.write("a/WEB-INF/web.xml", format!("<web-app>{}</web-app>", (0..101).map(servlet).collect::<String>()));
+    app.run("check a --all").exits(1).says("too large to try every fix");
 }

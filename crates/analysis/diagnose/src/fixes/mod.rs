@@ -33,6 +33,9 @@ use search::FixSearch;
 const MOST_OFFERED: usize = 3;
 /// A fix may take several steps, as when a jar moves and then needs another.
 const MOST_STEPS: usize = 3;
+/// For each application. Every search looks through the repository, which may have thousands of jars.
+const MOST_SEARCHES: usize = 100;
+const CUT_SHORT: &str = "The deployment is too large to try every fix.";
 const STAGE: &str = "trying fixes";
 
 /// Adds fixes to the errors among `findings`. `reached` is all that fails in the deployment.
@@ -42,7 +45,13 @@ pub(crate) fn offer<'a>(
     reached: &[Fault],
     findings: impl Iterator<Item = (&'a Fault, &'a mut Finding)>,
 ) {
-    let (faults, findings): (Vec<_>, Vec<_>) = findings.filter(|(fault, _)| fault.is_error()).unzip();
+    let mut counts = FxHashMap::<_, usize>::default();
+    let (searched, passed_over): (Vec<_>, Vec<_>) =
+        findings.filter(|(fault, _)| fault.is_error()).partition(|(fault, _)| {
+            *counts.entry(fault.application()).and_modify(|count| *count += 1).or_insert(1) <= MOST_SEARCHES
+        });
+    passed_over.into_iter().for_each(|(_, finding)| finding.details.push(CUT_SHORT.to_owned()));
+    let (faults, findings): (Vec<_>, Vec<_>) = searched.into_iter().unzip();
     if faults.is_empty() {
         return;
     }
@@ -70,7 +79,7 @@ pub(crate) fn offer<'a>(
         finding.fixes = fixes.into_iter().take(MOST_OFFERED).map(|(_, fix)| fix).collect();
         finding.not_tried = search.not_tried();
         if search.cut_short && finding.fixes.is_empty() {
-            finding.details.push("The deployment is too large to try every fix.".to_owned());
+            finding.details.push(CUT_SHORT.to_owned());
         }
     }
 }

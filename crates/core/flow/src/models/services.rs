@@ -11,6 +11,8 @@ use crate::state::{Hidden, Native, ObjectId, Value};
 use crate::{DoubtKind, Machine};
 
 const ERROR: &str = "java.util.ServiceConfigurationError";
+/// The last release that wraps a `LinkageError` from the search for a provider's constructor.
+const LAST_TO_WRAP_REFLECTION: u16 = 23;
 
 /// A provider that a module declares, or that a service file lists.
 #[derive(Clone, Debug)]
@@ -168,15 +170,35 @@ fn iterate(machine: &mut Machine, call: &Call, id: ObjectId, services: &Services
             machine.throw_new("java/util/NoSuchElementException", None)
         };
     }
-    // From Java 9 on, it is `hasNext` that loads the class, and that moves on if it cannot.
+    // From Java 9 on, it is `hasNext` that loads the class. It keeps a ServiceConfigurationError for `next` to throw.
     if index < count
         && machine.vm.world().jdk().release() > 8
-        && let Err(abrupt) = provider_class(machine, services, index)
+        && let Err(abrupt) = look_ahead(machine, services, index)
     {
         machine.heap.advance(id, Some(index));
         return Err(abrupt);
     }
     Ok(Value::boolean(index < count))
+}
+
+/// Throws only the `LinkageError`s that are not wrapped.
+fn look_ahead(machine: &mut Machine, services: &Services, index: usize) -> Completion<()> {
+    let provider = &services.providers[index];
+    if provider.fault.is_some() {
+        return Ok(());
+    }
+    let class = match machine.by_name(|vm| vm.load(provider.loader, provider.name)) {
+        Err(failure) if failure.exception == Exception::CLASS_NOT_FOUND => return Ok(()),
+        loaded => machine.or_throw(loaded)?,
+    };
+    if machine.vm.world().jdk().release() > LAST_TO_WRAP_REFLECTION && machine.vm.is_subtype(class, services.service) {
+        public_constructors(machine, class)?;
+    }
+    Ok(())
+}
+
+fn public_constructors(machine: &mut Machine, class: ClassId) -> Completion<Vec<loader::MethodId>> {
+    reflection::declared_methods(machine, class, reflection::Members::Constructors, true)
 }
 
 fn provide_any(machine: &mut Machine, services: &Services) -> Value {
@@ -255,9 +277,11 @@ fn provider_class(machine: &mut Machine, services: &Services, index: usize) -> C
         format!("{name} Unable to get public no-arg constructor")
     };
     let failure = provider_failure(machine, services, index, Some(class), &unusable);
-    let constructors = machine.wrap_thrown(error_wrapper(&failure), |machine| {
-        reflection::declared_methods(machine, class, reflection::Members::Constructors, true)
-    })?;
+    let constructors = if machine.vm.world().jdk().release() > LAST_TO_WRAP_REFLECTION {
+        public_constructors(machine, class)?
+    } else {
+        machine.wrap_thrown(error_wrapper(&failure), |machine| public_constructors(machine, class))?
+    };
     if constructors.iter().any(|&id| machine.vm.method(id).descriptor == name!("()V")) {
         Ok(class)
     } else {

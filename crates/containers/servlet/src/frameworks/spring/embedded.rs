@@ -5,12 +5,14 @@ use loader::Name;
 
 use super::conditions::Outcome;
 use super::creation::Request;
+use super::knowledge::KNOWLEDGE;
 use super::{Context, ROLE};
 use crate::classes::Class;
 use crate::frameworks::Starter;
 use crate::scanner::{Subject, When, thrown};
 
 const KIND_PROPERTY: &str = "spring.main.web-application-type";
+const AUTO_CONFIGURATION: &str = "org/springframework/boot/autoconfigure/";
 const KIND_ENUM: &str = "org/springframework/boot/WebApplicationType";
 /// The methods by which code chooses the context's class.
 const CONTEXT_SETTERS: [&str; 4] =
@@ -92,11 +94,17 @@ impl Context<'_, '_> {
         let loads = |class: &str| self.scanner.classes.loads(Name::new(class));
         if loads(REACTIVE_DISPATCHER) && !SERVLET_DISPATCHERS.into_iter().any(loads) {
             WebKind::Reactive
-        } else if loads(&self.scanner.api("servlet/Servlet")) && loads(WEB_CONTEXT) {
+        } else if loads(&self.scanner.api("servlet/Servlet")) && loads(WEB_CONTEXT) && !self.lacks_web_contexts() {
             WebKind::Servlet
         } else {
             WebKind::NotWeb
         }
+    }
+
+    /// Boot 4 has them in a jar of their own, and without that makes a plain context.
+    fn lacks_web_contexts(&self) -> bool {
+        let exists = |class: &str| self.scanner.classes.exists(Name::from_dotted(class));
+        exists(&KNOWLEDGE.modular_boot) && !SERVLET_TYPES.iter().any(|(context, _)| exists(context))
     }
 
     /// The classes of a servlet application's context and of its server's factory.
@@ -143,21 +151,30 @@ impl Context<'_, '_> {
         }
     }
 
-    /// Code that is not followed may register a factory, so this is reported only if no class could be one.
+    /// Code that is not followed may register a factory, so this is reported only if no class could be one, or if
+    /// auto-configuration is off by mistake.
     fn report_missing_server(&mut self, factory_type: Name, main: &Subject, when: &When) {
         let classes = &self.scanner.classes;
         let is_usable = |factory: &Name| match SERVERS.iter().find(|(known, _)| factory.ends_with(known)) {
             Some((_, server)) => classes.loads(Name::new(server)),
             None => classes.get(*factory).is_some_and(|class| class.is_concrete()),
         };
-        if self.scanner.catalogue.subtypes(factory_type).iter().any(is_usable) {
+        // The JVM passes over an annotation whose class is missing, so nothing is configured.
+        let annotations = classes.get(main.class).map(|class| class.annotations.to_vec()).unwrap_or_default();
+        let ignored = annotations.into_iter().find(|&it| it.starts_with(AUTO_CONFIGURATION) && !classes.exists(it));
+        if ignored.is_none() && self.scanner.catalogue.subtypes(factory_type).iter().any(is_usable) {
             return;
         }
         let exception = "org.springframework.context.ApplicationContextException";
         let message = "Unable to start web server".to_owned();
         let mut problem = thrown(when.problem_kind(), exception, message, main.place.clone());
-        problem.summary = "Spring Boot starts a servlet application, and no jar has a server for it".to_owned();
-        problem.details.push(format!("Add Boot's starter for Tomcat or Jetty, or set {KIND_PROPERTY} to none."));
+        if let Some(annotation) = ignored {
+            problem.summary = format!("Spring Boot configures no server, since {} is missing", annotation.dotted());
+            problem.missing = Some(annotation);
+        } else {
+            problem.summary = "Spring Boot starts a servlet application, and no jar has a server for it".to_owned();
+            problem.details.push(format!("Add Boot's starter for Tomcat or Jetty, or set {KIND_PROPERTY} to none."));
+        }
         self.scanner.keep_at(problem, when);
     }
 }

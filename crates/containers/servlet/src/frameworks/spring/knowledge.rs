@@ -18,6 +18,9 @@ pub(super) struct Knowledge {
     selector: Vec<Selector>,
     pub(super) registered: Vec<Registered>,
     pub(super) proxied: Vec<Proxied>,
+    /// A class that only a Boot with `module`s has.
+    pub(super) modular_boot: String,
+    pub(super) module: Vec<Module>,
     pub(super) database: Vec<Database>,
 }
 
@@ -92,13 +95,22 @@ pub(super) struct Registered {
     pub(super) class: String,
 }
 
-/// Interfaces of the application that a framework implements, with the help of another bean.
+/// Interfaces of the application that a framework implements, with the help of other beans.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Proxied {
     /// A supertype or an annotation.
     pub(super) marker: String,
+    /// The types of the beans that it takes.
     pub(super) needs: Vec<String>,
+}
+
+/// Beans that Boot configures only with the jar that has `class`.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Module {
+    pub(super) beans: Vec<String>,
+    pub(super) class: String,
 }
 
 /// The driver that Spring Boot picks for a JDBC URL.

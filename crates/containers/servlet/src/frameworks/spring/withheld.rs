@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::conditions::Reason;
 use super::creation::Request;
-use super::definition::result_of;
+use super::definition::{Maker, result_of};
 use super::knowledge::KNOWLEDGE;
 use super::{Context, spring_name};
 use crate::frameworks::class_names;
@@ -24,7 +24,11 @@ impl Context<'_, '_> {
     /// that is not followed may register one.
     pub(super) fn report_if_withheld(&mut self, wanted: Name, request: &Request) {
         let needy = self.registry.get(request.by);
-        let (needy, place) = (needy.class, needy.place.clone());
+        let place = needy.place.clone();
+        let needy = match needy.maker {
+            Maker::BeanMethod { configuration, .. } => self.registry.get(configuration).class,
+            _ => needy.class,
+        };
         let is_own = |class: Name| {
             self.scanner.classes.get(class).is_some_and(|it| self.scanner.app.classes.contains(&it.source))
         };
@@ -33,15 +37,18 @@ impl Context<'_, '_> {
         let lineage = self.scanner.classes.lineage(wanted);
         let is_marked = |marker: Name| lineage.contains(&marker) || self.is_annotated(wanted, &[&marker]);
         let proxied = KNOWLEDGE.proxied.iter().find(|it| is_own(wanted) && is_marked(Name::from_dotted(&it.marker)));
-        let lacking = match proxied {
+        let mut lacking = match proxied {
             Some(proxied) => class_names(&proxied.needs),
             // The JDK's types are too general to tell what is meant.
             None if wanted.starts_with("java/") => return,
             None => vec![wanted],
         };
-        if lacking.iter().any(|&class| self.may_have_bean(class)) {
+        // A repository may also be a bean that the application makes itself.
+        if self.may_have_bean(wanted) {
             return;
         }
+        lacking
+            .retain(|&class| (proxied.is_none() || self.scanner.classes.exists(class)) && !self.may_have_bean(class));
         let explained =
             lacking.iter().find_map(|&bean| Some((bean, self.missing_class_behind(bean, &mut FxHashSet::default())?)));
         let Some((bean, class)) = explained else { return };
@@ -68,11 +75,19 @@ impl Context<'_, '_> {
             types.any(|class| self.scanner.classes.is_subtype(class, wanted))
         };
         let reasons: Vec<_> = self.withheld.types.iter().filter(|it| gives_it(it.0)).map(|it| it.1).collect();
-        reasons.into_iter().find_map(|reason| match reason {
+        let behind_condition = reasons.into_iter().find_map(|reason| match reason {
             Reason::NoClass(class) => Some(class),
             Reason::NoBean(other) if seen.insert(other) => self.missing_class_behind(other, seen),
             _ => None,
-        })
+        });
+        behind_condition.or_else(|| self.missing_module_for(wanted))
+    }
+
+    fn missing_module_for(&self, wanted: Name) -> Option<Name> {
+        let (classes, wanted) = (&self.scanner.classes, wanted.dotted());
+        let modules = KNOWLEDGE.module.iter().filter(|module| module.beans.contains(&wanted));
+        let missing = modules.map(|module| Name::from_dotted(&module.class)).find(|&class| !classes.exists(class));
+        missing.filter(|_| classes.exists(Name::from_dotted(&KNOWLEDGE.modular_boot)))
     }
 
     fn list_withheld_types(&mut self) {

@@ -22,8 +22,9 @@ public final class WholoadsPlugin implements Plugin<Project> {
             task.getArchive().convention(
                     project.provider(() -> packaging(tasks)).flatMap(AbstractArchiveTask::getArchiveFile));
         });
-        project.getPluginManager().withPlugin("java", java -> tasks.named("check", check -> check.dependsOn(project.provider(
-                () -> packaging(tasks) == null ? Collections.emptyList() : Collections.singleton(wholoads)))));
+        Object ifPackaged = project.provider(
+                () -> packaging(tasks) == null ? Collections.emptyList() : Collections.singleton(wholoads));
+        project.getPluginManager().withPlugin("java", java -> tasks.named("check", it -> it.dependsOn(ifPackaged)));
     }
 
     /** Spring Boot's plugin packs the application in a task of its own, and leaves a plain archive to {@code war}. */

@@ -108,7 +108,8 @@ fn title(survey: &Survey, failure: &Failure) -> String {
             format!("{} does not load, because {} has changed since it was signed", class(origin), jar(origin))
         }
         Cause::Malformed { class: origin } => {
-            let source = origin.source.as_ref().filter(|_| failure.exception == Exception::CLASS_NOT_FOUND);
+            let is_unread = [Exception::CLASS_NOT_FOUND, Exception::NO_CLASS_DEF_FOUND].contains(&failure.exception);
+            let source = origin.source.as_ref().filter(|_| is_unread);
             let error = source.and_then(|source| source.class_error(origin.name));
             let state = error.map_or("is damaged".to_owned(), |error| format!("cannot be read: {}", error.problem));
             format!("the class file of {} in {} {state}", class(origin), jar(origin))

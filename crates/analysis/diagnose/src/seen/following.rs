@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use deployment::Phase;
+use deployment::{Action, Phase};
 use flow::Escape;
 use loader::{Name, Vm};
 use logs::Order;
@@ -61,6 +61,9 @@ pub(super) fn follow(comparison: &Comparison, simulation: &Simulation, after_pro
     let caught: FxHashSet<_> =
         caught.iter().chain(simulation.caught_by(comparison.application)).map(Item::of).collect();
     for (method, phase, escape) in escapes.into_iter().filter(|(.., escape)| stands_alone(escape)) {
+        if is_left_to_the_model(comparison, &escape) {
+            continue;
+        }
         let mut incident = comparison.incident(method.class, phase, escape);
         let item = Item::of(root(&incident));
         let target = item.class.and_then(|class| comparison.position_of(&class));
@@ -82,6 +85,17 @@ pub(super) fn follow(comparison: &Comparison, simulation: &Simulation, after_pro
         }
     }
     followed
+}
+
+/// Here the fields of an object are unknown. The model knows those of a library's object that it has made, and has
+/// judged the branches in its class.
+fn is_left_to_the_model(comparison: &Comparison, escape: &Escape) -> bool {
+    let Some(class) = escape.route.first().map(|frame| &frame.class) else { return false };
+    let mut entries =
+        comparison.application.iter().flat_map(|&it| &comparison.survey.deployment.applications[it].entries);
+    escape.doubts.iter().any(|doubt| doubt.at.class.name == class.name)
+        && class.source.as_ref().is_some_and(|source| !comparison.is_in_house(source))
+        && entries.any(|entry| entry.class == class.name && matches!(entry.action, Action::Use(_) | Action::Manage(_)))
 }
 
 /// Whether the good run can have gone this way, and something on it has changed since.

@@ -61,28 +61,18 @@ impl BuildTool for Maven {
     }
 }
 
+/// One test, since several would only wait for the local repository, and keep the other cores idle.
 #[test]
-fn an_old_jackson_core_under_boot() -> Result<()> {
-    OLD_JACKSON.mend_with(&Maven::new()?)
+fn each_build_gets_its_verdict_and_fix() -> Result<()> {
+    let maven = Maven::new()?;
+    for project in [OLD_JACKSON, EXCLUDED, JAXB, SERVLET_API] {
+        project.mend_with(&maven).context(project.name)?;
+    }
+    check_a_boot_jar(&maven).context("a Boot jar")?;
+    run_the_invoker(&maven).context("the invoker's builds")
 }
 
-#[test]
-fn an_excluded_dependency() -> Result<()> {
-    EXCLUDED.mend_with(&Maven::new()?)
-}
-
-#[test]
-fn jaxb_on_java_17() -> Result<()> {
-    JAXB.mend_with(&Maven::new()?)
-}
-
-#[test]
-fn a_servlet_api_with_the_wrong_scope() -> Result<()> {
-    SERVLET_API.mend_with(&Maven::new()?)
-}
-
-#[test]
-fn a_boot_jar_is_checked_too() -> Result<()> {
+fn check_a_boot_jar(maven: &Maven) -> Result<()> {
     let scratch = cache::scratch()?;
     let folder = OLD_JACKSON.copy_to(scratch.path())?;
     let boot = "<plugin><groupId>org.springframework.boot</groupId><artifactId>spring-boot-maven-plugin</artifactId>\
@@ -92,13 +82,11 @@ fn a_boot_jar_is_checked_too() -> Result<()> {
     let main = "package shop; public class Main { public static void main(String[] all) { \
                 org.springframework.boot.SpringApplication.run(ShopApplication.class, all); } }";
     fs::write(folder.join("src/main/java/shop/Main.java"), main)?;
-    Maven::new()?.verify(&folder)?.exits(1)?.says("fix: change jackson-core from 2.12.7").map(drop)
+    maven.verify(&folder)?.exits(1)?.says("fix: change jackson-core from 2.12.7").map(drop)
 }
 
 /// The invoker holds each build to the result in its invoker.properties. This adds the reasons.
-#[test]
-fn the_builds_of_the_invoker_plugin() -> Result<()> {
-    let maven = Maven::new()?;
+fn run_the_invoker(maven: &Maven) -> Result<()> {
     let scratch = cache::scratch()?;
     for part in ["pom.xml", "src/it"] {
         files::copy(&repository().join("plugins/maven").join(part), &scratch.path().join(part))?;

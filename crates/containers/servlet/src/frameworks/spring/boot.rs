@@ -56,6 +56,7 @@ impl Context<'_, '_> {
         let may_exclude = self.environment.get(EXCLUSIONS).is_some() && by_property.is_none();
         let when = if may_exclude { when.only_if(format!("{EXCLUSIONS} does not rule it out")) } else { when.clone() };
 
+        self.withheld.is_auto_configured = true;
         let mut places = self.listed_auto_configurations();
         places.retain(|class, _| !excluded.contains(class));
         for class in self.in_boots_order(places.keys().copied().collect()) {

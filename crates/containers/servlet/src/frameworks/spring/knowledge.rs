@@ -103,6 +103,9 @@ pub(super) struct Proxied {
     pub(super) marker: String,
     /// The types of the beans that it takes.
     pub(super) needs: Vec<String>,
+    /// The classes without any of which Boot makes none of those beans.
+    #[serde(default)]
+    pub(super) configured_with: Vec<String>,
 }
 
 /// Beans that Boot configures only with the jar that has `class`.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::conditions::Reason;
 use super::creation::Request;
 use super::definition::{Maker, result_of};
-use super::knowledge::KNOWLEDGE;
+use super::knowledge::{KNOWLEDGE, Proxied};
 use super::{Context, spring_name};
 use crate::frameworks::class_names;
 
@@ -17,6 +17,7 @@ pub(super) struct Withheld {
     /// Classes whose bean methods have not been added to `types` yet.
     pub(super) configurations: Vec<(Name, Reason)>,
     pub(super) types: Vec<(Name, Reason)>,
+    pub(super) is_auto_configured: bool,
 }
 
 impl Context<'_, '_> {
@@ -51,6 +52,7 @@ impl Context<'_, '_> {
             .retain(|&class| (proxied.is_none() || self.scanner.classes.exists(class)) && !self.may_have_bean(class));
         let explained =
             lacking.iter().find_map(|&bean| Some((bean, self.missing_class_behind(bean, &mut FxHashSet::default())?)));
+        let explained = explained.or_else(|| Some((wanted, self.missing_configuration_of(proxied?)?)));
         let Some((bean, class)) = explained else { return };
         let (bean, needy) = (bean.dotted(), needy.dotted());
         let summary = format!("{needy} needs a {bean}, which Spring Boot configures only with {}", class.dotted());
@@ -81,6 +83,15 @@ impl Context<'_, '_> {
             _ => None,
         });
         behind_condition.or_else(|| self.missing_module_for(wanted))
+    }
+
+    /// An application that makes any of the helping beans itself may do without Boot's configuration.
+    fn missing_configuration_of(&mut self, proxied: &Proxied) -> Option<Name> {
+        if !self.withheld.is_auto_configured || class_names(&proxied.needs).into_iter().any(|it| self.may_have_bean(it))
+        {
+            return None;
+        }
+        class_names(&proxied.configured_with).into_iter().find(|&class| !self.scanner.classes.exists(class))
     }
 
     fn missing_module_for(&self, wanted: Name) -> Option<Name> {

@@ -87,8 +87,8 @@ impl Context<'_, '_> {
 
     /// An application that makes any of the helping beans itself may do without Boot's configuration.
     fn missing_configuration_of(&mut self, proxied: &Proxied) -> Option<Name> {
-        if !self.withheld.is_auto_configured || class_names(&proxied.needs).into_iter().any(|it| self.may_have_bean(it))
-        {
+        let has_helper = class_names(&proxied.needs).into_iter().any(|it| !self.beans_of_type(it).is_empty());
+        if has_helper || !self.withheld.is_auto_configured {
             return None;
         }
         class_names(&proxied.configured_with).into_iter().find(|&class| !self.scanner.classes.exists(class))

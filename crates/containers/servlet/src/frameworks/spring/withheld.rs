@@ -1,4 +1,4 @@
-//! Beans that the application needs, and that Spring Boot does not configure because a jar is missing.
+//! Beans that the application or Spring Boot needs, and that Boot does not configure because a jar is missing.
 
 use deployment::Problem;
 use loader::{Cause, Exception, Failure, Name};
@@ -10,6 +10,9 @@ use super::definition::{Maker, result_of};
 use super::knowledge::{KNOWLEDGE, Proxied};
 use super::{Context, spring_name};
 use crate::frameworks::class_names;
+
+/// Another library may register what its beans need in code that is not followed.
+const BOOTS_PACKAGE: &str = "org/springframework/boot/";
 
 /// What conditions have ruled out.
 #[derive(Default)]
@@ -33,7 +36,8 @@ impl Context<'_, '_> {
         let is_own = |class: Name| {
             self.scanner.classes.get(class).is_some_and(|it| self.scanner.app.classes.contains(&it.source))
         };
-        let Some(needy) = needy.filter(|&needy| is_own(needy) && request.when.is_sure()) else { return };
+        let is_judged = |needy: Name| is_own(needy) || needy.starts_with(BOOTS_PACKAGE);
+        let Some(needy) = needy.filter(|&needy| is_judged(needy) && request.when.is_sure()) else { return };
 
         let lineage = self.scanner.classes.lineage(wanted);
         let is_marked = |marker: Name| lineage.contains(&marker) || self.is_annotated(wanted, &[&marker]);

@@ -45,6 +45,9 @@ pub struct Framework {
     /// Files on the class path of which it refuses a second copy.
     #[serde(default)]
     pub refuses_twice: Vec<String>,
+    /// Classes of which it cannot start with two copies, although the JVM raises no error.
+    #[serde(default)]
+    pub shares: Vec<SharedClass>,
     /// A condition that files cannot show, in words that complete "only if". It makes errors warnings.
     pub only_if: Option<String>,
     /// The Spring application context that it opens.
@@ -52,6 +55,17 @@ pub struct Framework {
     /// What it loads.
     #[serde(default)]
     pub load: Vec<LoadRule>,
+}
+
+/// A class that parts of a framework compare by identity, as they do with an annotation.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SharedClass {
+    /// Its name.
+    pub class: String,
+    /// Classes of the framework that must all see one copy of it. If this is empty, the framework and the application must.
+    #[serde(default)]
+    pub between: Vec<String>,
 }
 
 /// Where a Spring application context finds its configuration.

@@ -28,7 +28,7 @@ pub use deployment::did_you_mean;
 pub use executable::ExecutableSettings;
 pub use expectation::{Expectation, Operation};
 pub use file::Settings;
-pub use framework::{Framework, LoadAction, LoadRule, SpringContext};
+pub use framework::{Framework, LoadAction, LoadRule, SharedClass, SpringContext};
 pub use installed_java::JavaClue;
 pub use java::JavaRelease;
 pub use jetty::JettySettings;

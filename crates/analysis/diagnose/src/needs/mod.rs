@@ -28,6 +28,9 @@ struct Library {
     /// Packages without which it does not work, although its jar calls them optional.
     #[serde(default)]
     requires_anyway: Vec<String>,
+    /// Classes and packages whose code runs only if an application asks for it, in a way that following does not see.
+    #[serde(default)]
+    opt_in: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -113,6 +116,11 @@ impl Needs {
 /// Whether a framework rule accounts for the classes that this one loads by name.
 pub(crate) fn is_modelled(class: Name) -> bool {
     library_of(class).is_some_and(|library| library.modelled)
+}
+
+/// Whether the class's code runs only for the few applications that ask for it.
+pub(crate) fn is_opt_in(class: Name) -> bool {
+    library_of(class).is_some_and(|library| library.opt_in.iter().any(|it| is_below(&class.dotted(), it)))
 }
 
 fn library_of(class: Name) -> Option<&'static Library> {

@@ -2,9 +2,9 @@
 
 use deployment::{Deployment, Entry, Guard, Phase, is_published};
 use flow::{Doubt, DoubtKind, Escape};
-use loader::{Cause, Origin};
+use loader::{Cause, Origin, World};
 
-use crate::needs::{Need, Needs};
+use crate::needs::{Need, Needs, is_opt_in};
 
 pub(crate) enum Judgement {
     Error,
@@ -49,7 +49,8 @@ pub(crate) fn judge(
 
     // Libraries guard what is optional with a test, a handler or a setting. A plain branch guards nothing that they
     // require, and an application's own branches are there to be taken.
-    let is_unguarded = need == Need::Required || is_mismatch(cause);
+    let is_asked_for = || escape.route.iter().any(|frame| is_opt_in(frame.class.name));
+    let is_unguarded = (need == Need::Required || is_mismatch(&deployment.world, cause)) && !is_asked_for();
     let counts = |doubt: &&Doubt| doubt.kind > DoubtKind::Callback || !(is_own(&doubt.at.class) || is_unguarded);
     let doubt = escape.doubts.iter().filter(counts).max_by_key(|doubt| doubt.kind);
     let at_shutdown = (entry.phase == Phase::Shutdown).then_some("the application is stopped");
@@ -60,11 +61,14 @@ pub(crate) fn judge(
 
 /// Whether two deployed jars do not fit together. No library means that to happen, whereas many do without a class,
 /// or test which JDK they run on.
-fn is_mismatch(cause: &Cause) -> bool {
+fn is_mismatch(world: &World, cause: &Cause) -> bool {
     let is_deployed = |class: &Origin| class.source.as_ref().is_some_and(|source| !source.is_jdk());
     match cause {
         Cause::Constraint { .. } | Cause::Unverifiable { .. } => true,
         Cause::Cast { actual, expected } => actual.name == expected.name,
+        Cause::Provider { service, found: Some(provider), .. } => {
+            world.locate(provider.loader, service.name).is_some_and(|copy| copy.loader != service.loader)
+        }
         Cause::MissingMember { owner: target, .. }
         | Cause::Incompatible { target, .. }
         | Cause::Inaccessible { target, .. } => is_deployed(target),

@@ -1,5 +1,6 @@
 //! Frameworks that load classes by name. What each loads and runs is data: the files in `rules`, and the user's own rules.
 
+mod copies;
 mod from_main;
 mod names;
 mod runs;
@@ -170,6 +171,7 @@ impl<'a> Scanner<'a> {
 
     fn start(&mut self, framework: &Framework, starter: Option<&Starter<'_>>, when: When) {
         self.report_refusals(framework, starter, &when);
+        self.report_second_copies(framework, starter, &when);
         self.list_runs(framework, starter, &when);
         for rule in &framework.load {
             self.apply(framework, rule, starter, &when);
@@ -199,8 +201,7 @@ impl<'a> Scanner<'a> {
         self.await_classes(rule, &when);
         let mut subjects = self.subjects(rule, starter);
         subjects.retain(|subject| !rule.skips_missing || self.classes.exists(subject.class));
-        let cast = class_names(rule.cast_to.as_slice()).into_iter().find(|&class| self.classes.exists(class));
-        let cast = cast.map(|class| (class, self.loader_for(class, self.loader_of(framework, starter))));
+        let loader = self.loader_of(framework, starter);
         match subjects.len() {
             0 if rule.needs_one => self.report_none_found(framework, rule, starter, &when),
             2.. if rule.needs_one => when = when.only_if(format!("{} picks this {}", framework.name, *rule.role)),
@@ -208,11 +209,18 @@ impl<'a> Scanner<'a> {
         }
         for subject in subjects {
             let action = self.action_of(rule, subject.class);
+            let cast = self.cast_of(rule, subject.class).map(|class| (class, self.loader_for(class, loader)));
             self.add(&subject, action, &when).must_extend = cast;
             if rule.action == LoadAction::Construct || rule.needs_one {
                 self.start_frameworks(&Starter::new(&subject, &when));
             }
         }
+    }
+
+    /// A webapp can have the API of both namespaces, and then `{ee}` is the one that `class` implements.
+    fn cast_of(&self, rule: &LoadRule, class: Name) -> Option<Name> {
+        let types = class_names(rule.cast_to.as_slice()).into_iter().filter(|&it| self.classes.exists(it));
+        types.min_by_key(|&it| !self.classes.is_subtype(class, it))
     }
 
     fn action_of(&self, rule: &LoadRule, class: Name) -> Action {

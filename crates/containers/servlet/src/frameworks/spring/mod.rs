@@ -40,6 +40,8 @@ const IGNORE_EXPRESSIONS: &str = "spring.spel.ignore";
 
 struct Context<'s, 'a> {
     scanner: &'s mut Scanner<'a>,
+    /// The loader of Spring's own classes.
+    loader: loader::LoaderId,
     registry: definition::Registry,
     environment: environment::Environment,
     configurations: configuration::Configurations,
@@ -79,6 +81,7 @@ impl Scanner<'_> {
         let profiles = self.parameter(starter, ACTIVE_PROFILES).or(outer.map(|(_, value)| value.to_owned()));
         let main = starter.map(|starter| starter.subject).filter(|subject| self.is_main(subject));
         let mut context = Context {
+            loader: self.loader_of(framework, starter),
             registry: Default::default(),
             environment: Default::default(),
             configurations: Default::default(),

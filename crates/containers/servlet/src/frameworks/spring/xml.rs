@@ -308,7 +308,8 @@ impl Context<'_, '_> {
                 Step::call(Call::new("init", Some("()V"))),
                 Step::Call { call: Call::new("parse", None), arguments, gives: None },
             ];
-            let must_extend = Some((Name::new(HANDLER), self.scanner.app.loader));
+            let interface = Name::new(HANDLER);
+            let must_extend = Some((interface, self.scanner.loader_for(interface, self.loader)));
             self.scanner.add(&subject, Action::Manage(Recipe { object: None, steps }), when).must_extend = must_extend;
         } else {
             let summary = format!("no jar has a Spring handler for the XML namespace {namespace}");

@@ -87,9 +87,15 @@ impl Policy for WebappPolicy {
 
 #[cfg(test)]
 mod tests {
-    use settings::TomcatVersion::{V8_5, V9, V10_1, V11};
+    use loader::Cause;
+    use settings::TomcatVersion::{self, V8_5, V9, V10_1, V11};
 
     use super::*;
+
+    fn policy(version: TomcatVersion) -> WebappPolicy {
+        let rules = Rules::of(version);
+        WebappPolicy { parent: LoaderId::SYSTEM, delegate: false, rules, swallows_linkage_errors: false }
+    }
 
     #[test]
     fn the_filter_follows_the_version() {
@@ -104,14 +110,45 @@ mod tests {
             ("org/apache/elastic/Band", false, false),
         ] {
             for (version, expected) in [(V8_5, on_javax), (V9, on_javax), (V10_1, on_jakarta), (V11, on_jakarta)] {
-                let policy = WebappPolicy {
-                    parent: LoaderId::SYSTEM,
-                    delegate: false,
-                    rules: Rules::of(version),
-                    swallows_linkage_errors: false,
-                };
-                assert_eq!(policy.reason_to_delegate(name).is_some(), expected, "{name} on {version}");
+                assert_eq!(policy(version).reason_to_delegate(name).is_some(), expected, "{name} on {version}");
             }
+        }
+    }
+
+    #[test]
+    fn a_resource_is_not_probed_in_the_jdk_as_a_class_is() {
+        let (policy, parent) = (policy(V10_1), LoaderId::SYSTEM);
+        let [mut class, mut resource, mut expected_class, mut expected_resource] = <[Steps; 4]>::default();
+        policy.class_steps("shop/Cart", &mut class);
+        policy.resource_steps("shop/cart.xml", &mut resource);
+        expected_class
+            .then(Lookup::Probe(LoaderId::PLATFORM), "Java SE classes cannot be replaced")
+            .then(Lookup::Own, "own sources first")
+            .then(Lookup::AskThroughJvm(parent), "parent last");
+        expected_resource.then(Lookup::Own, "own sources first").then(Lookup::Ask(parent), "parent last");
+        assert_eq!((class, resource), (expected_class, expected_resource));
+        assert_eq!(policy.own_resource_path("/shop/cart.xml"), Some("shop/cart.xml"));
+    }
+
+    #[test]
+    fn only_linkage_errors_are_swallowed_and_only_where_tomcat_does() {
+        let malformed = Exception::named("java.lang.ClassFormatError");
+        let refused = Exception::named("java.lang.SecurityException");
+        for (swallows_linkage_errors, thrown, exception, message) in [
+            (false, malformed, malformed, "bad"),
+            (true, malformed, Exception::CLASS_NOT_FOUND, "a.B"),
+            (true, refused, refused, "bad"),
+            (true, Exception::STACK_OVERFLOW, Exception::STACK_OVERFLOW, "bad"),
+            (
+                true,
+                Exception::UNSUPPORTED_CLASS_VERSION,
+                Exception::UNSUPPORTED_CLASS_VERSION,
+                "bad (unable to load class [a.B])",
+            ),
+        ] {
+            let policy = WebappPolicy { swallows_linkage_errors, ..policy(V9) };
+            let failure = policy.definition_failed(Name::new("a/B"), Failure::new(thrown, "bad", Cause::Other));
+            assert_eq!(failure, Failure::new(exception, message, Cause::Other));
         }
     }
 }

@@ -148,6 +148,8 @@ pub struct LoadRule {
     /// sure to be used.
     #[serde(default)]
     pub needs_one: bool,
+    /// An init parameter or context parameter that turns this rule off if it is `true`.
+    pub turned_off_by: Option<String>,
     /// Whether this waits for a request.
     #[serde(default)]
     pub on_request: bool,

@@ -196,6 +196,10 @@ impl<'a> Scanner<'a> {
     }
 
     fn apply(&mut self, framework: &Framework, rule: &LoadRule, starter: Option<&Starter<'_>>, when: &When) {
+        let switch = rule.turned_off_by.as_ref().and_then(|name| self.parameter(starter, name));
+        if switch.is_some_and(|value| value.trim().eq_ignore_ascii_case("true")) {
+            return;
+        }
         let mut when =
             if rule.on_request { when.later(Phase::Request) } else { when.clone() }.only_if_any(&rule.only_if);
         self.await_classes(rule, &when);

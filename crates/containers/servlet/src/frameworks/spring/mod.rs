@@ -13,6 +13,7 @@ mod environment;
 mod knowledge;
 mod registered;
 mod scan;
+mod silent;
 mod wiring;
 mod withheld;
 mod xml;

@@ -68,7 +68,7 @@ impl Framework {
             // Felix leaves the context loader as it finds it.
             application.context_loader = LoaderId::SYSTEM;
             application.problems = problems;
-            if let Some((_, fragments)) = resolved.filter(|_| with_entries) {
+            if let Some((_, fragments)) = resolved.filter(|&(id, _)| with_entries && resolution.is_started(id)) {
                 entries::add(&bundle.archive, &fragments, runs_components, &mut application);
             }
             applications.push(application);

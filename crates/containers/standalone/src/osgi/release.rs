@@ -9,7 +9,7 @@ pub(crate) struct Release {
     pub(crate) loader_class: &'static str,
     /// Whether the resolver gives up an optional import, or a fragment, to avoid a `uses` conflict.
     pub(crate) gives_up_optional: bool,
-    /// Whether its messages are those of the Apache Felix Resolver, which it has had since 5.0.
+    /// Whether its search and its messages are those of the Apache Felix Resolver, which it has had since 5.0.
     pub(crate) has_separate_resolver: bool,
     /// Whether `java.*` may be imported, and multi-release bundles count: both came with Core release 7.
     pub(crate) is_release_7: bool,

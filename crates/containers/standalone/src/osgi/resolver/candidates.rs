@@ -4,7 +4,9 @@ use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::visit::Visit;
 use super::{BundleId, Need, Offer, Resolution};
+use crate::osgi::release::Release;
 
 /// How far a missing requirement is traced through the bundles that could have met it.
 const LONGEST_CHAIN: usize = 16;
@@ -133,12 +135,14 @@ impl<'a> Candidates<'a> {
     }
 
     /// Why `root` is not viable. Each bundle of the chain is assumed to be, so that a cycle is not blamed on itself.
-    pub(super) fn missing(mut self, root: BundleId) -> Vec<Need> {
+    pub(super) fn missing(mut self, root: BundleId, release: &Release) -> Vec<Need> {
+        let left_at =
+            release.has_separate_resolver.then(|| Visit::from(root, self.resolution).left_at).unwrap_or_default();
         let (mut chain, mut assumed, mut next) = (Vec::new(), Vec::new(), Some(root));
         while let Some(id) = next.filter(|_| chain.len() < LONGEST_CHAIN) {
             assumed.push(id);
             self.settle(&assumed);
-            let Some(need) = self.first_unmet(id) else { break };
+            let Some(need) = left_at.get(&id).copied().or_else(|| self.first_unmet(id)) else { break };
             chain.push(need);
             let mut candidates = self.resolution.catalogue.matches(need).iter().map(|&(declarer, _)| declarer);
             next = candidates.find(|id| !self.is_viable(*id) && self.members.contains(id));

@@ -44,6 +44,9 @@ impl Conflict {
     }
 }
 
+/// A package that a bundle sees, and its parts.
+type Visible<'a> = (&'a str, Vec<Exposure>);
+
 /// A wire, and the position of the link before it.
 type Link = (Option<usize>, Wire);
 
@@ -72,12 +75,13 @@ impl Used<'_> {
 /// Checks bundles under one choice of wires.
 pub(super) struct Checker<'a, V> {
     view: V,
+    release: &'a Release,
     spaces: FxHashMap<BundleId, Rc<Space<'a>>>,
 }
 
 impl<'a, V: View<'a>> Checker<'a, V> {
-    pub(super) fn new(view: V) -> Self {
-        Self { view, spaces: FxHashMap::default() }
+    pub(super) fn new(view: V, release: &'a Release) -> Self {
+        Self { view, release, spaces: FxHashMap::default() }
     }
 
     fn space(&mut self, bundle: BundleId) -> Rc<Space<'a>> {
@@ -88,8 +92,23 @@ impl<'a, V: View<'a>> Checker<'a, V> {
     pub(super) fn imports(&mut self, bundle: BundleId) -> Vec<(&'a str, Vec<Wire>)> {
         let mut imports: Vec<_> = self.space(bundle).imported.clone().into_iter().collect();
         imports.sort_by_key(|(_, wires)| (wires[0].need.declarer != bundle, wires[0].need));
-        hash_order::sort(&mut imports, |(package, _)| package);
+        self.sort_as_felix(&mut imports);
         imports
+    }
+
+    /// The packages of the bundles that it requires, in the same way.
+    fn required(&mut self, bundle: BundleId) -> Vec<(&'a str, Vec<(Wire, Offer)>)> {
+        let mut required: Vec<_> = self.space(bundle).required.clone().into_iter().collect();
+        required.sort_by_key(|(_, parts)| (parts[0].0.need, parts[0].1.bundle != parts[0].0.offer.bundle, parts[0].1));
+        self.sort_as_felix(&mut required);
+        required
+    }
+
+    /// The separate resolver keeps packages in the order of their declaration.
+    fn sort_as_felix<T>(&self, packages: &mut [(&str, T)]) {
+        if !self.release.has_separate_resolver {
+            hash_order::sort(packages, |(package, _)| package);
+        }
     }
 
     pub(super) fn conflict(&mut self, bundle: BundleId) -> Option<Conflict> {
@@ -103,23 +122,51 @@ impl<'a, V: View<'a>> Checker<'a, V> {
             }
         }
         let (used, space) = (self.used(bundle, &imports), self.space(bundle));
-        let own = |export| Exposure { chain: Vec::new(), export };
+        let own = |export| vec![Exposure { chain: Vec::new(), export }];
         let mut exports: Vec<_> = space.exported.iter().map(|(&name, offers)| (name, own(offers[0]))).collect();
-        hash_order::sort(&mut exports, |(package, _)| package);
-        let imports = imports.iter().flat_map(|(package, wires)| wires.iter().map(|wire| (*package, direct(wire))));
-        exports.into_iter().chain(imports).find_map(|(package, own)| {
-            let others = used.by_package.get(package)?.iter().filter(|(other, _)| !self.agree(own.export, *other));
-            let others: Vec<_> = others.map(|&other| used.exposure(other)).collect();
+        exports.sort_by_key(|(_, own)| (own[0].export.declarer != bundle, own[0].export));
+        self.sort_as_felix(&mut exports);
+        let imports = imports.iter().map(|(package, wires)| (*package, wires.iter().map(direct).collect()));
+        let visible = self.with_required(bundle, imports.collect());
+        exports.into_iter().chain(visible).find_map(|(package, mut parts)| {
+            let disagrees = |(other, _): &&(Offer, usize)| !parts.iter().any(|own| self.agree(own.export, *other));
+            let others = used.by_package.get(package)?.iter().filter(disagrees).map(|&other| used.exposure(other));
+            let mut others: Vec<_> = others.collect();
+            let own = parts.swap_remove(0);
             let kind = if own.chain.is_empty() { ConflictKind::Export } else { ConflictKind::Import };
-            (!others.is_empty()).then(|| conflict(kind, package, own, others))
+            let first = others.first()?.export.bundle;
+            // The separate resolver takes on one rival of an import at a time.
+            if self.release.has_separate_resolver && kind == ConflictKind::Import {
+                others.retain(|other| other.export.bundle == first);
+            }
+            Some(conflict(kind, package, own, others))
         })
+    }
+
+    /// Adds the packages of required bundles, which the separate resolver checks first, unless they are imported.
+    fn with_required(&mut self, bundle: BundleId, imports: Vec<Visible<'a>>) -> Vec<Visible<'a>> {
+        if !self.release.has_separate_resolver {
+            return imports;
+        }
+        let exposure = |(wire, export)| Exposure { chain: vec![wire], export };
+        let required = self.required(bundle).into_iter();
+        let mut visible: Vec<Visible> =
+            required.map(|(it, parts)| (it, parts.into_iter().map(exposure).collect())).collect();
+        for import in imports {
+            match visible.iter_mut().find(|(package, _)| *package == import.0) {
+                Some(required) => *required = import,
+                None => visible.push(import),
+            }
+        }
+        visible
     }
 
     /// Follows `uses` depth first from each of the bundle's wires.
     fn used(&mut self, bundle: BundleId, imports: &[(&'a str, Vec<Wire>)]) -> Used<'a> {
         let (space, mut used, mut seen) = (self.space(bundle), Used::default(), FxHashSet::default());
+        let required = self.required(bundle);
         let wires = space.generic.iter().chain(imports.iter().flat_map(|(_, wires)| wires));
-        let starts = wires.map(|&wire| (wire, wire.offer)).chain(space.required.values().flatten().copied());
+        let starts = wires.map(|&wire| (wire, wire.offer)).chain(required.into_iter().flat_map(|(_, parts)| parts));
         let mut pending: Vec<_> = starts.map(|(wire, offer)| (None, offer, used.link((None, wire)))).collect();
         pending.reverse();
         while let Some((package, offer, link)) = pending.pop() {

@@ -1,10 +1,13 @@
 //! Wires requirements to capabilities, one bundle after another, as starting them in order does (Core 3.8).
 
+mod agenda;
 mod candidates;
 mod catalogue;
 mod consistency;
 mod search;
 mod space;
+mod substitution;
+mod visit;
 
 use std::collections::BTreeSet;
 
@@ -33,7 +36,7 @@ pub(crate) struct Need {
 }
 
 /// A capability of `bundle`, which `declarer` (itself or one of its fragments) has at `index`.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub(crate) struct Offer {
     pub(crate) bundle: BundleId,
     pub(crate) declarer: BundleId,
@@ -61,6 +64,8 @@ pub(crate) enum Obstacle {
     /// A requirement that nothing meets, then that of its best candidate, and so on.
     Missing(Vec<Need>),
     Conflict(Box<Conflict>),
+    /// A requirement whose candidates all import the package from a bundle that does not meet it.
+    Stranded(Need),
     /// Another version of this singleton is chosen.
     Singleton(BundleId),
 }
@@ -92,7 +97,7 @@ impl Resolution {
         }
         for id in 0..count {
             if this.catalogue.is_fragment(id) && this.obstacles[id].is_none() && this.hosts(id).next().is_none() {
-                let missing = Candidates::around(&this, id, &[]).missing(id);
+                let missing = Candidates::around(&this, id, &[]).missing(id, release);
                 this.obstacles[id] = (!missing.is_empty()).then_some(Obstacle::Missing(missing));
             }
         }
@@ -104,12 +109,12 @@ impl Resolution {
         loop {
             let candidates = Candidates::around(self, root, &detached);
             if !candidates.is_viable(root) {
-                return Err(Obstacle::Missing(candidates.missing(root)));
+                return Err(Obstacle::Missing(candidates.missing(root, release)));
             }
             let (wirings, is_decided) = match search::run(&candidates, root, release, trials_left) {
                 Outcome::Consistent(wirings) => (wirings, true),
                 Outcome::CutShort(wirings) => (wirings, false),
-                Outcome::Inconsistent(conflict) => {
+                Outcome::Inconsistent(Obstacle::Conflict(conflict)) => {
                     let Some(fragment) = conflict.fragment_to_detach(release) else {
                         return Err(Obstacle::Conflict(conflict));
                     };
@@ -117,6 +122,7 @@ impl Resolution {
                     self.obstacles[fragment] = Some(Obstacle::Conflict(conflict));
                     continue;
                 }
+                Outcome::Inconsistent(obstacle) => return Err(obstacle),
             };
             self.undecided.extend((!is_decided).then_some(root));
             wirings.into_iter().for_each(|(id, wiring)| self.wirings[id] = Some(wiring));
@@ -133,6 +139,11 @@ impl Resolution {
 
     pub(crate) fn is_resolved(&self, id: BundleId) -> bool {
         self.wirings[id].is_some() || self.hosts(id).next().is_some()
+    }
+
+    /// Whether it was resolved when its turn came.
+    pub(crate) fn is_started(&self, id: BundleId) -> bool {
+        self.wirings[id].is_some() && self.obstacles[id].is_none()
     }
 
     /// The resolved bundles that offer a declared capability: its own, or the hosts of its fragment.

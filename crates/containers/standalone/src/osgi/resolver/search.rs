@@ -1,13 +1,15 @@
-//! Backtracking over providers, in the order of Felix, which decides which of several solutions is found.
+//! Backtracking over providers, until every `uses` constraint holds.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::agenda::{Agenda, Choice};
 use super::candidates::Candidates;
 use super::consistency::Checker;
 use super::space::View;
-use super::{BundleId, Catalogue, Conflict, ConflictKind, Need, Wire, Wiring};
+use super::substitution::Substitutions;
+use super::{BundleId, Catalogue, Conflict, Need, Obstacle, Offer, Wire, Wiring};
 use crate::osgi::release::Release;
 
 /// How many failed combinations of providers are tried for one bundle.
@@ -17,25 +19,16 @@ pub(super) enum Outcome {
     Consistent(Vec<(BundleId, Wiring)>),
     /// The limit was reached. These are the first choices.
     CutShort(Vec<(BundleId, Wiring)>),
-    /// With the conflict of the last combination.
-    Inconsistent(Box<Conflict>),
+    /// With what stopped the last combination.
+    Inconsistent(Obstacle),
 }
-
-/// For each requirement, how many of its candidates are passed over.
-type Choice = BTreeMap<Need, usize>;
 
 #[derive(Clone, Copy)]
-struct Trial<'a, 'c> {
-    candidates: &'a Candidates<'a>,
-    release: &'a Release,
-    choice: &'c Choice,
-}
-
-/// The combinations still to try. Those that change what a provider uses come before those that change an import.
-#[derive(Default)]
-struct Permutations {
-    uses: VecDeque<Choice>,
-    imports: VecDeque<Choice>,
+pub(super) struct Trial<'a, 'c> {
+    pub(super) candidates: &'a Candidates<'a>,
+    pub(super) release: &'a Release,
+    pub(super) substitutions: &'c Substitutions,
+    pub(super) choice: &'c Choice,
 }
 
 pub(super) fn run<'a>(
@@ -44,30 +37,40 @@ pub(super) fn run<'a>(
     release: &'a Release,
     trials_left: &mut usize,
 ) -> Outcome {
-    let (mut permutations, mut choice) = (Permutations::default(), Choice::new());
+    let first = Trial { candidates, release, substitutions: &Substitutions::default(), choice: &Choice::default() };
+    let substitutions =
+        &if release.has_separate_resolver { Substitutions::among(first, root) } else { Default::default() };
+    let (mut agenda, mut varied, mut choice) = (Agenda::default(), FxHashSet::default(), Choice::default());
     for _ in 0..TRIALS_PER_BUNDLE {
-        let trial = Trial { candidates, release, choice: &choice };
-        let Some((conflict, path)) = trial.first_conflict(root) else {
+        let settled = substitutions.settle(Trial { substitutions, choice: &choice, ..first }, &mut varied);
+        agenda.add_substitutions(settled.alternatives);
+        let trial = Trial { substitutions, choice: &settled.choice, ..first };
+        let obstacle = if let Some(need) = settled.stranded {
+            Obstacle::Stranded(need)
+        } else if let Some((conflict, path)) = trial.first_conflict(root) {
+            agenda.add_ways_around(&conflict, &path, trial);
+            Obstacle::Conflict(Box::new(conflict))
+        } else {
             return Outcome::Consistent(trial.wirings(root));
         };
-        trial.propose(&conflict, &path, &mut permutations);
-        match permutations.uses.pop_front().or_else(|| permutations.imports.pop_front()) {
-            None => return Outcome::Inconsistent(Box::new(conflict)),
+        match agenda.next_after(trial) {
+            None => return Outcome::Inconsistent(obstacle),
             Some(_) if *trials_left == 0 => break,
             Some(next) => (choice, *trials_left) = (next, *trials_left - 1),
         }
     }
-    Outcome::CutShort(Trial { candidates, release, choice: &Choice::new() }.wirings(root))
+    Outcome::CutShort(first.wirings(root))
 }
 
-impl Trial<'_, '_> {
+impl<'a> Trial<'a, '_> {
     fn is_resolved(self, bundle: BundleId) -> bool {
         self.candidates.resolution.wirings[bundle].is_some()
     }
 
-    /// The first conflict in `root` or in a bundle that it imports from, and the imports that lead back to `root`.
+    /// The first conflict in `root` or in a bundle that it depends on, and the requirements that lead back to `root`.
     fn first_conflict(self, root: BundleId) -> Option<(Conflict, Vec<Need>)> {
-        let (mut checker, mut reached_by) = (Checker::new(self), FxHashMap::<BundleId, Option<Need>>::default());
+        let mut checker = Checker::new(self, self.release);
+        let mut reached_by = FxHashMap::<BundleId, Option<Need>>::default();
         let mut pending = vec![(root, None)];
         while let Some((bundle, import)) = pending.pop() {
             if self.is_resolved(bundle) || reached_by.contains_key(&bundle) {
@@ -77,51 +80,30 @@ impl Trial<'_, '_> {
             if let Some(conflict) = checker.conflict(bundle) {
                 return Some((conflict, std::iter::successors(import, |need| reached_by[&need.bundle]).collect()));
             }
-            let wires = checker.imports(bundle).into_iter().flat_map(|(_, wires)| wires);
-            pending.extend(wires.rev().map(|wire| (wire.offer.bundle, Some(wire.need))));
+            let wires = match self.release.has_separate_resolver {
+                true => self.wires(bundle),
+                false => checker.imports(bundle).into_iter().flat_map(|(_, wires)| wires).collect(),
+            };
+            pending.extend(wires.iter().rev().map(|wire| (wire.offer.bundle, Some(wire.need))));
         }
         None
     }
 
-    fn propose(self, conflict: &Conflict, path: &[Need], permutations: &mut Permutations) {
-        let before = permutations.uses.len() + permutations.imports.len();
-        let own = conflict.own.chain.first().map(|wire| wire.need);
-        if conflict.kind == ConflictKind::Fragment {
-            let needs = [conflict.others[0].chain[0].need].into_iter().chain(own);
-            permutations.imports.extend(needs.filter_map(|need| self.advanced(&[need])));
-        } else {
-            // In each chain the farthest requirement that has another candidate takes it.
-            let mut changed = Vec::new();
-            for exposure in &conflict.others {
-                let needs = exposure.chain.iter().rev().map(|wire| wire.need);
-                let farthest = needs.take_while(|need| !changed.contains(need)).find(|&need| self.can_advance(need));
-                changed.extend(farthest);
-            }
-            permutations.uses.extend(self.advanced(&changed));
-            let is_planned =
-                |need| permutations.imports.iter().any(|planned| planned.get(need) != self.choice.get(need));
-            let own = own.as_ref().filter(|&need| !changed.contains(need) && !is_planned(need));
-            permutations.imports.extend(own.and_then(|&need| self.advanced(&[need])));
-        }
-        if permutations.uses.len() + permutations.imports.len() == before {
-            permutations.imports.extend(path.iter().find_map(|&need| self.advanced(&[need])));
-        }
+    /// The candidate that is chosen, and those after it.
+    pub(super) fn remaining(self, need: Need) -> &'a [Offer] {
+        &self.candidates.of(need)[self.choice.passed_over(need)..]
     }
 
-    fn passed_over(self, need: Need) -> usize {
-        self.choice.get(&need).copied().unwrap_or(0)
-    }
-
-    fn can_advance(self, need: Need) -> bool {
+    pub(super) fn can_advance(self, need: Need) -> bool {
         let may_be_unwired = self.release.gives_up_optional && self.catalogue().requirement(need).is_optional;
-        self.passed_over(need) + usize::from(!may_be_unwired) < self.candidates.of(need).len()
+        self.remaining(need).len() > usize::from(!may_be_unwired) && !self.substitutions.pin(need, self)
     }
 
-    /// This choice with the next candidate for each of `needs`, if they have one.
-    fn advanced(self, needs: &[Need]) -> Option<Choice> {
-        (!needs.is_empty() && needs.iter().all(|&need| self.can_advance(need))).then(|| {
+    /// This choice with the next candidate for `need`, if it has one.
+    pub(super) fn advanced(self, need: Need) -> Option<Choice> {
+        self.can_advance(need).then(|| {
             let mut choice = self.choice.clone();
-            needs.iter().for_each(|&need| *choice.entry(need).or_default() += 1);
+            choice.give_up(need);
             choice
         })
     }
@@ -159,7 +141,7 @@ impl<'a> View<'a> for Trial<'a, '_> {
         if self.is_resolved(bundle) {
             return self.candidates.resolution.wires(bundle);
         }
-        let wire = |need| Some(Wire { need, offer: *self.candidates.of(need).get(self.passed_over(need))? });
+        let wire = |need| Some(Wire { need, offer: *self.remaining(need).first()? });
         self.candidates.needs(bundle).into_iter().filter_map(wire).collect()
     }
 }

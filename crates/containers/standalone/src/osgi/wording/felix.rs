@@ -19,6 +19,7 @@ impl Wording<'_> {
         let (why, unresolved) = match obstacle {
             Obstacle::Singleton(_) => ("Singleton conflict.".to_owned(), None),
             Obstacle::Missing(chain) => (self.missing(chain), chain.first().copied()),
+            Obstacle::Stranded(need) => (self.missing(&[*need]), Some(*need)),
             Obstacle::Conflict(conflict) => {
                 (self.violation(conflict), conflict.others[0].chain.first().map(|it| it.need))
             }

@@ -49,7 +49,7 @@ impl Explainer<'_> {
                  (at most {TRIALS_PER_BUNDLE} combinations), and it is shown with its first choices"
             );
             return Some(Problem::new(ProblemKind::Unchecked, summary, None));
-        } else if resolution.is_resolved(id) {
+        } else if resolution.is_started(id) || declaration.host.is_some() && resolution.is_resolved(id) {
             let is_plain = declaration.symbolic_name.is_none() && declaration.capabilities.is_empty();
             let summary = format!("{name} is not a bundle: it has no Bundle-SymbolicName, and exports nothing");
             return is_plain.then(|| Problem::new(ProblemKind::Skipped, summary, None));
@@ -57,13 +57,19 @@ impl Explainer<'_> {
         let Some(obstacle) = &resolution.obstacles[id] else {
             return Some(self.unattached(id, declaration.host.as_ref()?));
         };
-        let problem = match obstacle {
+        let mut problem = match obstacle {
             Obstacle::Missing(chain) => self.missing(id, chain),
             Obstacle::Conflict(conflict) => self.conflict(id, conflict),
+            Obstacle::Stranded(need) => self.stranded(id, *need),
             Obstacle::Singleton(winner) => {
                 fatal(format!("{name} does not resolve: it is a singleton, and {} is chosen", self.name(*winner)))
             }
         };
+        if resolution.is_resolved(id) {
+            problem
+                .details
+                .push("It resolves later, for a bundle that needs it, but nothing starts it again.".to_owned());
+        }
         // Nothing starts a fragment, so nothing is thrown for it.
         let message = declaration
             .host
@@ -99,6 +105,18 @@ impl Explainer<'_> {
         let others = catalogue.needs(id, id).filter(is_absent).map(|need| catalogue.requirement(need));
         let others = others.filter(|it| !it.is_optional).map(|it| format!("It also lacks {}.", it.words));
         problem.details.extend(capped(others.collect(), "It lacks"));
+        problem
+    }
+
+    fn stranded(&self, id: BundleId, need: Need) -> Problem {
+        let (catalogue, name) = (&self.resolution.catalogue, self.name(id));
+        let victim = if need.bundle == id { "it" } else { self.name(need.bundle) };
+        let mut problem =
+            fatal(format!("{name} does not resolve: {victim} needs {}", catalogue.requirement(need).words));
+        let sentence = |&(id, _): &(BundleId, usize)| {
+            format!("{} has it, but does not resolve unless it imports it from another bundle instead.", self.name(id))
+        };
+        problem.details = capped(catalogue.matches(need).iter().map(sentence).collect(), "There are");
         problem
     }
 

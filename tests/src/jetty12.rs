@@ -1,8 +1,8 @@
 //! The real Jetty 12, as its own start.jar starts it.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fmt, fs};
 
 use anyhow::{Context, Result};
 
@@ -19,30 +19,62 @@ const PUBLISH_SERVER: &str = r#"<!DOCTYPE Configure PUBLIC "-//Jetty//Configure/
   </Call>
 </Configure>"#;
 
-/// `JETTY_HOME`.
-pub fn home() -> Result<PathBuf> {
-    central::distribution("org.eclipse.jetty:jetty-home:12.1.11")
+/// Each release, with its environments.
+const RELEASES: [(&str, &[&str]); 2] =
+    [("12.0.38", &["ee8", "ee9", "ee10"]), ("12.1.11", &["ee8", "ee9", "ee10", "ee11"])];
+
+/// A release of Jetty, and one of its environments.
+#[derive(Clone, Copy, Debug)]
+pub struct Server {
+    release: &'static str,
+    environment: &'static str,
+}
+
+impl fmt::Display for Server {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}-{}", self.release, self.environment)
+    }
+}
+
+/// The `JETTY_HOME` that a base's wholoads.toml names.
+pub(crate) fn home_of(base: &Path) -> Result<PathBuf> {
+    let toml: toml::Table = fs::read_to_string(base.join("conf/wholoads.toml"))?.parse()?;
+    Ok(toml["jetty"]["home"].as_str().context("the home is not a text")?.into())
 }
 
 fn text_of(name: &str) -> Result<String> {
     Ok(fs::read_to_string(repository().join(format!("tests/models/{name}.fixture")))?)
 }
 
-/// The environments in which a fixture runs. It is written for ee10, and one that names ee8 too runs only as written.
-pub fn environments(name: &str) -> Result<&'static [&'static str]> {
-    Ok(if text_of(name)?.contains("ee8") { &["ee10"] } else { &["ee8", "ee9", "ee10", "ee11"] })
+/// Where a fixture runs. It is written for ee10. One that names ee8 too runs only as written, and where all that it
+/// names exists.
+pub fn servers(name: &str) -> Result<Vec<Server>> {
+    let text = text_of(name)?;
+    let has_what_it_names = |(_, environments): &(_, &[&str])| environments.contains(&"ee11") || !text.contains("ee11");
+    let servers = RELEASES.into_iter().filter(has_what_it_names).flat_map(|(release, environments)| {
+        environments.iter().map(move |environment| Server { release, environment })
+    });
+    Ok(servers.filter(|server| server.environment == "ee10" || !text.contains("ee8")).collect())
 }
 
-/// Reads a fixture, and rewrites it for an environment.
-pub fn fixture(name: &str, environment: &str) -> Result<Fixture> {
+/// Reads a fixture, and rewrites it for a server.
+pub fn fixture(name: &str, server: Server) -> Result<Fixture> {
+    let Server { release, environment } = server;
+    let home = central::distribution(&format!("org.eclipse.jetty:jetty-home:{release}"))?;
     let tomcat = if environment == "ee8" { Tomcat::Nine } else { Tomcat::Ten };
     let mut text = tomcat.translate(&text_of(name)?).replace("ee10", environment);
     if environment == "ee8" {
         text = text.replace("websocket-jakarta", "websocket-javax");
     }
-    let toml = format!("container = 'jetty'\n[jetty]\nhome = '{}'", home()?.display());
+    // The older environments got the new names in 12.1.
+    if release.starts_with("12.0") && environment != "ee10" {
+        text = text
+            .replace("protectedClassMatcher", "systemClassMatcher")
+            .replace("hiddenClassMatcher", "serverClassMatcher");
+    }
+    let toml = format!("container = 'jetty'\n[jetty]\nhome = '{}'", home.display());
     let text = text.replacen("\n--- ", &format!("\n--- file conf/wholoads.toml\n{toml}\n--- "), 1);
-    Fixture::parse(&format!("models/{name}-{environment}"), &format!("tomcat {}\n{text}", tomcat.version()))
+    Fixture::parse(&format!("models/{name}-{server}"), &format!("tomcat {}\n{text}", tomcat.version()))
 }
 
 /// What start.jar would pass to `java`.
@@ -58,7 +90,7 @@ impl Launch {
         files::write(&publisher, PUBLISH_SERVER)?;
         let mut start = jdk.java();
         start.current_dir(base).arg(format!("-Djava.io.tmpdir={}", scratch.display()));
-        start.arg("-jar").arg(home()?.join("start.jar")).arg("--dry-run=path,args,envs").arg(publisher);
+        start.arg("-jar").arg(home_of(base)?.join("start.jar")).arg("--dry-run=path,args,envs").arg(publisher);
         let printed = toolbox::run(&mut start)?;
         let words = shlex::split(&printed).with_context(|| format!("start.jar printed {printed}"))?;
         let [_option, class_path, arguments @ ..] = &words[..] else { anyhow::bail!("start.jar printed {printed}") };

@@ -52,7 +52,7 @@ pub fn observe(fixture: &Fixture, platform: Platform) -> Result<Observation> {
     let (claims, deployment) = (fixture.claims(platform)?, fixture.build(platform.tomcat)?);
     let mut questions = Questions::new(&deployment, &claims);
     let is_jetty_12 = fixture.name.contains(jetty12::GROUP);
-    let home = if is_jetty_12 { jetty12::home()? } else { jetty_home()? };
+    let home = if is_jetty_12 { jetty12::home_of(&deployment.base)? } else { jetty_home()? };
     let (jdk, base, probe) = (Jdk::find(platform.jdk)?, deployment.base, probe_classes()?);
     let described: Table = fs::read_to_string(base.join("conf/wholoads.toml"))?.parse()?;
     let asks_every_package = claims.contains(&Claim::EveryPackage);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use deployment::files::canonical;
 use deployment::problem::not_understood;
 use deployment::{Delegate, Jvm, Problem, Repositories};
-use loader::{Library, Source};
+use loader::{Library, Name, Source};
 use servlet::{ContainerVersion, Namespace};
 
 use super::context::{Context, Properties};
@@ -56,12 +56,14 @@ impl Environment {
             jvm.provided.extend(class_path.sources.iter().filter(|it| is_jettys(&it.location().path)).cloned());
 
             let scans_annotations = start.has_module(&format!("{name}-annotations"));
-            let (mut defaults, hidden_places) = defaults(name, version, properties, &mut jvm.problems);
+            let jars = || server_jars.iter().chain(&class_path.sources);
+            let has_class = |class: &str| jars().any(|jar| jar.has_class(Name::from_dotted(class)));
+            let (mut defaults, hidden_places) = defaults(name, version, has_class, properties, &mut jvm.problems);
             if scans_annotations {
                 defaults.server.add("org.objectweb.asm.");
             }
             let is_hidden = |jar: &Source| hidden_places.iter().any(|place| jar.location().path.starts_with(place));
-            let (hidden, visible) = server_jars.iter().chain(&class_path.sources).cloned().partition(is_hidden);
+            let (hidden, visible) = jars().cloned().partition(is_hidden);
 
             let mut properties = properties.clone();
             properties.extend(super::server::properties(jvm));
@@ -109,6 +111,7 @@ fn in_environment(pattern: &str, name: &str) -> String {
 fn defaults(
     name: &str,
     version: &Version,
+    has_class: impl Fn(&str) -> bool,
     properties: &Properties,
     problems: &mut Vec<Problem>,
 ) -> (Context, Vec<PathBuf>) {
@@ -120,10 +123,11 @@ fn defaults(
         items.map(|item| deployment::java::expand_once(item, |key| properties.get(key).map(String::as_str))).collect()
     };
     let mut context = Context::new(Patterns::default(), Patterns::default());
-    for pattern in version.system_classes {
+    let features = || version.features.iter().filter(|feature| has_class(&in_environment(feature.class, name)));
+    for pattern in version.system_classes.iter().chain(features().flat_map(|it| it.system_classes)) {
         context.system.add(&in_environment(pattern, name));
     }
-    for pattern in version.server_classes {
+    for pattern in version.server_classes.iter().chain(features().flat_map(|it| it.server_classes)) {
         context.server.add(&in_environment(pattern, name));
     }
     let mut leave_out = |pattern: &str| {

@@ -23,7 +23,32 @@ pub(super) struct Version {
     pub(super) system_classes: &'static [&'static str],
     /// What a webapp cannot see.
     pub(super) server_classes: &'static [&'static str],
+    pub(super) features: &'static [Feature],
 }
+
+/// Patterns that count only if the server has the class that makes their configuration available.
+#[derive(Debug)]
+pub(super) struct Feature {
+    pub(super) class: &'static str,
+    pub(super) system_classes: &'static [&'static str],
+    pub(super) server_classes: &'static [&'static str],
+}
+
+const JMX: Feature = Feature {
+    class: "org.eclipse.jetty.jmx.ObjectMBean",
+    system_classes: &["org.eclipse.jetty.jmx.", "org.eclipse.jetty.util.annotation."],
+    server_classes: &["-org.eclipse.jetty.jmx.", "-org.eclipse.jetty.util.annotation."],
+};
+
+/// The pattern for the annotations lacks its dot in Jetty 12.0, and so matches nothing.
+const JMX_12_0: Feature =
+    Feature { system_classes: &["org.eclipse.jetty.jmx."], server_classes: &["-org.eclipse.jetty.jmx."], ..JMX };
+
+const JSP: Feature = Feature {
+    class: "org.eclipse.jetty.{ee}.jsp.JettyJspServlet",
+    system_classes: &["org.eclipse.jetty.{ee}.jsp."],
+    server_classes: &["org.eclipse.jdt.", "-org.eclipse.jetty.{ee}.jsp.", "-org.eclipse.jetty.{ee}.apache."],
+};
 
 /// Phrases in the words of that line's manual.
 #[derive(Debug)]
@@ -97,12 +122,14 @@ const V9_4: Version = Version {
         "-org.eclipse.jetty.util.log.",
         "-org.eclipse.jetty.alpn.",
     ],
+    features: &[],
 };
 
 const V12_0: Version = Version {
     line: "12.0",
     environments: &["ee10", "ee9", "ee8"],
     webapp_loader_class: "org.eclipse.jetty.{ee}.webapp.WebAppClassLoader",
+    features: &[JMX_12_0, JSP],
     ..V12_1
 };
 
@@ -126,14 +153,11 @@ const V12_1: Version = Version {
         "jakarta.",
         "org.xml.",
         "org.w3c.",
-        "org.eclipse.jetty.jmx.",
         "org.eclipse.jetty.jndi.",
         "org.eclipse.jetty.security.jaas.",
-        "org.eclipse.jetty.util.annotation.",
         "org.eclipse.jetty.websocket.api.",
         "org.eclipse.jetty.websocket.server.",
         "org.eclipse.jetty.{ee}.websocket.api.",
-        "org.eclipse.jetty.{ee}.jsp.",
         "org.eclipse.jetty.{ee}.servlet.DefaultServlet",
         "org.eclipse.jetty.{ee}.servlet.NoJspServlet",
         "org.eclipse.jetty.{ee}.websocket.servlet.",
@@ -141,23 +165,19 @@ const V12_1: Version = Version {
         "org.eclipse.jetty.{ee}.websocket.{api}.server.config.",
     ],
     server_classes: &[
-        "org.eclipse.jdt.",
         "org.eclipse.jetty.",
-        "-org.eclipse.jetty.jmx.",
         "-org.eclipse.jetty.jndi.",
         "-org.eclipse.jetty.security.jaas.",
-        "-org.eclipse.jetty.util.annotation.",
         "-org.eclipse.jetty.websocket.api.",
         "-org.eclipse.jetty.websocket.server.",
         "-org.eclipse.jetty.{ee}.websocket.api.",
-        "-org.eclipse.jetty.{ee}.jsp.",
         "-org.eclipse.jetty.{ee}.servlet.DefaultServlet",
         "-org.eclipse.jetty.{ee}.servlet.NoJspServlet",
         "-org.eclipse.jetty.{ee}.websocket.servlet.",
         "-org.eclipse.jetty.{ee}.websocket.server.",
         "-org.eclipse.jetty.{ee}.websocket.{api}.server.config.",
-        "-org.eclipse.jetty.{ee}.apache.",
         "-org.eclipse.jetty.{ee}.servlet.listener.",
         "-org.eclipse.jetty.{ee}.servlets.",
     ],
+    features: &[JMX, JSP],
 };

@@ -59,7 +59,8 @@ pub trait Policy: Debug + Send + Sync {
         class.dotted()
     }
 
-    /// What the loader throws when defining `class` fails, if it does not let `failure` pass as it is.
+    /// What the loader throws when defining `class` fails, if it does not let `failure` pass as it is. After a
+    /// `ClassNotFoundException` it takes its remaining steps.
     fn definition_failed(&self, _class: Name, failure: Failure) -> Failure {
         failure
     }

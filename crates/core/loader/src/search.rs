@@ -60,6 +60,8 @@ struct Walk<'a> {
     /// Says whether a loader has the class already, which ends the walk there.
     has_loaded: &'a dyn Fn(LoaderId) -> bool,
     ended_at_loaded: bool,
+    /// A loader that goes on as if it had no copy of its own.
+    passes_over: Option<LoaderId>,
     asked: Asked,
     copies: SmallVec<[Found; 1]>,
 }
@@ -73,6 +75,7 @@ impl<'a> Walk<'a> {
             steps: None,
             has_loaded: &|_| false,
             ended_at_loaded: false,
+            passes_over: None,
             asked: Asked::new(),
             copies: SmallVec::new(),
         }
@@ -122,6 +125,7 @@ impl<'a> Walk<'a> {
 
     fn look(&mut self, loader: LoaderId, lookup: Lookup) {
         match lookup {
+            Lookup::Own if self.passes_over == Some(loader) => {}
             Lookup::Own | Lookup::OwnAsLastResort => self.own_sources(loader),
             Lookup::OwnOf(other) => self.own_sources(other),
             Lookup::Source(other, index) => {
@@ -178,8 +182,9 @@ impl World {
         loader: LoaderId,
         class: Name,
         has_loaded: &dyn Fn(LoaderId) -> bool,
+        passes_over: Option<LoaderId>,
     ) -> Option<(Asked, Option<Found>)> {
-        let mut walk = Walk { has_loaded, ..Walk::new(self, Target::Class(class), false) };
+        let mut walk = Walk { has_loaded, passes_over, ..Walk::new(self, Target::Class(class), false) };
         walk.ask(loader, false);
         if !walk.is_done() {
             return None;

@@ -51,12 +51,27 @@ impl Vm {
     }
 
     fn delegate(&mut self, loader: LoaderId, name: Name) -> Result<Option<ClassId>, Failure> {
+        self.delegate_past(loader, name, None)
+    }
+
+    /// The loader that it `passes_over` has taken its own copy for missing, since it could not define it.
+    fn delegate_past(
+        &mut self,
+        loader: LoaderId,
+        name: Name,
+        passes_over: Option<LoaderId>,
+    ) -> Result<Option<ClassId>, Failure> {
         let has_loaded = |asked| self.find_loaded_class(asked, name).is_some() && !self.refuses(asked);
-        let Some((chain, found)) = self.world.delegate(loader, name, &has_loaded) else { return Ok(None) };
+        let Some((chain, found)) = self.world.delegate(loader, name, &has_loaded, passes_over) else { return Ok(None) };
         // Without a copy to define, the search has ended at a loader that has the class already.
         let holder = found.as_ref().map(|found| found.loader).or(chain.last().map(|&(last, _)| last));
         let loaded = match (holder.and_then(|holder| self.find_loaded_class(holder, name)), found) {
-            (None, Some(found)) => self.define_found(name, found)?,
+            (None, Some(found)) => match self.define_found(name, found) {
+                Err(failure) if failure.exception == Exception::CLASS_NOT_FOUND && passes_over.is_none() => {
+                    return self.delegate_past(loader, name, holder)?.ok_or(failure).map(Some);
+                }
+                defined => defined?,
+            },
             (loaded, _) => loaded,
         };
         if let Some(id) = loaded {

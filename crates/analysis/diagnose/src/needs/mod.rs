@@ -28,7 +28,7 @@ struct Library {
     /// Packages without which it does not work, although its jar calls them optional.
     #[serde(default)]
     requires_anyway: Vec<String>,
-    /// Classes and packages whose code runs only if an application asks for it, in a way that following does not see.
+    /// Classes whose code runs only if an application asks for it, in a way that following does not see.
     #[serde(default)]
     opt_in: Vec<String>,
 }
@@ -120,7 +120,7 @@ pub(crate) fn is_modelled(class: Name) -> bool {
 
 /// Whether the class's code runs only for the few applications that ask for it.
 pub(crate) fn is_opt_in(class: Name) -> bool {
-    library_of(class).is_some_and(|library| library.opt_in.iter().any(|it| is_below(&class.dotted(), it)))
+    library_of(class).is_some_and(|library| library.opt_in.contains(&class.dotted()))
 }
 
 fn library_of(class: Name) -> Option<&'static Library> {

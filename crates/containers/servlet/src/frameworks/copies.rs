@@ -9,8 +9,8 @@ use crate::scanner::{Scanner, When};
 
 impl Scanner<'_> {
     pub(super) fn report_second_copies(&mut self, framework: &Framework, starter: Option<&Starter<'_>>, when: &When) {
-        let loader = self.loader_of(framework, starter);
         for shared in &framework.shares {
+            let loader = self.loader_of(framework, starter);
             for class in class_names(std::slice::from_ref(&shared.class)) {
                 let copies = self.copies_seen(class, shared, loader);
                 let Some((first, others)) = copies.split_first() else { continue };

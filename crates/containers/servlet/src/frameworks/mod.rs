@@ -19,8 +19,9 @@ use crate::descriptor::Component;
 use crate::scanner::{Scanner, Subject, When};
 
 /// The built-in rules, a file for each family of frameworks.
-const RULES: [&str; 6] = [
+const RULES: [&str; 7] = [
     include_str!("rules/spring.toml"),
+    include_str!("rules/embedded-servers.toml"),
     include_str!("rules/persistence.toml"),
     include_str!("rules/web-services.toml"),
     include_str!("rules/web-pages.toml"),
@@ -73,9 +74,15 @@ impl<'a> Starter<'a> {
     }
 }
 
+const NAMESPACES: [Namespace; 2] = [Namespace::Javax, Namespace::Jakarta];
+
+fn spelt(name: &str, namespace: Namespace) -> String {
+    name.replace("{ee}", namespace.as_str())
+}
+
 /// What a name with `{ee}` stands for.
 fn spellings(name: &str) -> Vec<String> {
-    let mut spellings = [Namespace::Javax, Namespace::Jakarta].map(|it| name.replace("{ee}", it.as_str())).to_vec();
+    let mut spellings = NAMESPACES.map(|namespace| spelt(name, namespace)).to_vec();
     spellings.dedup();
     spellings
 }
@@ -200,14 +207,15 @@ impl<'a> Scanner<'a> {
         if switch.is_some_and(|value| value.trim().eq_ignore_ascii_case("true")) {
             return;
         }
+        let Some(locations) = self.locations_of(rule) else { return };
         let mut when =
             if rule.on_request { when.later(Phase::Request) } else { when.clone() }.only_if_any(&rule.only_if);
         self.await_classes(rule, &when);
-        let mut subjects = self.subjects(rule, starter);
+        let mut subjects = self.subjects(rule, &locations, starter);
         subjects.retain(|subject| !rule.skips_missing || self.classes.exists(subject.class));
         let loader = self.loader_of(framework, starter);
         match subjects.len() {
-            0 if rule.needs_one => self.report_none_found(framework, rule, starter, &when),
+            0 if rule.needs_one => self.report_none_found(framework, rule, &locations, starter, &when),
             2.. if rule.needs_one => when = when.only_if(format!("{} picks this {}", framework.name, *rule.role)),
             _ => {}
         }
@@ -256,6 +264,7 @@ impl<'a> Scanner<'a> {
         &mut self,
         framework: &Framework,
         rule: &LoadRule,
+        locations: &[String],
         starter: Option<&Starter<'_>>,
         when: &When,
     ) {
@@ -268,7 +277,7 @@ impl<'a> Scanner<'a> {
         }
         let summary = format!("{} finds no {}", framework.name, *rule.role);
         let mut problem = Problem::new(when.problem_kind(), summary, starter.and_then(|it| it.subject.place.clone()));
-        problem.details.extend(rule.files.iter().map(|file| format!("None is named in {file}.")));
+        problem.details.extend(locations.iter().map(|file| format!("None is named in {file}.")));
         self.keep_at(problem, when);
     }
 

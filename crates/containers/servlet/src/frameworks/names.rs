@@ -5,21 +5,39 @@ use loader::Name;
 use settings::LoadRule;
 use wildmatch::WildMatch;
 
-use super::{Starter, class_names, spellings};
+use super::{NAMESPACES, Starter, class_names, spellings, spelt};
+use crate::Namespace;
 use crate::classes::{Class, is_below};
 use crate::files::{File, Pattern};
 use crate::scanner::{Scanner, Subject, class_named, items};
 use deployment::xml::Element;
 
 impl Scanner<'_> {
+    /// The rule's `files`. Libraries list their providers under both namespaces and a framework reads one, so `{ee}` is
+    /// that of the `cast_to` that the application has. With both or neither, the files are not known.
+    pub(super) fn locations_of(&self, rule: &LoadRule) -> Option<Vec<String>> {
+        if !rule.files.iter().any(|location| location.contains("{ee}")) {
+            return Some(rule.files.clone());
+        }
+        let cast_to = rule.cast_to.as_ref()?;
+        let has_it = |namespace: &Namespace| self.classes.exists(Name::from_dotted(&spelt(cast_to, *namespace)));
+        let [namespace] = NAMESPACES.into_iter().filter(has_it).collect::<Vec<_>>()[..] else { return None };
+        Some(rule.files.iter().map(|location| spelt(location, namespace)).collect())
+    }
+
     /// Each class once, at the first place that names it.
-    pub(super) fn subjects(&mut self, rule: &LoadRule, starter: Option<&Starter<'_>>) -> Vec<Subject> {
+    pub(super) fn subjects(
+        &mut self,
+        rule: &LoadRule,
+        locations: &[String],
+        starter: Option<&Starter<'_>>,
+    ) -> Vec<Subject> {
         let starter_place = starter.and_then(|starter| starter.subject.place.clone());
         let listed = self.parameter_items(&rule.parameters, starter);
         let named = class_names(&rule.classes).into_iter().chain(listed.iter().filter_map(|it| class_named(it)));
         let mut found: Vec<_> = named.map(|class| (class, starter_place.clone())).collect();
 
-        let files = rule.files.iter().flat_map(|location| self.files_at(location));
+        let files = locations.iter().flat_map(|location| self.files_at(location));
         let files: Vec<_> = files.take(if rule.first_file_only { 1 } else { usize::MAX }).collect();
         for file in files {
             let names = self.understood(names_in(&file, rule)).unwrap_or_default();

@@ -2,14 +2,15 @@
 
 use loader::Name;
 
-use super::knowledge::KNOWLEDGE;
+use super::knowledge::{KNOWLEDGE, Switch};
 use super::{Context, spring_name};
 use crate::annotations::Annotation;
 use crate::scanner::{When, class_named};
 
 const NESTED_CONDITION: &str = "org/springframework/boot/autoconfigure/condition/AbstractNestedCondition";
 /// The conditions behind the annotations that are evaluated here.
-const EVALUATED: [&str; 8] = [
+const EVALUATED: [&str; 9] = [
+    "OnAvailableEndpointCondition",
     "OnBeanCondition",
     "OnClassCondition",
     "OnJavaCondition",
@@ -58,7 +59,7 @@ impl Outcome {
         }
     }
 
-    fn all(outcomes: impl IntoIterator<Item = Self>) -> Self {
+    pub(super) fn all(outcomes: impl IntoIterator<Item = Self>) -> Self {
         let mut whole = Self::Holds;
         for outcome in outcomes {
             match outcome {
@@ -70,7 +71,7 @@ impl Outcome {
         whole
     }
 
-    fn any(outcomes: Vec<Self>) -> Self {
+    pub(super) fn any(outcomes: Vec<Self>) -> Self {
         let rank = |outcome: &Self| match outcome {
             Self::Holds => 0,
             Self::Unsure(_) => 1,
@@ -127,16 +128,47 @@ impl Context<'_, '_> {
                     && self.scanner.world.jdk().release() >= 21;
                 Outcome::of(annotation.texts("value").any(|kind| (kind == "VIRTUAL") == is_virtual))
             }
+            ("ConditionalOnAvailableEndpoint", Moment::Parsing) => self.has_endpoint(annotation, None),
+            ("ConditionalOnAvailableEndpoint", Moment::Registering(made)) => self.has_endpoint(annotation, made),
             ("ConditionalOnJava", _) => Outcome::Unsure(format!("{} is meant for this Java", owner.dotted())),
             ("Profile", _) => self.has_profile(annotation.texts("value")),
             ("Conditional", _) => {
                 let is_evaluated = |class: &Name| {
-                    class.starts_with("org/springframework/") && EVALUATED.iter().any(|it| class.ends_with(it))
+                    let mut known = EVALUATED.into_iter().chain(KNOWLEDGE.switch.iter().map(|it| &*it.condition));
+                    class.starts_with("org/springframework/") && known.any(|it| class.ends_with(it))
                 };
                 let others = classes.filter(|class| !is_evaluated(class));
                 Outcome::all(others.map(|condition| self.evaluate_class(owner, condition, moment, depth)))
             }
-            _ => Outcome::Holds,
+            (name, _) => {
+                KNOWLEDGE.switch(name).map_or(Outcome::Holds, |switch| self.is_switched_on(switch, annotation))
+            }
+        }
+    }
+
+    fn is_switched_on(&self, switch: &Switch, annotation: &Annotation) -> Outcome {
+        let value = annotation.texts("value").next().unwrap_or_default();
+        let mut keys = switch.properties.iter().map(|key| key.replace("{}", value));
+        match &switch.default_value {
+            Some(default) => match keys.find(|key| self.environment.is_open || self.environment.mentions(key)) {
+                Some(key) => Outcome::Unsure(format!("the property {key} stands for {value}")),
+                None => Outcome::of(value == default),
+            },
+            None if annotation.texts("fallback").any(|it| it == "DISABLE") => self.switch(keys.take(1), false),
+            None => self.switch(keys, true),
+        }
+    }
+
+    /// The first of some boolean properties that is set decides.
+    pub(super) fn switch(&self, keys: impl IntoIterator<Item = String>, default: bool) -> Outcome {
+        let mut keys = keys.into_iter();
+        let Some(key) = keys.find(|key| self.environment.is_open || self.environment.get(key).is_some()) else {
+            return Outcome::of(default);
+        };
+        match self.environment.value(&key).map(|value| value.trim().to_ascii_lowercase()).as_deref() {
+            Some("true") => Outcome::Holds,
+            Some("false") => Outcome::of(false),
+            _ => Outcome::Unsure(format!("the property {key} is true")),
         }
     }
 
@@ -150,11 +182,9 @@ impl Context<'_, '_> {
     fn evaluate_class(&mut self, owner: Name, condition: Name, moment: Moment, depth: usize) -> Outcome {
         let unsure = || Outcome::Unsure(format!("Spring uses {}, which has a condition of its own", owner.dotted()));
         if let Some(known) = KNOWLEDGE.condition(condition) {
-            let is_set =
-                |key: &String| self.environment.get(key).is_some() || !self.environment.keys_below(key).is_empty();
             let classes = known.with_any_class.iter().map(|class| self.has_classes(class_named(class).into_iter()));
             return match () {
-                () if known.unless_set.iter().any(is_set) => unsure(),
+                () if known.unless_set.iter().any(|key| self.environment.mentions(key)) => unsure(),
                 () if !known.with_any_class.is_empty() => Outcome::any(classes.collect()),
                 () if !known.with_any_file.is_empty() => {
                     Outcome::any(known.with_any_file.iter().map(|location| self.has_resource(location)).collect())

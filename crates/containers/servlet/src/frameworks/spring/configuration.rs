@@ -177,6 +177,7 @@ impl Context<'_, '_> {
         for annotation in annotations.iter().flat_map(|it| std::iter::once(it).chain(it.nested("value"))) {
             match spring_name(annotation) {
                 "PropertySource" => annotation.texts("value").for_each(|it| self.read_property_source(it)),
+                "ConfigurationPropertiesScan" => self.scan_properties_classes(annotation, declarer, when),
                 "ComponentScan" => self.component_scan(annotation, &annotations, declarer, when),
                 _ => {}
             }

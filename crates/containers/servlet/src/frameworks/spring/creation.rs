@@ -26,6 +26,8 @@ const START_EVENTS: [&str; 4] = [
     "/ApplicationStartedEvent;)V",
     "/ContextStartedEvent;)V",
 ];
+const VALIDATED: &str = "org/springframework/validation/annotation/Validated";
+const PROPERTIES_VALIDATOR: &str = "org/springframework/boot/context/properties/ConfigurationPropertiesJsr303Validator";
 /// A dependency further down is made later, and is unknown to the bean that needs it.
 const DEEPEST_DEPENDENCY: usize = 100;
 
@@ -253,6 +255,10 @@ impl Context<'_, '_> {
         let mut nested = Vec::new();
         if let Some(prefix) = self.binding_prefix(bean, class) {
             steps.extend(self.bind(class, &prefix, &mut nested, 0));
+            if self.is_annotated(class, &[VALIDATED]) {
+                let validator = Subject { class: Name::new(PROPERTIES_VALIDATOR), ..target.subject.clone() };
+                self.scanner.start_frameworks(&Starter::new(&validator, &request.when));
+            }
         }
         self.perform(target, steps, &request.when);
         for (class, object, steps) in nested {

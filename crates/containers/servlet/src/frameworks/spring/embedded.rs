@@ -5,7 +5,6 @@ use loader::Name;
 
 use super::conditions::Outcome;
 use super::creation::Request;
-use super::knowledge::KNOWLEDGE;
 use super::{Context, ROLE};
 use crate::classes::Class;
 use crate::frameworks::Starter;
@@ -19,25 +18,48 @@ const CONTEXT_SETTERS: [&str; 4] =
     ["setApplicationContextClass", "setApplicationContextFactory", "contextClass", "contextFactory"];
 const WEB_CONTEXT: &str = "org/springframework/web/context/ConfigurableWebApplicationContext";
 const REACTIVE_DISPATCHER: &str = "org/springframework/web/reactive/DispatcherHandler";
+/// Boot 4 takes an application for reactive only with the jar that has this.
+const REACTIVE_MODULE: &str = "org/springframework/boot/webflux/autoconfigure/WebFluxAutoConfiguration";
 const SERVLET_DISPATCHERS: [&str; 2] =
     ["org/springframework/web/servlet/DispatcherServlet", "org/glassfish/jersey/servlet/ServletContainer"];
-/// The context of a servlet application and the factory of its server, as Boot 4 and as Boot 2 and 3 name them.
-const SERVLET_TYPES: [(&str, &str); 2] = [
+const WEB_SERVER: &str = "org/springframework/boot/web/server/WebServer";
+/// The context of a web application and the factory of its server, as Boot 4 and as Boot 2 and 3 name them.
+const WEB_TYPES: [(WebKind, &str, &str); 4] = [
     (
+        WebKind::Servlet,
         "org/springframework/boot/web/server/servlet/context/AnnotationConfigServletWebServerApplicationContext",
         "org/springframework/boot/web/server/servlet/ServletWebServerFactory",
     ),
     (
+        WebKind::Servlet,
         "org/springframework/boot/web/servlet/context/AnnotationConfigServletWebServerApplicationContext",
         "org/springframework/boot/web/servlet/server/ServletWebServerFactory",
     ),
+    (
+        WebKind::Reactive,
+        "org/springframework/boot/web/server/reactive/context/AnnotationConfigReactiveWebServerApplicationContext",
+        "org/springframework/boot/web/server/reactive/ReactiveWebServerFactory",
+    ),
+    (
+        WebKind::Reactive,
+        "org/springframework/boot/web/reactive/context/AnnotationConfigReactiveWebServerApplicationContext",
+        "org/springframework/boot/web/reactive/server/ReactiveWebServerFactory",
+    ),
 ];
-/// Each of Boot's own factories by its name without the package, and a class of the server that it starts.
-const SERVERS: [(&str, &str); 3] = [
-    ("TomcatServletWebServerFactory", "org/apache/catalina/startup/Tomcat"),
-    ("JettyServletWebServerFactory", "org/eclipse/jetty/server/Server"),
-    ("UndertowServletWebServerFactory", "io/undertow/Undertow"),
+/// How the names of Boot's own factories start, and a class of the server that each starts.
+const SERVERS: [(&str, &str); 4] = [
+    ("Tomcat", "org/apache/catalina/startup/Tomcat"),
+    ("Jetty", "org/eclipse/jetty/server/Server"),
+    ("Undertow", "io/undertow/Undertow"),
+    ("Netty", "reactor/netty/http/server/HttpServer"),
 ];
+
+/// The server that one of Boot's own factories starts.
+fn server_of(factory: Name) -> Option<Name> {
+    let simple = factory.strip_prefix("org/springframework/boot/")?.rsplit('/').next()?;
+    let is_it = |(start, _): &&(&str, &str)| simple.starts_with(start) && simple.ends_with("WebServerFactory");
+    SERVERS.iter().find(is_it).map(|(_, server)| Name::new(server))
+}
 
 /// Boot's `WebApplicationType`.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -79,6 +101,7 @@ impl Context<'_, '_> {
             || code
                 .iter()
                 .any(|class| self.scanner.classes.details(class).strings.iter().any(|it| it.contains(KIND_PROPERTY)));
+        self.is_web_kind_chosen = is_set_by_code || !named.is_empty() || self.environment.get(KIND_PROPERTY).is_some();
         self.web_kind = match named[..] {
             _ if is_set_by_code => WebKind::Unknown,
             _ if self.environment.get(KIND_PROPERTY).is_some() => {
@@ -92,9 +115,12 @@ impl Context<'_, '_> {
 
     fn deduced_web_kind(&self) -> WebKind {
         let loads = |class: &str| self.scanner.classes.loads(Name::new(class));
-        if loads(REACTIVE_DISPATCHER) && !SERVLET_DISPATCHERS.into_iter().any(loads) {
+        let can_be_reactive = !self.is_modular() || self.scanner.classes.exists(Name::new(REACTIVE_MODULE));
+        if self.lacks_web_contexts() {
+            WebKind::NotWeb
+        } else if can_be_reactive && loads(REACTIVE_DISPATCHER) && !SERVLET_DISPATCHERS.into_iter().any(loads) {
             WebKind::Reactive
-        } else if loads(&self.scanner.api("servlet/Servlet")) && loads(WEB_CONTEXT) && !self.lacks_web_contexts() {
+        } else if loads(&self.scanner.api("servlet/Servlet")) && loads(WEB_CONTEXT) {
             WebKind::Servlet
         } else {
             WebKind::NotWeb
@@ -103,29 +129,28 @@ impl Context<'_, '_> {
 
     /// Boot 4 has them in a jar of their own, and without that makes a plain context.
     fn lacks_web_contexts(&self) -> bool {
-        let exists = |class: &str| self.scanner.classes.exists(Name::from_dotted(class));
-        exists(&KNOWLEDGE.modular_boot) && !SERVLET_TYPES.iter().any(|(context, _)| exists(context))
+        self.is_modular() && !WEB_TYPES.iter().any(|(_, context, _)| self.scanner.classes.exists(Name::new(context)))
     }
 
-    /// The classes of a servlet application's context and of its server's factory.
-    fn servlet_types(&self) -> Option<(Name, Name)> {
-        let mut types = SERVLET_TYPES.into_iter().map(|(context, factory)| (Name::new(context), Name::new(factory)));
-        let types = types.find(|&(context, _)| self.scanner.classes.exists(context));
-        types.filter(|_| self.web_kind == WebKind::Servlet)
+    /// The classes of a web application's context and of its server's factory.
+    fn web_types(&self) -> Option<(Name, Name)> {
+        let types = WEB_TYPES.into_iter().filter(|(kind, ..)| *kind == self.web_kind);
+        let mut types = types.map(|(_, context, factory)| (Name::new(context), Name::new(factory)));
+        types.find(|&(context, _)| self.scanner.classes.exists(context))
     }
 
-    /// Makes the context of a servlet application, which has the rules that a WAR's has.
-    pub(super) fn open_servlet_context(&mut self, main: &Subject, when: &When) {
-        if let Some((class, _)) = self.servlet_types() {
+    /// Makes the context of a web application. That of a servlet application has the rules that a WAR's has.
+    pub(super) fn open_web_context(&mut self, main: &Subject, when: &When) {
+        if let Some((class, _)) = self.web_types() {
             let subject = Subject { role: "Spring context".to_owned(), class, place: main.place.clone() };
             self.scanner.add(&subject, Action::Load, when);
             self.scanner.start_frameworks(&Starter::new(&subject, when));
         }
     }
 
-    /// Asks the factory bean for its server.
+    /// Asks the factory bean for its server, and starts that.
     pub(super) fn start_embedded_server(&mut self, main: &Subject, when: &When) {
-        let Some((_, factory_type)) = self.servlet_types() else { return };
+        let Some((_, factory_type)) = self.web_types() else { return };
         let factories = self.beans_of_type(factory_type);
         if factories.is_empty() {
             return self.report_missing_server(factory_type, main, when);
@@ -135,18 +160,16 @@ impl Context<'_, '_> {
             let place = bean.place.clone();
             let request = Request { by: factory.bean, when: bean.when.clone(), depth: 0 };
             let Some(class) = self.type_of(factory.bean, 0) else { continue };
-            let recipe = Recipe {
-                object: self.create(factory.bean, &request),
-                steps: vec![Step::call(Call::new("getWebServer", None))],
-            };
+            let (object, server) = (self.create(factory.bean, &request), Some(self.scanner.new_object_key()));
+            let make = Step::Call { call: Call::new("getWebServer", None), arguments: Vec::new(), gives: server };
             let subject = Subject { role: ROLE.to_owned(), class, place: place.clone() };
-            self.scanner.add(&subject, Action::Manage(recipe), &request.when);
+            self.scanner.add(&subject, Action::Manage(Recipe { object, steps: vec![make] }), &request.when);
 
-            let lineage = self.scanner.classes.lineage(class);
-            let server = SERVERS.iter().find(|(factory, _)| lineage.iter().any(|it| it.ends_with(factory)));
-            if let Some((_, server)) = server {
-                let subject = Subject { role: "embedded server".to_owned(), class: Name::new(server), place };
-                self.scanner.start_frameworks(&Starter::new(&subject, &request.when));
+            let subject = |class| Subject { role: "embedded server".to_owned(), class, place: place.clone() };
+            let start = Recipe { object: server, steps: vec![Step::call(Call::new("start", Some("()V")))] };
+            self.scanner.add(&subject(Name::new(WEB_SERVER)), Action::Manage(start), &request.when);
+            if let Some(server) = self.scanner.classes.lineage(class).into_iter().find_map(server_of) {
+                self.scanner.start_frameworks(&Starter::new(&subject(server), &request.when));
             }
         }
     }
@@ -154,26 +177,34 @@ impl Context<'_, '_> {
     /// Code that is not followed may register a factory, so this is reported only if no class could be one, or if
     /// auto-configuration is off by mistake.
     fn report_missing_server(&mut self, factory_type: Name, main: &Subject, when: &When) {
+        let (mut has_usable_factory, mut lacking) = (false, None);
+        for factory in self.scanner.catalogue.subtypes(factory_type) {
+            let is_concrete = self.scanner.classes.get(factory).is_some_and(|class| class.is_concrete());
+            if is_concrete && server_of(factory).is_none_or(|server| self.scanner.classes.exists(server)) {
+                let missing =
+                    server_of(factory).and_then(|_| self.missing_class_behind(factory, &mut Default::default()));
+                has_usable_factory |= missing.is_none();
+                lacking = lacking.or(missing);
+            }
+        }
         let classes = &self.scanner.classes;
-        let is_usable = |factory: &Name| match SERVERS.iter().find(|(known, _)| factory.ends_with(known)) {
-            Some((_, server)) => classes.loads(Name::new(server)),
-            None => classes.get(*factory).is_some_and(|class| class.is_concrete()),
-        };
         // The JVM passes over an annotation whose class is missing, so nothing is configured.
         let annotations = classes.get(main.class).map(|class| class.annotations.to_vec()).unwrap_or_default();
         let ignored = annotations.into_iter().find(|&it| it.starts_with(AUTO_CONFIGURATION) && !classes.exists(it));
-        if ignored.is_none() && self.scanner.catalogue.subtypes(factory_type).iter().any(is_usable) {
+        if ignored.is_none() && has_usable_factory {
             return;
         }
         let exception = "org.springframework.context.ApplicationContextException";
         let message = "Unable to start web server".to_owned();
         let mut problem = thrown(when.problem_kind(), exception, message, main.place.clone());
-        if let Some(annotation) = ignored {
-            problem.summary = format!("Spring Boot configures no server, since {} is missing", annotation.dotted());
-            problem.missing = Some(annotation);
+        let lacking = lacking.and_then(|class| classes.lineage(class).into_iter().find(|&it| !classes.exists(it)));
+        problem.missing = ignored.or(lacking);
+        if let Some(missing) = problem.missing {
+            problem.summary = format!("Spring Boot configures no server, since {} is missing", missing.dotted());
         } else {
-            problem.summary = "Spring Boot starts a servlet application, and no jar has a server for it".to_owned();
-            problem.details.push(format!("Add Boot's starter for Tomcat or Jetty, or set {KIND_PROPERTY} to none."));
+            let kind = if self.web_kind == WebKind::Reactive { "reactive" } else { "servlet" };
+            problem.summary = format!("Spring Boot starts a {kind} application, and no jar has a server for it");
+            problem.details.push(format!("Add Boot's starter for a server, or set {KIND_PROPERTY} to none."));
         }
         self.scanner.keep_at(problem, when);
     }

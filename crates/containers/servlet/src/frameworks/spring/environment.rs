@@ -64,6 +64,21 @@ impl Environment {
         self.resolve(self.get(key)?.value.as_ref()?)
     }
 
+    /// Whether the property, or any below it, is set.
+    pub(super) fn mentions(&self, key: &str) -> bool {
+        self.get(key).is_some() || !self.keys_below(key).is_empty()
+    }
+
+    /// A list with commas, whether a file has it so or item by item. It is empty if unset, and `None` if not known.
+    pub(super) fn list(&self, key: &str) -> Option<String> {
+        if self.get(key).is_some() {
+            return self.value(key);
+        }
+        let keys = (0..).map(|index| format!("{key}[{index}]")).take_while(|key| self.get(key).is_some());
+        let items = keys.map(|key| self.value(&key)).collect::<Option<Vec<_>>>()?;
+        (!items.is_empty() || !self.is_open).then(|| items.join(","))
+    }
+
     /// The rest of each key that continues `prefix` after a dot.
     pub(super) fn keys_below(&self, prefix: &str) -> Vec<String> {
         let start = if prefix.is_empty() { String::new() } else { canonical(prefix) + "." };
@@ -139,6 +154,18 @@ pub(super) fn properties_of(file: &File) -> Vec<(String, String, Place)> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_list_is_written_with_commas_or_item_by_item() {
+        let mut environment = Environment::default();
+        for (key, value) in [("commas", "a,b"), ("items[0]", "a"), ("items[1]", "b"), ("unknown[0]", "${HOME}")] {
+            environment.offer(key, Some(value.to_owned()), None);
+        }
+        let lists = ["commas", "items", "unset", "unknown"].map(|key| environment.list(key));
+        assert_eq!(lists.each_ref().map(Option::as_deref), [Some("a,b"), Some("a,b"), Some(""), None]);
+        environment.is_open = true;
+        assert_eq!(environment.list("unset"), None);
+    }
 
     #[test]
     fn placeholders_resolve_as_far_as_files_tell() {

@@ -15,6 +15,7 @@ pub(super) struct Knowledge {
     pub(super) callback: Vec<Callback>,
     pub(super) annotated: Vec<Annotated>,
     condition: Vec<Condition>,
+    pub(super) switch: Vec<Switch>,
     selector: Vec<Selector>,
     pub(super) registered: Vec<Registered>,
     pub(super) proxied: Vec<Proxied>,
@@ -22,6 +23,9 @@ pub(super) struct Knowledge {
     pub(super) modular_boot: String,
     pub(super) module: Vec<Module>,
     pub(super) database: Vec<Database>,
+    pub(super) web_stack: Vec<WebStack>,
+    /// For each library that Spring writes JSON with, the classes that it tests for.
+    pub(super) json_libraries: Vec<Vec<String>>,
 }
 
 /// When Spring calls a method of a bean.
@@ -73,6 +77,28 @@ pub(super) struct Condition {
     /// Properties, or prefixes of properties, with which the outcome is not known.
     #[serde(default)]
     pub(super) unless_set: Vec<String>,
+}
+
+/// An annotation whose condition reads properties. In their names, `{}` is the annotation's value.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Switch {
+    annotation: String,
+    /// The class of its condition, without the package.
+    pub(super) condition: String,
+    /// The first that is set decides. With none it holds.
+    pub(super) properties: Vec<String>,
+    /// The properties choose among the annotation's values, and this is the choice without them.
+    pub(super) default_value: Option<String>,
+}
+
+/// What Boot needs to serve the application's controllers in one way.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct WebStack {
+    pub(super) classes: Vec<String>,
+    /// What a Boot with `module`s needs as well.
+    pub(super) modules: Vec<String>,
 }
 
 /// What an `ImportSelector` imports by default, of the classes that its code names.
@@ -135,6 +161,10 @@ impl Knowledge {
     pub(super) fn condition(&self, class: Name) -> Option<&Condition> {
         let is_springs = class.starts_with("org/springframework/");
         self.condition.iter().find(|condition| is_springs && is_one_of(class, &condition.classes))
+    }
+
+    pub(super) fn switch(&self, annotation: &str) -> Option<&Switch> {
+        self.switch.iter().find(|switch| switch.annotation == annotation)
     }
 
     /// For a selector with these supertypes.

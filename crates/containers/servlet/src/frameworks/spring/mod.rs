@@ -1,10 +1,12 @@
 //! A Spring application context. Its bean definitions are gathered from XML and annotations, then each bean is listed
 //! as entries that make it, wire it and run its life cycle.
 
+mod actuator;
 mod boot;
 mod conditions;
 mod config_files;
 mod configuration;
+mod controllers;
 mod creation;
 mod definition;
 mod dispatcher;
@@ -51,6 +53,8 @@ struct Context<'s, 'a> {
     /// `None` if the files do not say.
     profiles: Option<Vec<String>>,
     web_kind: embedded::WebKind,
+    /// By a setting or by code, and not by the class path.
+    is_web_kind_chosen: bool,
     reads_annotations: bool,
     serves_requests: bool,
     seen_files: FxHashSet<File>,
@@ -90,6 +94,7 @@ impl Scanner<'_> {
             withheld: Default::default(),
             profiles: profiles.filter(|it| !it.contains("${")).map(|it| items(&it).map(str::to_owned).collect()),
             web_kind: embedded::WebKind::Servlet,
+            is_web_kind_chosen: false,
             reads_annotations: false,
             serves_requests: settings.serves_requests,
             seen_files: FxHashSet::default(),
@@ -119,6 +124,8 @@ impl Scanner<'_> {
         if let Some(main) = main {
             context.start_embedded_server(main, &when);
         }
+        context.report_unserved_controllers(&when);
+        context.report_unwritable_results();
         // The first context is the root, and the others are its children.
         if starter.is_none_or(|starter| starter.declared.is_none()) {
             context.share_beans();
@@ -222,7 +229,7 @@ impl Context<'_, '_> {
     fn read_main(&mut self, framework: &Framework, main: &Subject, when: &When) {
         let code = self.scanner.code_that_starts(framework, main.class);
         self.read_mentions(main.class, &code, true, when);
-        self.open_servlet_context(main, when);
+        self.open_web_context(main, when);
     }
 
     fn read_mentions(&mut self, initializer: Name, code: &[Class], is_boot: bool, when: &When) {
@@ -267,6 +274,10 @@ impl Context<'_, '_> {
     /// A limit has kept the `what` at `place` from being checked, which must not pass for a sound application.
     fn report_unchecked(&mut self, what: &str, why: &str, place: Option<Place>) {
         self.scanner.report(ProblemKind::Unchecked, format!("this {what} is not checked, since {why}"), place);
+    }
+
+    fn is_own(&self, class: Name) -> bool {
+        self.scanner.classes.get(class).is_some_and(|class| self.scanner.app.classes.contains(&class.source))
     }
 
     fn is_own_package(&self, dotted: &str) -> bool {

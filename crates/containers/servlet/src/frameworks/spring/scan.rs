@@ -18,6 +18,8 @@ const COMPONENTS: [&str; 5] = [
     "jakarta/annotation/ManagedBean",
 ];
 
+const CONFIGURATION_PROPERTIES: &str = "org/springframework/boot/context/properties/ConfigurationProperties";
+
 /// The filters of `@SpringBootApplication`, which exclude nothing that is not added in another way.
 const HARMLESS_FILTERS: [&str; 2] = [
     "org/springframework/boot/context/TypeExcludeFilter",
@@ -104,6 +106,24 @@ impl Context<'_, '_> {
 
     /// `aliases` may set the packages for `scan`, as `@SpringBootApplication` does.
     pub(super) fn component_scan(&mut self, scan: &Annotation, aliases: &[Annotation], class: &Class, when: &When) {
+        let packages = self.packages_of(scan, aliases, class);
+        let filters = Filters {
+            skips_defaults: scan.number("useDefaultFilters") == Some(0),
+            is_lazy: scan.number("lazyInit") == Some(1),
+            include: scan.nested("includeFilters").flat_map(filters).collect(),
+            exclude: scan.nested("excludeFilters").flat_map(filters).collect(),
+        };
+        self.scan(&packages, &filters, when);
+    }
+
+    /// Boot's `@ConfigurationPropertiesScan`.
+    pub(super) fn scan_properties_classes(&mut self, scan: &Annotation, class: &Class, when: &When) {
+        let include = vec![Filter::Annotated(Name::new(CONFIGURATION_PROPERTIES))];
+        let filters = Filters { skips_defaults: true, include, ..Filters::default() };
+        self.scan(&self.packages_of(scan, &[], class), &filters, when);
+    }
+
+    fn packages_of(&self, scan: &Annotation, aliases: &[Annotation], class: &Class) -> Vec<String> {
         let mut packages = Vec::new();
         let mut take = |annotation: &Annotation, texts: &[&str], classes: &str| {
             packages.extend(texts.iter().flat_map(|it| annotation.texts(it)).map(|it| self.scanner.expand(it)));
@@ -114,13 +134,7 @@ impl Context<'_, '_> {
         if packages.is_empty() {
             packages.push(class.name.package().to_owned());
         }
-        let filters = Filters {
-            skips_defaults: scan.number("useDefaultFilters") == Some(0),
-            is_lazy: scan.number("lazyInit") == Some(1),
-            include: scan.nested("includeFilters").flat_map(filters).collect(),
-            exclude: scan.nested("excludeFilters").flat_map(filters).collect(),
-        };
-        self.scan(&packages, &filters, when);
+        packages
     }
 }
 

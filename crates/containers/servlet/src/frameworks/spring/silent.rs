@@ -8,10 +8,6 @@ use crate::scanner::Scanner;
 
 const CONTAINER_INITIALIZER: &str = "org/springframework/web/SpringServletContainerInitializer";
 const BOOT_APPLICATION: &str = "org/springframework/boot/autoconfigure/SpringBootApplication";
-const REST_CONTROLLER: &str = "org/springframework/web/bind/annotation/RestController";
-const DISPATCHER: &str = "org/springframework/web/servlet/DispatcherServlet";
-const OTHER_WEB_STACKS: [&str; 2] =
-    ["org/springframework/web/reactive/DispatcherHandler", "org/glassfish/jersey/servlet/ServletContainer"];
 
 impl Scanner<'_> {
     pub(super) fn is_boot_initializer(&self, class: Name) -> bool {
@@ -33,31 +29,25 @@ impl Scanner<'_> {
         initializers.sort_by_key(|class| class.name);
         let started = initializers.iter().find(|class| self.started.has_started_with(class.name));
         match (started, initializers.first()) {
-            (Some(class), _) if self.is_boot_initializer(class.name) => self.report_unserved_controllers(),
+            (Some(class), _) if self.is_boot_initializer(class.name) => self.report_ignored_annotation(),
             (Some(_), _) => {}
             (None, Some(class)) => self.report_uncalled_initializer(class.name, class.place()),
             (None, None) => self.report_missing_initializer(),
         }
     }
 
-    /// The JVM ignores an annotation whose class is missing, and Boot leaves Spring MVC out without its jar.
-    fn report_unserved_controllers(&mut self) {
-        if OTHER_WEB_STACKS.iter().any(|&class| self.classes.exists(Name::new(class))) {
+    /// The JVM ignores an annotation whose class is missing, so Boot configures nothing.
+    fn report_ignored_annotation(&mut self) {
+        let missing = Name::new(BOOT_APPLICATION);
+        let Some((class, place)) = self.own_class_with(BOOT_APPLICATION).filter(|_| !self.classes.exists(missing))
+        else {
             return;
-        }
-        for (annotation, needed) in [(BOOT_APPLICATION, BOOT_APPLICATION), (REST_CONTROLLER, DISPATCHER)] {
-            let needed = Name::new(needed);
-            let Some((class, place)) = self.own_class_with(annotation).filter(|_| !self.classes.exists(needed)) else {
-                continue;
-            };
-            let summary = format!("{class} serves nothing, since {} is missing", needed.dotted());
-            let mut problem = Problem::new(ProblemKind::Broken, summary, Some(place));
-            problem.missing = Some(needed);
-            problem
-                .details
-                .push("Spring Boot starts with no error, and the application's pages answer 404.".to_owned());
-            return self.keep(problem);
-        }
+        };
+        let summary = format!("{class} serves nothing, since {} is missing", missing.dotted());
+        let mut problem = Problem::new(ProblemKind::Broken, summary, Some(place));
+        problem.missing = Some(missing);
+        problem.details.push("Spring Boot starts with no error, and the application's pages answer 404.".to_owned());
+        self.keep(problem);
     }
 
     fn own_class_with(&self, annotation: &str) -> Option<(String, Place)> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use classfile::FieldType;
-use deployment::{Argument, Call, ObjectKey, Step};
+use deployment::{Action, Argument, Call, ObjectKey, Step};
 use loader::Name;
 
 use super::creation::Request;
@@ -11,6 +11,7 @@ use super::definition::{Candidate, Given, result_of};
 use super::environment::canonical;
 use super::{Context, spring_name};
 use crate::annotations::{Annotation, Slot};
+use crate::scanner::Subject;
 
 const LISTS: [&str; 3] = ["java/util/List", "java/util/Set", "java/util/Collection"];
 const PROVIDER: &str = "org/springframework/beans/factory/ObjectProvider";
@@ -74,7 +75,16 @@ impl Context<'_, '_> {
             return value.texts("value").next().map_or(Argument::Setting, |text| self.text_argument(text));
         }
         let Some(class) = point.descriptor.element_class().map(Name::new) else { return Argument::Unknown };
-        if annotations.iter().any(|it| spring_name(it) == "Lazy") || INDIRECTIONS.contains(&class.as_str()) {
+        if annotations.iter().any(|it| spring_name(it) == "Lazy") {
+            return Argument::Unknown;
+        }
+        // Spring reads the generic type, which loads its argument even if no such bean is needed.
+        if let Some(argument) = point.slot.type_argument.filter(|&it| !self.scanner.classes.loads(it)) {
+            let place = self.registry.get(request.by).place.clone();
+            let subject = Subject { role: "type of a Spring bean's dependency".to_owned(), class: argument, place };
+            self.scanner.add(&subject, Action::Load, &request.when);
+        }
+        if INDIRECTIONS.contains(&class.as_str()) {
             return Argument::Unknown;
         }
         let qualifier = annotations.iter().find_map(|annotation| match annotation.class.rsplit('/').next() {

@@ -14,6 +14,8 @@ use crate::frameworks::class_names;
 /// Another library may register what its beans need in code that is not followed.
 const BOOTS_PACKAGE: &str = "org/springframework/boot/";
 
+const VAGUE_TYPES: [&str; 3] = ["java/", "org/springframework/beans/", "org/springframework/context/"];
+
 /// What conditions have ruled out.
 #[derive(Default)]
 pub(super) struct Withheld {
@@ -33,15 +35,13 @@ impl Context<'_, '_> {
             Maker::BeanMethod { configuration, .. } => self.registry.get(configuration).class,
             _ => needy.class,
         };
-        let is_own = |class: Name| {
-            self.scanner.classes.get(class).is_some_and(|it| self.scanner.app.classes.contains(&it.source))
-        };
-        let is_judged = |needy: Name| is_own(needy) || needy.starts_with(BOOTS_PACKAGE);
+        let is_judged = |needy: Name| self.is_own(needy) || needy.starts_with(BOOTS_PACKAGE);
         let Some(needy) = needy.filter(|&needy| is_judged(needy) && request.when.is_sure()) else { return };
 
         let lineage = self.scanner.classes.lineage(wanted);
         let is_marked = |marker: Name| lineage.contains(&marker) || self.is_annotated(wanted, &[&marker]);
-        let proxied = KNOWLEDGE.proxied.iter().find(|it| is_own(wanted) && is_marked(Name::from_dotted(&it.marker)));
+        let proxied =
+            KNOWLEDGE.proxied.iter().find(|it| self.is_own(wanted) && is_marked(Name::from_dotted(&it.marker)));
         let mut lacking = match proxied {
             Some(proxied) => class_names(&proxied.needs),
             // The JDK's types are too general to tell what is meant.
@@ -59,7 +59,8 @@ impl Context<'_, '_> {
         let explained = explained.or_else(|| Some((wanted, self.missing_configuration_of(proxied?)?)));
         let Some((bean, class)) = explained else { return };
         let (bean, needy) = (bean.dotted(), needy.dotted());
-        let summary = format!("{needy} needs a {bean}, which Spring Boot configures only with {}", class.dotted());
+        let summary =
+            format!("{needy} needs a bean of type {bean}, which Spring Boot configures only with {}", class.dotted());
         let mut problem = Problem::new(request.when.problem_kind(), summary, place);
         let exception = Exception::named("org.springframework.beans.factory.NoSuchBeanDefinitionException");
         problem.failure = Some(Failure::without_message(exception, Cause::Other));
@@ -67,14 +68,20 @@ impl Context<'_, '_> {
         self.scanner.keep_at(problem, &request.when);
     }
 
-    /// A bean whose declared type is a supertype may turn out to be one.
+    /// A bean whose declared type is a supertype may turn out to be one. A library that declares no more than `Object`
+    /// or a life cycle interface makes its own helper.
     fn may_have_bean(&mut self, class: Name) -> bool {
         let lineage = self.scanner.classes.lineage(class);
-        let is_wider = |id| self.type_of(id, 0).is_some_and(|declared| lineage.contains(&declared));
+        let is_helper = |id, declared: Name| {
+            let Maker::BeanMethod { configuration, .. } = self.registry.get(id).maker else { return false };
+            let is_vague = VAGUE_TYPES.iter().any(|package| declared.starts_with(package));
+            is_vague && !self.registry.get(configuration).class.is_some_and(|class| self.is_own(class))
+        };
+        let is_wider = |id| self.type_of(id, 0).is_some_and(|it| lineage.contains(&it) && !is_helper(id, it));
         self.registry.ids().any(is_wider) || !self.beans_of_type(class).is_empty()
     }
 
-    fn missing_class_behind(&mut self, wanted: Name, seen: &mut FxHashSet<Name>) -> Option<Name> {
+    pub(super) fn missing_class_behind(&mut self, wanted: Name, seen: &mut FxHashSet<Name>) -> Option<Name> {
         self.list_withheld_types();
         let gives_it = |made: Name| {
             let mut types = std::iter::once(made).chain(self.product_of(made));
@@ -102,7 +109,12 @@ impl Context<'_, '_> {
         let (classes, wanted) = (&self.scanner.classes, wanted.dotted());
         let modules = KNOWLEDGE.module.iter().filter(|module| module.beans.contains(&wanted));
         let missing = modules.map(|module| Name::from_dotted(&module.class)).find(|&class| !classes.exists(class));
-        missing.filter(|_| classes.exists(Name::from_dotted(&KNOWLEDGE.modular_boot)))
+        missing.filter(|_| self.is_modular())
+    }
+
+    /// Whether this Boot has each auto-configuration in a jar of its own.
+    pub(super) fn is_modular(&self) -> bool {
+        self.scanner.classes.exists(Name::from_dotted(&KNOWLEDGE.modular_boot))
     }
 
     fn list_withheld_types(&mut self) {

@@ -1,0 +1,6 @@
+databaseChangeLog:
+  - changeSet:
+      id: products
+      author: shop
+      changes:
+        - sql: create table product (name varchar(40)); insert into product values ('teapot')

@@ -1,0 +1,2 @@
+create table product (name varchar(40));
+insert into product values ('teapot');

@@ -1,0 +1,2 @@
+shop:
+  offer: teapot

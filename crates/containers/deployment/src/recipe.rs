@@ -28,6 +28,8 @@ pub enum Step {
     Assign { field: Name, value: Argument },
     /// Any setter may have been called, with values that no file shows.
     Configure,
+    /// Only settings fill the object's collections, so any item that is not known depends on one.
+    Bind,
     /// Calls a method of the object, or a static one of its class, and keeps the result as `gives`.
     Call { call: Call, arguments: Vec<Argument>, gives: Option<ObjectKey> },
 }

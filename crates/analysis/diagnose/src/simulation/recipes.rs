@@ -36,6 +36,10 @@ pub(super) fn follow(
                 let object = receiver(machine, declared, &mut object)?;
                 machine.configure(object);
             }
+            Step::Bind => {
+                let object = receiver(machine, declared, &mut object)?;
+                machine.leave_collections_to_settings(object);
+            }
             Step::Assign { field, value } => {
                 let object = receiver(machine, declared, &mut object)?;
                 machine.assign(object, *field, value, objects);

@@ -79,6 +79,15 @@ impl Machine {
             }
         }
     }
+
+    /// Makes each collection in the object's fields depend on a setting, once its items are no longer known.
+    pub fn leave_collections_to_settings(&mut self, instance: Instance) {
+        for field in instance_fields(self, instance) {
+            if let Some(id) = self.get_field(instance.0, field).ok().and_then(Value::object) {
+                self.heap.change_collection(id, |collection, _| collection.guarded = true);
+            }
+        }
+    }
 }
 
 /// Makes the annotated fields of an object unknown, since whoever made it fills them in.

@@ -75,6 +75,9 @@ fn call_back(machine: &mut Machine, call: &Call) -> Completion<()> {
         } else {
             let is_kept = REGISTERING_PREFIXES.iter().any(|prefix| call.name.starts_with(prefix));
             let kind = if is_kept { DoubtKind::Receiver } else { DoubtKind::Callback };
+            // What a setting holds decides whether there is anything to call back for.
+            let is_up_to_setting = !call.is_static && call.argument(0).taint() == Some(DoubtKind::Setting);
+            let kind = if is_up_to_setting { DoubtKind::Setting } else { kind };
             _ = machine.with_doubt(kind, |machine| run_callback(machine, method, callback));
         }
     }

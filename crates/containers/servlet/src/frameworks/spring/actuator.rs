@@ -35,15 +35,14 @@ impl Context<'_, '_> {
         annotations.into_iter().find(|it| spring_name(it).ends_with("Endpoint"))
     }
 
+    /// Since Boot 3.4 each `enabled` has an `access` beside it.
     fn is_enabled(&self, id: &str, declared: &Annotation) -> Outcome {
-        let accesses = [&format!("management.endpoint.{id}.access"), "management.endpoints.access"];
-        if accesses.iter().any(|key| self.environment.mentions(key)) {
-            return Outcome::Unsure(format!("the endpoint {id} may be accessed"));
-        }
         let is_off =
             declared.number("enableByDefault") == Some(0) || declared.texts("defaultAccess").any(|it| it == "NONE");
-        let keys = [format!("management.endpoint.{id}.enabled"), "management.endpoints.enabled-by-default".to_owned()];
-        self.switch(keys, !is_off)
+        let own = ["access", "enabled"].map(|name| format!("management.endpoint.{id}.{name}"));
+        let of_all = ["access.default", "enabled-by-default"].map(|name| format!("management.endpoints.{name}"));
+        let is_permitted = self.switch(["management.endpoints.access.max-permitted".to_owned()], true);
+        Outcome::all([self.switch(own.into_iter().chain(of_all), !is_off), is_permitted])
     }
 
     fn is_exposed_on_web(&self, id: &str) -> Outcome {

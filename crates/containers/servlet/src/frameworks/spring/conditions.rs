@@ -2,6 +2,7 @@
 
 use loader::Name;
 
+use super::environment::canonical;
 use super::knowledge::{KNOWLEDGE, Switch};
 use super::{Context, spring_name};
 use crate::annotations::Annotation;
@@ -159,16 +160,16 @@ impl Context<'_, '_> {
         }
     }
 
-    /// The first of some boolean properties that is set decides.
+    /// The first of some properties that is set decides. Each is a boolean, or a level of access.
     pub(super) fn switch(&self, keys: impl IntoIterator<Item = String>, default: bool) -> Outcome {
         let mut keys = keys.into_iter();
         let Some(key) = keys.find(|key| self.environment.is_open || self.environment.get(key).is_some()) else {
             return Outcome::of(default);
         };
-        match self.environment.value(&key).map(|value| value.trim().to_ascii_lowercase()).as_deref() {
-            Some("true") => Outcome::Holds,
-            Some("false") => Outcome::of(false),
-            _ => Outcome::Unsure(format!("the property {key} is true")),
+        match self.environment.value(&key).map(|value| canonical(&value)).as_deref() {
+            Some("true" | "readonly" | "unrestricted") => Outcome::Holds,
+            Some("false" | "none") => Outcome::of(false),
+            _ => Outcome::Unsure(format!("the property {key} turns it on")),
         }
     }
 

@@ -255,7 +255,8 @@ impl Context<'_, '_> {
         let mut nested = Vec::new();
         if let Some(prefix) = self.binding_prefix(bean, class) {
             steps.extend(self.bind(class, &prefix, &mut nested, 0));
-            if self.is_annotated(class, &[VALIDATED]) {
+            let has_api = || self.scanner.classes.exists(self.scanner.api("validation/Validator"));
+            if self.is_annotated(class, &[VALIDATED]) && has_api() {
                 let validator = Subject { class: Name::new(PROPERTIES_VALIDATOR), ..target.subject.clone() };
                 self.scanner.start_frameworks(&Starter::new(&validator, &request.when));
             }

@@ -176,13 +176,17 @@ impl Context<'_, '_> {
         nested: &mut Vec<(Name, ObjectKey, Vec<Step>)>,
         depth: usize,
     ) -> Vec<Step> {
-        if self.environment.is_open || depth > DEEPEST_BINDING {
-            return vec![Step::Configure];
-        }
         let superclasses = self.scanner.classes.own_superclasses(class);
+        if self.environment.is_open || depth > DEEPEST_BINDING {
+            // Whether a collection has any item is up to settings, as a flag is.
+            let fields = superclasses.iter().flat_map(|class| &class.fields);
+            let collections = fields.filter(|it| !it.access.is_static() && it.descriptor.starts_with("Ljava/util/"));
+            let fill = collections.map(|field| Step::Assign { field: field.name, value: Argument::Setting });
+            return [Step::Configure].into_iter().chain(fill).collect();
+        }
         let keys = self.environment.keys_below(prefix);
         let properties: BTreeSet<_> = keys.iter().filter_map(|key| key.split(['.', '[']).next()).collect();
-        let mut steps = Vec::new();
+        let mut steps = vec![Step::Bind];
         for property in properties {
             let key = format!("{prefix}.{property}");
             let accessor = |verb: &str, parameters: usize| {

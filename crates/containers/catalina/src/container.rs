@@ -135,6 +135,7 @@ impl ServletContainer for Server {
         problems: &mut Vec<Problem>,
     ) {
         config.container_loader = parents.container;
+        config.server_info = Some(format!("Apache Tomcat/{}", self.jvm().platform.version));
         scan::configure(config, self, &webapp.context, problems);
     }
 }

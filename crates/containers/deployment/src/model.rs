@@ -200,6 +200,8 @@ pub struct Parameters {
     pub values: BTreeMap<String, String>,
     /// Whether it is known that there are no others.
     pub complete: bool,
+    /// What other methods of the getter's class give, by their names.
+    pub constants: Vec<(Name, String)>,
 }
 
 /// Something wrong that the container meets while it reads files, and that leaves the rest to analyse.

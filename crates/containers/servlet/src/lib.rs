@@ -43,6 +43,7 @@ pub fn scan(world: &World, app: &ScanConfig) -> Scan {
     }
     let getter = (scanner.api("servlet/ServletContext"), Name::new("getInitParameter"));
     let values = scanner.context_parameters.iter().map(|(name, value)| (name.clone(), scanner.expand(value))).collect();
-    let parameters = Parameters { getter, values, complete: !app.has_other_parameters };
+    let constants = Vec::from_iter(app.server_info.clone().map(|info| (Name::new("getServerInfo"), info)));
+    let parameters = Parameters { getter, values, complete: !app.has_other_parameters, constants };
     Scan { parameters: Some(parameters), ..scanner.found }
 }

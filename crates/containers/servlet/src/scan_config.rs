@@ -77,6 +77,8 @@ pub struct ScanConfig {
     pub properties: BTreeMap<String, String>,
     /// Whether the container may give the application context parameters beside those of its descriptors.
     pub has_other_parameters: bool,
+    /// What `ServletContext.getServerInfo` gives, by which libraries tell containers apart.
+    pub server_info: Option<String>,
     /// The user's rules, which add to the built-in ones.
     pub frameworks: Vec<Framework>,
     /// Set if a `main` starts it, and no container does.
@@ -106,6 +108,7 @@ impl ScanConfig {
             privileged: false,
             properties: BTreeMap::new(),
             has_other_parameters: true,
+            server_info: None,
             frameworks: Vec::new(),
             program: None,
         }

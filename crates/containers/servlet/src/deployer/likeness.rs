@@ -76,11 +76,12 @@ pub(super) fn of_scan(application: &Application, setting: Digest, config: &ScanC
         initializer_filter,
         frameworks,
         program,
+        server_info,
     } = config;
     let switches = [orders_absolutely, scans_class_path, fails_if_servlet_fails, privileged, has_other_parameters];
     let rules = format!("{:?}", (rules, namespace, initializer_filter, frameworks, program));
     let trees = [roots, classes, jars, provided].map(|it| of_sources(it, &application.location));
-    let settings = (container_loader, default_descriptors, properties, pluggability_filter, tld_filter);
+    let settings = (container_loader, default_descriptors, properties, server_info, pluggability_filter, tld_filter);
     Digest::of((setting, trees, switches, rules, settings))
 }
 

@@ -241,7 +241,14 @@ impl Scanner<'_> {
         let values = || declared.parameters.iter().map(|(name, value)| (name.clone(), self.expand(value))).collect();
         let getter = |owner| (self.api(&format!("servlet/{owner}")), Name::new("getInitParameter"));
         let owners = ["ServletConfig", "FilterConfig", "GenericServlet", "GenericFilter"];
-        owners.map(|owner| deployment::Parameters { getter: getter(owner), values: values(), complete: false }).into()
+        owners
+            .map(|owner| deployment::Parameters {
+                getter: getter(owner),
+                values: values(),
+                complete: false,
+                constants: Vec::new(),
+            })
+            .into()
     }
 
     fn live(

@@ -32,9 +32,12 @@ impl Getters {
     }
 }
 
-/// The result, if the call is one of a getter with a known key. A call of its setter is only noted.
+/// The result, if the call is one of a getter with a known key or of a constant. A call of its setter is only noted.
 pub(super) fn look_up(machine: &mut Machine, call: &Call) -> Option<Value> {
     let parameters = machine.jdk.parameters.declared_by(call.owner, machine.application)?;
+    if let Some((_, constant)) = parameters.constants.iter().find(|(method, _)| method.as_str() == call.name) {
+        return Some(machine.heap.text(constant));
+    }
     let getter = parameters.getter.1.as_str();
     if call.name.strip_prefix("set").is_some_and(|rest| getter.strip_prefix("get") == Some(rest)) {
         parameters.complete = false;

@@ -153,7 +153,9 @@ impl Context<'_, '_> {
         let Some((_, factory_type)) = self.web_types() else { return };
         let factories = self.beans_of_type(factory_type);
         if factories.is_empty() {
-            return self.report_missing_server(factory_type, main, when);
+            let may_be_off = self.environment.is_open && !self.is_web_kind_chosen;
+            let condition = may_be_off.then(|| format!("the files that Boot also reads do not set {KIND_PROPERTY}"));
+            return self.report_missing_server(factory_type, main, &when.clone().only_if_any(&condition));
         }
         for factory in factories {
             let bean = self.registry.get(factory.bean);

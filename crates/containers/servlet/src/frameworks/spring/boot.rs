@@ -45,13 +45,13 @@ impl Context<'_, '_> {
         for annotation in &self.annotations_of(enabler) {
             if ["SpringBootApplication", "EnableAutoConfiguration"].contains(&spring_name(annotation)) {
                 excluded.extend(annotation.classes("exclude"));
-                excluded.extend(annotation.texts("excludeName").filter_map(class_named));
+                excluded.extend(annotation.texts("excludeName").filter_map(|it| self.configuration_named(it)));
             }
         }
         let by_property = self.environment.value(EXCLUSIONS);
-        excluded.extend(by_property.iter().flat_map(|list| items(list)).filter_map(class_named));
+        excluded.extend(by_property.iter().flat_map(|list| items(list)).filter_map(|it| self.configuration_named(it)));
         let has_list = (0..).map_while(|index| self.environment.value(&format!("{EXCLUSIONS}[{index}]")));
-        excluded.extend(has_list.filter_map(|name| class_named(&name)));
+        excluded.extend(has_list.filter_map(|name| self.configuration_named(&name)));
         let may_exclude = self.environment.get(EXCLUSIONS).is_some() && by_property.is_none();
         let when = if may_exclude { when.only_if(format!("{EXCLUSIONS} does not rule it out")) } else { when.clone() };
 
@@ -61,6 +61,10 @@ impl Context<'_, '_> {
         for class in self.in_boots_order(places.keys().copied().collect()) {
             self.parse(class, Finder::Boot(when.clone()), places.remove(&class));
         }
+    }
+
+    fn configuration_named(&self, text: &str) -> Option<Name> {
+        class_named(text).map(|class| self.scanner.classes.plain_or_nested(class))
     }
 
     fn listed_auto_configurations(&mut self) -> FxHashMap<Name, Place> {
@@ -80,7 +84,7 @@ impl Context<'_, '_> {
                 }
             }
         }
-        listed.into_iter().rev().filter_map(|(name, place)| Some((class_named(&name)?, place))).collect()
+        listed.into_iter().rev().filter_map(|(name, place)| Some((self.configuration_named(&name)?, place))).collect()
     }
 
     /// By name, then by `@AutoConfigureOrder`, then each after those that it must follow.
@@ -90,8 +94,11 @@ impl Context<'_, '_> {
         for &class in &classes {
             let details = self.scanner.classes.get(class).map(|class| self.scanner.classes.details(&class));
             for annotation in details.iter().flat_map(|details| &details.annotations) {
-                let named =
-                    |classes, names| annotation.classes(classes).chain(annotation.texts(names).filter_map(class_named));
+                let named = |classes, names| {
+                    annotation
+                        .classes(classes)
+                        .chain(annotation.texts(names).filter_map(|it| self.configuration_named(it)))
+                };
                 let (after, before) = match spring_name(annotation) {
                     "AutoConfiguration" => (named("after", "afterName"), named("before", "beforeName")),
                     "AutoConfigureAfter" => (named("value", "name"), named("", "")),

@@ -234,7 +234,9 @@ impl Context<'_, '_> {
         for class in named {
             if known.is_some() {
                 self.import(class, importer, place.clone());
-            } else if self.is_annotated(class, &CONFIGURATIONS) {
+            } else if !self.is_annotated(class, &CONFIGURATIONS) {
+                self.withheld.note_registrar(&class);
+            } else {
                 let chosen = when.only_if(format!("{} chooses {}", selector.dotted(), class.dotted()));
                 self.parse(class, Finder::Boot(chosen), Some(place.clone()));
             }
@@ -298,6 +300,7 @@ impl Context<'_, '_> {
             }
         }
         for registrar in registrars {
+            self.withheld.note_registrar(&registrar);
             let subject = Subject { role: "Spring registrar".to_owned(), class: registrar, place: place.clone() };
             let arguments = vec![Argument::Unknown, self.new_registry(&when)];
             let register = Step::Call { call: Call::new("registerBeanDefinitions", None), arguments, gives: None };

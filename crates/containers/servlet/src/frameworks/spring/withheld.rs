@@ -14,6 +14,8 @@ use crate::frameworks::class_names;
 /// Another library may register what its beans need in code that is not followed.
 const BOOTS_PACKAGE: &str = "org/springframework/boot/";
 
+const REPOSITORY: &str = "org/springframework/data/repository/Repository";
+const REPOSITORY_FACTORY: &str = "org/springframework/data/repository/core/support/RepositoryFactoryBeanSupport";
 const VAGUE_TYPES: [&str; 3] = ["java/", "org/springframework/beans/", "org/springframework/context/"];
 
 /// What conditions have ruled out.
@@ -23,6 +25,15 @@ pub(super) struct Withheld {
     pub(super) configurations: Vec<(Name, Reason)>,
     pub(super) types: Vec<(Name, Reason)>,
     pub(super) is_auto_configured: bool,
+    may_have_repositories: bool,
+}
+
+impl Withheld {
+    /// Takes note of a registrar, a selector or an XML element. Of Spring's own, the name tells what it is for.
+    pub(super) fn note_registrar(&mut self, name: &str) {
+        let is_springs = name.starts_with("org/springframework/") || name.contains("springframework.org/");
+        self.may_have_repositories |= !is_springs || name.to_ascii_lowercase().contains("repositories");
+    }
 }
 
 impl Context<'_, '_> {
@@ -57,15 +68,33 @@ impl Context<'_, '_> {
         let explained =
             lacking.iter().find_map(|&bean| Some((bean, self.missing_class_behind(bean, &mut FxHashSet::default())?)));
         let explained = explained.or_else(|| Some((wanted, self.missing_configuration_of(proxied?)?)));
-        let Some((bean, class)) = explained else { return };
-        let (bean, needy) = (bean.dotted(), needy.dotted());
-        let summary =
-            format!("{needy} needs a bean of type {bean}, which Spring Boot configures only with {}", class.dotted());
+        let needy = needy.dotted();
+        let summary = match explained {
+            Some((bean, class)) => {
+                let (bean, class) = (bean.dotted(), class.dotted());
+                format!("{needy} needs a bean of type {bean}, which Spring Boot configures only with {class}")
+            }
+            None if self.is_unserved_repository(wanted) => {
+                format!("{needy} needs {}, and Spring Boot sets up no store for repositories", wanted.dotted())
+            }
+            None => return,
+        };
         let mut problem = Problem::new(request.when.problem_kind(), summary, place);
         let exception = Exception::named("org.springframework.beans.factory.NoSuchBeanDefinitionException");
         problem.failure = Some(Failure::without_message(exception, Cause::Other));
-        problem.missing = Some(class);
+        problem.missing = explained.map(|(_, class)| class);
+        let advice = "A jar of the store's starter is missing, or its connection pool.".to_owned();
+        problem.details.extend(explained.is_none().then_some(advice));
         self.scanner.keep_at(problem, &request.when);
+    }
+
+    /// An interface such as `CrudRepository` does not say which store implements it, but one must.
+    fn is_unserved_repository(&mut self, wanted: Name) -> bool {
+        self.withheld.is_auto_configured
+            && !self.withheld.may_have_repositories
+            && self.is_own(wanted)
+            && self.scanner.classes.is_subtype(wanted, Name::new(REPOSITORY))
+            && self.beans_of_type(Name::new(REPOSITORY_FACTORY)).is_empty()
     }
 
     /// A bean whose declared type is a supertype may turn out to be one. A library that declares no more than `Object`

@@ -242,6 +242,7 @@ impl Context<'_, '_> {
     fn read_custom(&mut self, element: &Element, file: &File, defaults: Defaults<'_>, when: &When) {
         self.run_handler(element, file, when);
         let tag = format!("{}:{}", element.namespace().rsplit('/').next().unwrap_or_default(), element.name());
+        self.withheld.note_registrar(&format!("{}/{tag}", element.namespace()));
         self.register_known_beans(&tag, element.attribute("id"), when);
         // The handler has the plain beans inside parsed, and they are made along with its own.
         let mut inside: Vec<_> = element.children().iter().collect();

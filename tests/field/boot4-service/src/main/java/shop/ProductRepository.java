@@ -1,0 +1,5 @@
+package shop;
+
+import org.springframework.data.repository.ListCrudRepository;
+
+public interface ProductRepository extends ListCrudRepository<Product, Long> {}

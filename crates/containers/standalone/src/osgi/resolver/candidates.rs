@@ -136,8 +136,11 @@ impl<'a> Candidates<'a> {
 
     /// Why `root` is not viable. Each bundle of the chain is assumed to be, so that a cycle is not blamed on itself.
     pub(super) fn missing(mut self, root: BundleId, release: &Release) -> Vec<Need> {
-        let left_at =
-            release.has_separate_resolver.then(|| Visit::from(root, self.resolution).left_at).unwrap_or_default();
+        let left_at = if release.has_separate_resolver {
+            Visit::from(root, self.resolution).left_at
+        } else {
+            FxHashMap::default()
+        };
         let (mut chain, mut assumed, mut next) = (Vec::new(), Vec::new(), Some(root));
         while let Some(id) = next.filter(|_| chain.len() < LONGEST_CHAIN) {
             assumed.push(id);

@@ -66,8 +66,8 @@ impl Vm {
         // Without a copy to define, the search has ended at a loader that has the class already.
         let holder = found.as_ref().map(|found| found.loader).or(chain.last().map(|&(last, _)| last));
         let loaded = match (holder.and_then(|holder| self.find_loaded_class(holder, name)), found) {
-            (None, Some(found)) => match self.define_found(name, found) {
-                Err(failure) if failure.exception == Exception::CLASS_NOT_FOUND && passes_over.is_none() => {
+            (None, Some(found)) => match self.define_found(name, found.clone()) {
+                Err(failure) if passes_over.is_none() && is_taken_for_missing(&found, name, &failure) => {
                     return self.delegate_past(loader, name, holder)?.ok_or(failure).map(Some);
                 }
                 defined => defined?,
@@ -96,6 +96,13 @@ impl Vm {
         }
         Ok(())
     }
+}
+
+/// A class file that cannot be read fails in the same words, and that must stay in sight.
+fn is_taken_for_missing(found: &Found, name: Name, failure: &Failure) -> bool {
+    let is_unreadable =
+        || matches!(found.source.class(name), Some(Err(it)) if it.exception == Exception::CLASS_NOT_FOUND);
+    failure.exception == Exception::CLASS_NOT_FOUND && !is_unreadable()
 }
 
 fn not_found(world: &World, loader: LoaderId, name: Name) -> Failure {
